@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(
+  crosscast
+  VERSION 0.0.1
+  DESCRIPTION "N-dimensional arrays between any datatype, layout and device"
+  LANGUAGES C CXX)
+
+option(CROSSCAST_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(CROSSCAST_BUILD_BENCHMARKS "Build the native half of the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CROSSCAST_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/targets.cmake)
+
+add_subdirectory(sdk)
+add_subdirectory(core)
+add_subdirectory(plugins/cpu)
+foreach(part formats conformance cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
+
+if(CROSSCAST_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+include(cmake/package.cmake)

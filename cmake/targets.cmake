@@ -1,0 +1,50 @@
+# How every target of the project is compiled, and where it lands.
+#
+# The build tree has the shape of an installed prefix (bin/, lib/, lib/crosscast/), because the
+# library finds its plugins relative to itself.
+
+include(GNUInstallDirs)
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+file(RELATIVE_PATH libdir_from_bindir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+list(APPEND CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/${libdir_from_bindir}")
+
+find_package(Threads REQUIRED)
+
+# Gives a target the project's language level and warnings.
+function(crosscast_compile_options target)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  target_compile_options(
+    ${target} PRIVATE $<$<COMPILE_LANGUAGE:C,CXX>:-Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                      -Wno-sign-conversion -ffp-contract=off>)
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR
+                                             ${CROSSCAST_WARNINGS_AS_ERRORS})
+endfunction()
+
+# Builds a plugin from the SDK alone, as libcrosscast_<name>.so, exporting only its entry symbol.
+function(crosscast_add_plugin name)
+  set(target crosscast_${name})
+  add_library(${target} MODULE ${ARGN})
+  crosscast_compile_options(${target})
+  target_link_libraries(${target} PRIVATE crosscast::sdk)
+  target_link_options(${target} PRIVATE
+                      "LINKER:--version-script=${PROJECT_SOURCE_DIR}/sdk/plugin_exports.map")
+  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+                                             ${PROJECT_BINARY_DIR}/lib/crosscast)
+endfunction()
+
+# Ships a plugin: it is installed, and built before anything that depends on `crosscast_plugins`.
+add_custom_target(crosscast_plugins)
+function(crosscast_ship_plugin name)
+  add_dependencies(crosscast_plugins crosscast_${name})
+  install(TARGETS crosscast_${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/crosscast)
+endfunction()

@@ -1,0 +1,161 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <memory>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "crosscast/detail/export.hpp"
+#include "crosscast/detail/handle.hpp"
+#include "crosscast/device.hpp"
+#include "crosscast/dims.hpp"
+#include "crosscast/dtype.hpp"
+#include "crosscast/element.hpp"
+#include "crosscast/mode.hpp"
+#include "crosscast/scalar.hpp"
+#include "crosscast/shared_span.hpp"
+
+namespace crosscast {
+
+namespace detail {
+struct ArrayState;
+}
+
+/// Python's start:stop:step. Negative bounds count from the end, and bounds past it are clipped.
+struct Slice {
+  std::optional<std::int64_t> start = std::nullopt;
+  std::optional<std::int64_t> stop = std::nullopt;
+  std::int64_t step = 1;
+};
+
+/// An array's memory as its backend knows it.
+struct NativeMemory {
+  void* handle;         ///< A host pointer, a CUdeviceptr, a cl_mem.
+  std::int64_t offset;  ///< Bytes from the handle to the element at index zero.
+  bool is_address;      ///< Whether the offset can be added to the handle.
+};
+
+/// A shared handle to N-dimensional data: a dtype, a shape and strides over some storage.
+///
+/// Copies and views share that storage and keep it alive. As with a pointer, a const Array can
+/// still be written through; `read_only` gives one that cannot. Any number of threads may read an
+/// array, or write to separate parts of it. Negative indices and axes count from the end.
+class CROSSCAST_API Array {
+ public:
+  DType dtype() const;
+  const Dims& shape() const;
+  int rank() const { return static_cast<int>(shape().size()); }
+  std::int64_t size() const;  ///< The number of elements.
+  std::int64_t size_bytes() const;
+  /// In elements. Throws Error for foreign memory whose strides are not whole elements.
+  Dims strides() const;
+  const Dims& byte_strides() const;
+
+  Device device() const;
+  const std::string& container() const;  ///< "host", "mapped_file", "cuda.pinned".
+  bool is_contiguous() const;            ///< Row-major, without gaps.
+  bool is_writable() const;
+  bool is_host_accessible() const;
+  /// Whether the storage is still one value that stands for every element. See `constant`.
+  bool is_constant() const;
+
+  // Views. None of them copies an element; where no such view exists they throw Error.
+
+  /// Fixes the first axis, or the given one, at a position.
+  Array operator[](std::int64_t position) const { return index(0, position); }
+  Array index(int axis, std::int64_t position) const;
+  Array slice(int axis, const Slice& range) const;
+  /// Slices the leading axes, one range each.
+  Array slice(std::initializer_list<Slice> ranges) const;
+  /// The elements from `start` on, or `count` of them, in row-major order and on one axis.
+  Array offset(std::int64_t start, std::optional<std::int64_t> count = std::nullopt) const;
+  /// Reverses the order of the axes, or swaps two.
+  Array transpose() const;
+  Array transpose(int first_axis, int second_axis) const;
+  /// Axis k of the result is axis `order[k]` of this array.
+  Array permute(const Dims& order) const;
+  /// Repeats axes of length one, and adds leading axes, as NumPy does. The result is read-only.
+  Array broadcast(const Dims& shape) const;
+  /// One extent may be -1, for whatever is left.
+  Array reshape(const Dims& shape) const;
+  /// The same bytes under another dtype. If the sizes differ, the last axis must be contiguous, and
+  /// it changes length.
+  Array reinterpret(DType dtype) const;
+  Array read_only() const;
+
+  // Elements. Whatever converts throws ConversionError if the mode refuses a value.
+
+  /// One element. For a plugin's dtype, it comes in that dtype's carrier.
+  Scalar get(const Dims& index) const;
+  template <Element T>
+  T get(const Dims& index, Mode mode = Mode::checked) const {
+    return get(index).as<T>(mode);
+  }
+  void set(const Dims& index, Scalar value, Mode mode = Mode::checked) const;
+
+  /// Sets every element, or those of `offset(start, count)`. On an error nothing is written.
+  void fill(Scalar value, Mode mode = Mode::checked) const;
+  void fill(Scalar value, std::int64_t start, std::int64_t count, Mode mode = Mode::checked) const {
+    offset(start, count).fill(value, mode);
+  }
+
+  // Copies. Each result is new, contiguous and writable.
+
+  Array to(const Device& device, DType dtype, Mode mode = Mode::checked) const;
+  Array to(DType dtype, Mode mode = Mode::checked) const { return to(device(), dtype, mode); }
+  Array to(const Device& device) const { return to(device, dtype()); }
+  Array clone() const { return to(device(), dtype()); }
+
+  /// The elements in row-major order, from any device, layout and dtype.
+  template <Element T>
+  std::vector<T> to_vector(Mode mode = Mode::checked) const {
+    std::vector<std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>> values(size());
+    read_into(values.data(), dtype_of<T>, mode);
+    if constexpr (std::is_same_v<T, bool>) {
+      return {values.begin(), values.end()};
+    } else {
+      return values;
+    }
+  }
+
+  // The memory itself. Asking for it gives a constant array its storage.
+
+  /// Whether `span<T>` would work: the array is contiguous, host-accessible and aligned, holds T,
+  /// and is writable unless T is const.
+  template <Element T>
+  bool has_span() const {
+    return span_obstacle(dtype_of<T>, !std::is_const_v<T>) == nullptr;
+  }
+  template <Element T>
+  SharedSpan<T> span() const {
+    require_span(dtype_of<T>, !std::is_const_v<T>);
+    auto* first = static_cast<T*>(const_cast<void*>(data()));
+    return {{first, static_cast<std::size_t>(size())}, state_.shared()};
+  }
+
+  /// The address of the element at index zero. Throws Error unless the array is host-accessible,
+  /// and, for `mutable_data`, writable.
+  const void* data() const;
+  void* mutable_data() const;
+  NativeMemory native() const;
+
+ private:
+  friend struct detail::Access;
+  explicit Array(std::shared_ptr<const detail::ArrayState> state) : state_(std::move(state)) {}
+
+  void read_into(void* values, DType dtype, Mode mode) const;
+  const char* span_obstacle(DType dtype, bool writable) const;
+  void require_span(DType dtype, bool writable) const;
+
+  detail::Handle<const detail::ArrayState> state_;
+};
+
+/// Nested brackets, then the dtype and the device. Past 1,000 elements, only the edges are shown.
+CROSSCAST_API std::string to_string(const Array& array);
+CROSSCAST_API std::ostream& operator<<(std::ostream& out, const Array& array);
+
+}  // namespace crosscast

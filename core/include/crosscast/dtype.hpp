@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+
+#include "crosscast/abi.h"
+#include "crosscast/detail/export.hpp"
+#include "crosscast/sdk/dtype_table.hpp"
+
+namespace crosscast {
+
+enum class DTypeKind : xc_dtype_kind {
+  other = XC_KIND_OTHER,
+  boolean = XC_KIND_BOOL,
+  signed_integer = XC_KIND_INT,
+  unsigned_integer = XC_KIND_UINT,
+  floating_point = XC_KIND_FLOAT
+};
+
+/// The type of an array's elements: one of the constants below, or a plugin's (Runtime::dtype).
+class CROSSCAST_API DType {
+ public:
+  /// From the number that the plugin ABI uses. Store names, not numbers.
+  constexpr explicit DType(xc_dtype id) : id_(id) {}
+  constexpr xc_dtype id() const { return id_; }
+  constexpr bool is_builtin() const { return sdk::is_builtin(id_); }
+
+  std::string_view name() const;
+  DTypeKind kind() const;
+  int bits() const;
+  int alignment() const;
+  int lanes() const;
+  /// Bytes in one element.
+  constexpr std::int64_t size() const {
+    return is_builtin() ? sdk::format_of(id_).size() : bits() / 8;
+  }
+  /// The built-in dtype that holds every value of this one: itself, if it is built in.
+  DType carrier() const;
+  /// Its finite values, for people: "±65504", "0 to 255".
+  std::string range() const;
+
+  friend constexpr bool operator==(DType, DType) = default;
+
+ private:
+  xc_dtype id_;
+};
+
+inline constexpr DType bool_{XC_BOOL};
+inline constexpr DType int8{XC_INT8};
+inline constexpr DType int16{XC_INT16};
+inline constexpr DType int32{XC_INT32};
+inline constexpr DType int64{XC_INT64};
+inline constexpr DType uint8{XC_UINT8};
+inline constexpr DType uint16{XC_UINT16};
+inline constexpr DType uint32{XC_UINT32};
+inline constexpr DType uint64{XC_UINT64};
+inline constexpr DType float16{XC_FLOAT16};
+inline constexpr DType bfloat16{XC_BFLOAT16};
+inline constexpr DType float32{XC_FLOAT32};
+inline constexpr DType float64{XC_FLOAT64};
+inline constexpr DType float8_e4m3fn{XC_FLOAT8_E4M3FN};
+inline constexpr DType float8_e5m2{XC_FLOAT8_E5M2};
+
+inline constexpr std::array<DType, sdk::formats.size()> builtin_dtypes{
+    bool_,  int8,    int16,    int32,   int64,   uint8,         uint16,     uint32,
+    uint64, float16, bfloat16, float32, float64, float8_e4m3fn, float8_e5m2};
+
+/// Takes a built-in dtype's name or alias ("bf16", "half", "F8_E4M3", "X_INT") in any letter case.
+/// Throws Error, with the nearest name, for anything else.
+CROSSCAST_API DType parse_dtype(std::string_view name);
+CROSSCAST_API std::ostream& operator<<(std::ostream& out, DType dtype);
+
+}  // namespace crosscast

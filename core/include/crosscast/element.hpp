@@ -1,0 +1,134 @@
+// The C++ types that stand for the built-in dtypes.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "crosscast/dtype.hpp"
+#include "crosscast/sdk/scalar_cast.hpp"
+
+namespace crosscast {
+
+template <xc_dtype Id>
+class SmallFloat;
+
+namespace detail {
+
+template <class T>
+inline constexpr xc_dtype dtype_id = 0;
+template <class T>
+  requires(std::is_integral_v<T> && sizeof(T) <= 8)
+inline constexpr xc_dtype dtype_id<T> = sdk::integer_dtype(sizeof(T), std::is_signed_v<T>);
+template <>
+inline constexpr xc_dtype dtype_id<bool> = XC_BOOL;
+template <>
+inline constexpr xc_dtype dtype_id<std::byte> = XC_UINT8;
+template <>
+inline constexpr xc_dtype dtype_id<float> = XC_FLOAT32;
+template <>
+inline constexpr xc_dtype dtype_id<double> = XC_FLOAT64;
+template <xc_dtype Id>
+inline constexpr xc_dtype dtype_id<SmallFloat<Id>> = Id;
+
+template <std::size_t Size>
+using Unsigned =
+    std::conditional_t<Size <= 2, std::conditional_t<Size == 1, std::uint8_t, std::uint16_t>,
+                       std::conditional_t<Size == 4, std::uint32_t, std::uint64_t>>;
+
+template <class T>
+constexpr std::uint64_t to_bits(T value) {
+  return std::bit_cast<Unsigned<sizeof(T)>>(value);
+}
+
+template <class T>
+constexpr T from_bits(std::uint64_t bits) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return bits != 0;
+  } else {
+    return std::bit_cast<T>(static_cast<Unsigned<sizeof(T)>>(bits));
+  }
+}
+
+}  // namespace detail
+
+/// A type that an array can hold: bool, an integer, std::byte, float, double or a SmallFloat.
+template <class T>
+concept Element = detail::dtype_id<std::remove_cv_t<T>> != 0;
+
+template <Element T>
+inline constexpr DType dtype_of{detail::dtype_id<std::remove_cv_t<T>>};
+
+/// A 16- or 8-bit float. It converts to float without loss, and computes and compares as one.
+template <xc_dtype Id>
+class SmallFloat {
+ public:
+  using Bits = detail::Unsigned<sdk::format_of(Id).size()>;
+
+  SmallFloat() = default;
+
+  /// Rounds once, as Mode::unchecked does. Use `cast` for the other modes.
+  template <Element T>
+  constexpr explicit SmallFloat(T value)
+      : bits_(static_cast<Bits>(convert(dtype_of<T>.id(), Id, detail::to_bits(value)))) {}
+
+  constexpr operator float() const {
+    return detail::from_bits<float>(convert(Id, XC_FLOAT32, bits_));
+  }
+
+  static constexpr SmallFloat from_bits(Bits bits) { return std::bit_cast<SmallFloat>(bits); }
+  constexpr Bits bits() const { return bits_; }
+
+  constexpr SmallFloat operator-() const {
+    return from_bits(static_cast<Bits>(bits_ ^ sdk::format_of(Id).sign_bit()));
+  }
+
+ private:
+  static constexpr std::uint64_t convert(xc_dtype from, xc_dtype to, std::uint64_t bits) {
+    return sdk::cast_bits(sdk::format_of(from), sdk::format_of(to), bits, XC_MODE_UNCHECKED).bits;
+  }
+
+  Bits bits_;
+};
+
+using Float16 = SmallFloat<XC_FLOAT16>;
+using BFloat16 = SmallFloat<XC_BFLOAT16>;
+using Float8E4M3FN = SmallFloat<XC_FLOAT8_E4M3FN>;
+using Float8E5M2 = SmallFloat<XC_FLOAT8_E5M2>;
+
+}  // namespace crosscast
+
+// NOLINTBEGIN(readability-identifier-naming): the standard fixes these names.
+template <xc_dtype Id>
+class std::numeric_limits<crosscast::SmallFloat<Id>> {
+  using Value = crosscast::SmallFloat<Id>;
+  static constexpr crosscast::sdk::Format format = crosscast::sdk::format_of(Id);
+  static constexpr Value of(std::uint64_t bits) {
+    return crosscast::detail::from_bits<Value>(bits);
+  }
+
+ public:
+  static constexpr bool is_specialized = true;
+  static constexpr bool is_signed = true;
+  static constexpr bool is_integer = false;
+  static constexpr bool is_exact = false;
+  static constexpr bool is_bounded = true;
+  static constexpr bool has_infinity = format.has_infinity;
+  static constexpr bool has_quiet_NaN = true;
+  static constexpr std::float_round_style round_style = std::round_to_nearest;
+  static constexpr int radix = 2;
+  static constexpr int digits = format.digits();
+  static constexpr int min_exponent = format.min_exponent() + 1;
+  static constexpr int max_exponent = format.max_exponent() + 1;
+
+  static constexpr Value denorm_min() { return of(1); }
+  static constexpr Value min() { return of(1U << format.mantissa_bits); }
+  static constexpr Value max() { return of(format.max_bits()); }
+  static constexpr Value lowest() { return -max(); }
+  static constexpr Value epsilon() { return Value(1.0F / (1 << format.mantissa_bits)); }
+  static constexpr Value infinity() { return of(has_infinity ? format.overflow_bits() : 0); }
+  static constexpr Value quiet_NaN() { return of(format.nan_bits()); }
+};
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,7 @@
+#include "crosscast/runtime.hpp"
+
+namespace crosscast {
+
+std::string_view version() { return CROSSCAST_VERSION; }
+
+}  // namespace crosscast

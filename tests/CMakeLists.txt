@@ -1,0 +1,30 @@
+find_package(Catch2 REQUIRED)
+
+# Catch2 2 is one header that a single file must compile with its main; Catch2 3 is a library.
+add_library(crosscast_test_main STATIC support/main.cpp)
+crosscast_compile_options(crosscast_test_main)
+target_include_directories(crosscast_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(crosscast_test_main PUBLIC Catch2::Catch2)
+# Optimising Catch2's macros takes longer than running the tests does.
+target_compile_options(crosscast_test_main PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+
+# crosscast_add_test(<name> SOURCES <files>... [LIBRARIES <targets>...])
+# Builds the Catch2 program <name>_test, and runs it as one CTest test.
+function(crosscast_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_test ${arg_SOURCES})
+  crosscast_compile_options(${name}_test)
+  target_link_libraries(${name}_test PRIVATE crosscast_test_main ${arg_LIBRARIES})
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                ${PROJECT_BINARY_DIR}/tests/bin)
+  add_dependencies(${name}_test crosscast_plugins)
+  add_test(NAME ${name} COMMAND ${name}_test)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION
+                                          "CROSSCAST_CONFIG=unset:;CROSSCAST_DEVICE=unset:")
+endfunction()
+
+foreach(part sdk core view plugins formats conformance cli)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
