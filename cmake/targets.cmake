@@ -25,7 +25,7 @@ function(crosscast_compile_options target)
   target_compile_features(${target} PRIVATE cxx_std_20)
   target_compile_options(
     ${target} PRIVATE $<$<COMPILE_LANGUAGE:C,CXX>:-Wall -Wextra -Wpedantic -Wshadow -Wconversion
-                      -Wno-sign-conversion -ffp-contract=off>)
+                      -Wno-sign-conversion -Wno-missing-field-initializers -ffp-contract=off>)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR
                                              ${CROSSCAST_WARNINGS_AS_ERRORS})
 endfunction()

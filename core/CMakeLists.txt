@@ -1,7 +1,43 @@
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
-add_library(crosscast SHARED src/version.cpp)
+add_library(
+  crosscast SHARED
+  src/array/array.cpp
+  src/array/assignment.cpp
+  src/array/copy.cpp
+  src/array/creation.cpp
+  src/array/element_bytes.cpp
+  src/array/foreign.cpp
+  src/array/overlap.cpp
+  src/array/printing.cpp
+  src/array/storage.cpp
+  src/array/views.cpp
+  src/backend/backend.cpp
+  src/backend/container.cpp
+  src/backend/device_state.cpp
+  src/backend/loader.cpp
+  src/backend/sink.cpp
+  src/copy/layout.cpp
+  src/copy/pass.cpp
+  src/copy/pipeline.cpp
+  src/copy/planner.cpp
+  src/copy/route.cpp
+  src/copy/step_runner.cpp
+  src/copy/windows.cpp
+  src/runtime/backend_list.cpp
+  src/runtime/config.cpp
+  src/runtime/registry.cpp
+  src/runtime/runtime.cpp
+  src/runtime/runtime_state.cpp
+  src/runtime/text_encoding.cpp
+  src/runtime/version.cpp
+  src/values/dtype_catalog.cpp
+  src/values/error.cpp
+  src/values/mode.cpp
+  src/values/names.cpp
+  src/values/scalar.cpp
+  src/values/shape.cpp)
 add_library(crosscast::crosscast ALIAS crosscast)
 crosscast_compile_options(crosscast)
 set_target_properties(crosscast PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
@@ -10,7 +46,7 @@ target_include_directories(
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
-set_source_files_properties(src/version.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(src/runtime/version.cpp PROPERTIES COMPILE_DEFINITIONS
                                                        CROSSCAST_VERSION="${PROJECT_VERSION}")
 target_compile_options(crosscast PRIVATE -fno-semantic-interposition)
 target_link_options(crosscast PRIVATE LINKER:-Bsymbolic-functions)

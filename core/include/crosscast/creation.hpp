@@ -65,7 +65,7 @@ Array from_values(const Device& device, const Values& values, OptionalDType dtyp
   constexpr std::int64_t unseen = -1;
   Dims shape;
   while (shape.size() != detail::Nesting<Values>::depth) shape.push_back(unseen);
-  detail::Buffer<detail::Leaf<Values>> leaves;
+  detail::LeafBuffer<detail::Leaf<Values>> leaves;
   detail::flatten(values, leaves, [&shape](std::size_t axis, std::int64_t length) {
     if (shape[axis] == unseen) shape[axis] = length;
     if (shape[axis] != length) detail::throw_ragged(axis, shape[axis], length);
@@ -102,7 +102,7 @@ Array from_function(const Device& device, const Dims& shape, Function&& function
   using Value = std::remove_cvref_t<std::invoke_result_t<Function&, Argument>>;
 
   const std::int64_t count = element_count(shape);
-  detail::Buffer<Value> values(count);
+  detail::LeafBuffer<Value> values(count);
   Dims index = count > 0 ? unravel(0, shape) : Dims{};
   for (std::int64_t position = 0; position < count; ++position) {
     if constexpr (takes_dims) {
@@ -139,7 +139,7 @@ Array from_map(const Device& device, const Dims& shape, const Map& values,
 template <detail::Nested Values>
 std::int64_t copy_flat(const Values& values, const Array& destination, std::int64_t start = 0,
                        Mode mode = Mode::checked) {
-  detail::Buffer<detail::Leaf<Values>> leaves;
+  detail::LeafBuffer<detail::Leaf<Values>> leaves;
   detail::flatten(values, leaves, [](std::size_t, std::int64_t) {});
   const auto count = static_cast<std::int64_t>(leaves.size());
   detail::write_buffer(leaves.data(), dtype_of<detail::Leaf<Values>>,

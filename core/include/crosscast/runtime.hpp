@@ -102,7 +102,7 @@ class CROSSCAST_API Runtime {
   /// `first` is the element at index zero. Strides are in elements; none means row-major.
   template <Element T>
   Array wrap(T* first, const Dims& shape, const Dims& strides = {}, Owner owner = nullptr) const {
-    return wrap_bytes(first, dtype_of<T>, shape, in_bytes(strides, dtype_of<T>), std::move(owner));
+    return wrap_bytes(first, dtype_of<T>, shape, in_bytes(shape, strides, dtype_of<T>), std::move(owner));
   }
 
   /// For a dtype that is known only at run time. Neither `first` nor the strides need be aligned.
@@ -119,7 +119,7 @@ class CROSSCAST_API Runtime {
   friend struct detail::Access;
   explicit Runtime(std::shared_ptr<detail::RuntimeState> state) : state_(std::move(state)) {}
 
-  static Dims in_bytes(const Dims& strides, DType dtype);
+  static Dims in_bytes(const Dims& shape, Dims strides, DType dtype);
 
   detail::Handle<detail::RuntimeState> state_;
 };

@@ -186,8 +186,8 @@ typedef struct xc_plugin {
   xc_status (*open)(void* context, int32_t index, xc_device** device, xc_sink* sink);
   void (*close)(xc_device* device);
 
-  /* `size` is above zero, and the memory is aligned for every dtype. The host releases it once,
-   * when no work uses it any more. */
+  /* `size` is above zero, and the memory is aligned for every dtype. The handle is not NULL. The
+   * host releases it once, when no work uses it any more. */
   xc_status (*allocate)(xc_device* device, xc_container container, int64_t size, void** handle,
                         xc_sink* sink);
   void (*release)(xc_device* device, xc_container container, void* handle);
@@ -205,7 +205,8 @@ typedef struct xc_plugin {
  * outermost first, sorted by the destination's strides, which are positive.
  *
  * The element at position p is number `index_origin + sum(p[k] * index_strides[k])` in the
- * row-major order of the caller's view. A copy that cannot fail has zeros here. */
+ * row-major order of the caller's view. A copy needs that number only to report a misfit, so there
+ * the stride is zero along an axis that repeats the source, and along all if it cannot fail. */
 typedef struct xc_layout {
   size_t struct_size;
   int64_t rank;

@@ -45,7 +45,7 @@ using List = std::initializer_list<T>;
 
 /// A contiguous buffer of T, which std::vector<bool> is not.
 template <class T>
-using Buffer = std::vector<std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>>;
+using LeafBuffer = std::vector<std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>>;
 
 /// Appends the leaves to `leaves`, and tells `on_length` the depth and length of each sequence.
 template <class T, class Leaves, class OnLength>

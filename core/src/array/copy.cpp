@@ -1,0 +1,88 @@
+#include "crosscast/copy.hpp"
+
+#include <algorithm>
+#include <ostream>
+#include <sstream>
+
+#include "array/assignment.hpp"
+#include "crosscast/error.hpp"
+
+namespace crosscast {
+
+using detail::state_of;
+
+struct detail::PlanState {
+  PlanState(const Array& from, const Array& to, const CopyOptions& settings)
+      : source(from),
+        destination(to),
+        options(settings),
+        assignment(state_of(source), state_of(destination), options) {}
+
+  Array source;
+  Array destination;
+  CopyOptions options;
+  Assignment assignment;
+};
+
+namespace {
+
+/// "cuda:0 float32"
+std::string describe_end(const Array& array) {
+  return array.device().name() + " " + std::string(array.dtype().name());
+}
+
+}  // namespace
+
+void copy(const Array& source, const Array& destination, const CopyOptions& options) {
+  detail::Assignment(state_of(source), state_of(destination), options).run();
+}
+
+Plan::Plan(const Array& source, const Array& destination, const CopyOptions& options)
+    : state_(std::make_shared<detail::PlanState>(source, destination, options)) {}
+
+void Plan::run() const { state_->assignment.run(); }
+
+void Plan::run(const Array& source, const Array& destination) const {
+  const auto alike = [](const Array& a, const Array& b) {
+    return a.dtype() == b.dtype() && state_of(a).storage->device() == state_of(b).storage->device();
+  };
+  if (!alike(source, state_->source) || !alike(destination, state_->destination)) {
+    throw Error(ErrorCode::invalid_argument, "a plan from " + describe_end(state_->source) +
+                                                 " to " + describe_end(state_->destination) +
+                                                 " cannot copy " + describe_end(source) + " to " +
+                                                 describe_end(destination));
+  }
+  copy(source, destination, state_->options);
+}
+
+bool Plan::is_staged() const {
+  return std::ranges::any_of(state_->assignment.routes(), &detail::Route::is_staged);
+}
+
+std::vector<std::string> Plan::steps() const {
+  std::vector<std::string> lines;
+  for (const detail::Route* route : state_->assignment.routes()) {
+    if (!lines.empty()) lines.back() += ", into a temporary array";
+    for (std::string& line : route->describe()) lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+std::string to_string(const Plan& plan) {
+  const detail::PlanState& state = *detail::Access::state(plan);
+  const std::vector<std::string> steps = plan.steps();
+  std::ostringstream text;
+  text << describe_end(state.source) << " -> " << describe_end(state.destination) << ", "
+       << state.options.mode << ": ";
+  if (steps.empty()) {
+    text << "nothing to do";
+  } else {
+    text << (plan.is_staged() ? "staged" : "direct");
+  }
+  for (std::size_t k = 0; k < steps.size(); ++k) text << "\n  " << k + 1 << ". " << steps[k];
+  return text.str();
+}
+
+std::ostream& operator<<(std::ostream& out, const Plan& plan) { return out << to_string(plan); }
+
+}  // namespace crosscast

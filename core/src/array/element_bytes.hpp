@@ -1,0 +1,29 @@
+// Single elements of any dtype, held on the host. They convert by the same routes as arrays do.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "copy/pass.hpp"
+#include "crosscast/scalar.hpp"
+
+namespace crosscast::detail {
+
+struct ElementBytes {
+  DType dtype;
+  alignas(XC_MAX_ELEMENT_SIZE) std::array<std::byte, XC_MAX_ELEMENT_SIZE> bytes{};
+
+  static ElementBytes of(Scalar value);
+  static ElementBytes of(const Misfit& misfit);
+
+  Endpoint endpoint() const { return {Place(), dtype}; }
+  Memory memory() const { return {const_cast<std::byte*>(bytes.data()), dtype.size()}; }
+
+  /// Throws ConversionError, which names `index`, if the value does not fit.
+  ElementBytes to(RuntimeState& runtime, DType target, Mode mode, const Dims& index = {}) const;
+
+  /// In the dtype's carrier.
+  Scalar to_scalar(RuntimeState& runtime) const;
+};
+
+}  // namespace crosscast::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "array/array_state.hpp"
+
+namespace crosscast::detail {
+
+/// Checks a description of foreign memory, and gives row-major strides if it has none.
+Dims foreign_strides(DType dtype, const Dims& shape, const Dims& byte_strides);
+
+}  // namespace crosscast::detail

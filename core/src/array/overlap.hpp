@@ -1,0 +1,19 @@
+#pragma once
+
+#include "array/array_state.hpp"
+
+namespace crosscast::detail {
+
+enum class Overlap {
+  none,
+  possible,  ///< The bytes that the two reach intersect, though their elements may interleave.
+  identical  ///< The same elements, of the same dtype, in the same order.
+};
+
+Overlap overlap_of(const ArrayState& a, const ArrayState& b);
+
+/// Whether two of an array's elements share a byte. Exact, except that it gives up and says yes on
+/// strides so tangled that the search would take long.
+bool overlaps_itself(const ArrayState& array);
+
+}  // namespace crosscast::detail

@@ -1,0 +1,62 @@
+#include "array/storage.hpp"
+
+#include <utility>
+
+namespace crosscast::detail {
+
+Storage::Storage(std::shared_ptr<DeviceState> device, const Container& container, std::int64_t size)
+    : device_(std::move(device)),
+      place_(device_.get(), container),
+      buffer_(device_->allocate(container, size)),
+      memory_{buffer_.get(), size} {}
+
+Storage::Storage(std::shared_ptr<DeviceState> device, const Container& container,
+                 const Memory& memory, Owner owner)
+    : device_(std::move(device)),
+      place_(device_.get(), container),
+      owner_(std::move(owner)),
+      memory_(memory) {}
+
+Storage::Storage(std::shared_ptr<DeviceState> device, std::int64_t size, const ElementBytes& value)
+    : device_(std::move(device)),
+      place_(device_.get(), device_->container()),
+      memory_{nullptr, size},
+      is_constant_(true),
+      value_(value) {}
+
+std::optional<ElementBytes> Storage::constant_value() const {
+  if (!is_constant()) return std::nullopt;
+  const std::scoped_lock lock(constant_mutex_);
+  return is_constant() ? std::optional(value_) : std::nullopt;
+}
+
+bool Storage::set_constant_value(const ElementBytes& value) {
+  if (!is_constant()) return false;
+  const std::scoped_lock lock(constant_mutex_);
+  value_ = value;
+  return is_constant();
+}
+
+void Storage::materialize(bool keep_value) {
+  const std::scoped_lock lock(constant_mutex_);
+  if (!is_constant()) return;
+  Buffer buffer = device_->allocate(*place_.container, size());
+  if (keep_value && size() > 0) {
+    const DType dtype = value_.dtype;
+    Layout everywhere;
+    everywhere.axes.push_back({size() / dtype.size(), 0, dtype.size(), 0});
+    Pass(device_->runtime(), value_.endpoint(), {place_, dtype}, everywhere, Mode::unchecked)
+        .run(value_.memory(), {buffer.get(), size()});
+  }
+  buffer_ = std::move(buffer);
+  memory_.handle = buffer_.get();
+  is_constant_.store(false, std::memory_order_release);
+}
+
+std::byte* Storage::host_address() {
+  const ContainerView* view = place_.container->host_view();
+  if (view == nullptr || memory().handle == nullptr) return nullptr;
+  return static_cast<std::byte*>(view->apply(place_.device_handle(), memory_.handle));
+}
+
+}  // namespace crosscast::detail

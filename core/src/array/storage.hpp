@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "array/element_bytes.hpp"
+#include "backend/device_state.hpp"
+#include "crosscast/runtime.hpp"
+
+namespace crosscast::detail {
+
+/// The memory that an array and its views share: its own, foreign, or none yet while one value
+/// stands for all of it.
+class Storage {
+ public:
+  /// Allocates.
+  Storage(std::shared_ptr<DeviceState> device, const Container& container, std::int64_t size);
+  /// Borrows.
+  Storage(std::shared_ptr<DeviceState> device, const Container& container, const Memory& memory,
+          Owner owner);
+  /// Is constant.
+  Storage(std::shared_ptr<DeviceState> device, std::int64_t size, const ElementBytes& value);
+
+  const std::shared_ptr<DeviceState>& device() const { return device_; }
+  const Place& place() const { return place_; }
+  std::int64_t size() const { return memory_.size; }
+
+  /// Once false, it stays false.
+  bool is_constant() const { return is_constant_.load(std::memory_order_acquire); }
+  std::optional<ElementBytes> constant_value() const;
+  /// Replaces the one value, and returns false if the storage is no longer constant.
+  bool set_constant_value(const ElementBytes& value);
+
+  /// Gives constant storage memory first.
+  const Memory& memory() {
+    if (is_constant()) materialize(/*keep_value=*/true);
+    return memory_;
+  }
+  /// The same, for a caller that is about to write all of it.
+  const Memory& memory_to_overwrite() {
+    if (is_constant()) materialize(/*keep_value=*/false);
+    return memory_;
+  }
+
+  /// Null unless the host can address the memory. Gives constant storage memory first.
+  std::byte* host_address();
+
+ private:
+  void materialize(bool keep_value);
+
+  std::shared_ptr<DeviceState> device_;  // First, so that it outlives the buffer.
+  Place place_;
+  Buffer buffer_;
+  Owner owner_;
+  Memory memory_;
+
+  std::atomic<bool> is_constant_ = false;
+  mutable std::mutex constant_mutex_;
+  ElementBytes value_{uint8};
+};
+
+}  // namespace crosscast::detail

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <atomic>
+#include <cstring>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "backend/container.hpp"
+#include "backend/device_state.hpp"
+#include "crosscast/abi.h"
+#include "crosscast/config.hpp"
+#include "crosscast/dtype.hpp"
+
+namespace crosscast::detail {
+
+class Backend;
+class Registration;
+class RuntimeState;
+
+/// Copies a struct from a plugin that may have been built with fewer or more fields.
+template <class Struct>
+Struct read_abi_struct(const Struct* given) {
+  Struct copy{};
+  if (given != nullptr) std::memcpy(&copy, given, std::min(given->struct_size, sizeof(Struct)));
+  return copy;
+}
+
+/// Source container, destination container, source dtype, destination dtype, mode.
+using EntryKey = std::tuple<xc_container, xc_container, xc_dtype, xc_dtype, xc_mode>;
+
+struct Entry : xc_copy_entry {
+  const Backend* backend;
+
+  EntryKey key() const {
+    return {source_container, destination_container, source_dtype, destination_dtype, mode};
+  }
+};
+
+/// One running instance of a plugin, with all that it registered. Immutable once constructed.
+class Backend {
+ public:
+  using Log = decltype(Config::log);
+
+  /// What a backend needs from its runtime, which outlives it.
+  struct Environment {
+    RuntimeState& runtime;
+    const Log& log;
+    std::atomic<xc_container>& next_container;
+  };
+
+  /// Runs the plugin's initialisation. If that fails, it throws Error and leaves nothing behind.
+  Backend(const BackendConfig& config, xc_plugin_init init, const Environment& environment);
+
+  const std::string& name() const { return config_.name; }
+  int priority() const { return config_.priority; }
+  const xc_plugin& plugin() const { return instance_.plugin; }
+  /// Null if the plugin lacks the extension.
+  const xc_streams* streams() const { return streams_.create != nullptr ? &streams_ : nullptr; }
+
+  std::span<const Entry> entries(const EntryKey& key) const;
+  const std::vector<DType>& dtypes() const { return dtypes_; }
+  const std::deque<Container>& containers() const { return containers_; }
+  const std::vector<std::unique_ptr<DeviceState>>& devices() const { return devices_; }
+
+ private:
+  friend class Registration;
+
+  struct Host : xc_host {
+    Backend* backend;
+    Registration* registration;  ///< Null once initialisation is over.
+  };
+
+  struct Instance {
+    Instance() = default;
+    Instance(const Instance&) = delete;
+    Instance& operator=(const Instance&) = delete;
+    ~Instance() {
+      if (plugin.destroy != nullptr) plugin.destroy(plugin.context);
+    }
+
+    xc_plugin plugin{};
+  };
+
+  // Declared in the order of need: devices close before the plugin goes, and the host outlives it.
+  BackendConfig config_;
+  Environment environment_;
+  Host host_{};
+  Instance instance_;
+  xc_streams streams_{};
+  std::vector<DType> dtypes_;
+  std::deque<Container> containers_;
+  std::vector<Entry> entries_;  ///< Sorted by key.
+  std::vector<std::unique_ptr<DeviceState>> devices_;
+};
+
+}  // namespace crosscast::detail

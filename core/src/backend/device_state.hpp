@@ -1,0 +1,107 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <shared_mutex>
+#include <string_view>
+#include <vector>
+
+#include "backend/container.hpp"
+#include "backend/pool.hpp"
+#include "crosscast/abi.h"
+#include "crosscast/device.hpp"
+
+namespace crosscast::detail {
+
+class Backend;
+class DeviceState;
+class RuntimeState;
+
+struct ReleaseBuffer {
+  DeviceState* device = nullptr;
+  const Container* container = nullptr;
+  void operator()(void* handle) const;
+};
+/// An allocation. Its device must outlive it.
+using Buffer = std::unique_ptr<void, ReleaseBuffer>;
+
+/// A plugin's stream. Its device must outlive it.
+using NativeStream = std::unique_ptr<xc_stream, decltype(xc_streams::destroy)>;
+
+/// One device of a runtime. It opens on first use, so that listing devices costs little.
+class DeviceState {
+ public:
+  /// `containers` are those that it can allocate, the default first. The host's own device has no
+  /// backend when the CPU plugin is not running.
+  DeviceState(RuntimeState& runtime, const Backend* backend, int index, DeviceInfo info,
+              std::vector<const Container*> containers, const Container* staging);
+  DeviceState(const DeviceState&) = delete;
+  DeviceState& operator=(const DeviceState&) = delete;
+  ~DeviceState();
+
+  RuntimeState& runtime() const { return runtime_; }
+  const DeviceInfo& info() const { return info_; }
+  const std::string& name() const { return info_.name; }
+  const Backend& backend() const { return *backend_; }
+
+  /// The default container, or the named one. Throws Error if the device has none of that name.
+  const Container& container(std::string_view name = {}) const;
+  /// Null if ordinary host memory transfers as fast as any.
+  const Container* staging_container() const { return staging_; }
+
+  /// Opens the device if need be. Requires a device with memory of its own.
+  xc_device* handle();
+
+  /// Null for zero bytes. Before reporting that memory is out, it drops idle staging chunks.
+  Buffer allocate(const Container& container, std::int64_t size);
+
+  /// Null if work on this device always completes in the call.
+  const xc_streams* streams() const;
+  NativeStream create_stream();
+
+  // What staged copies borrow.
+  std::int64_t chunk_size() const;
+  Pool<Buffer>::Lease lend_chunk(const Container& container);
+  Pool<NativeStream>::Lease lend_stream();
+
+  /// Shared by every write to the device's memory, except one that rewrites the bytes between its
+  /// elements with what it read there: that one needs it alone.
+  std::shared_mutex& write_mutex() { return write_mutex_; }
+
+ private:
+  RuntimeState& runtime_;
+  const Backend* backend_;
+  int index_;
+  DeviceInfo info_;
+  std::vector<const Container*> containers_;
+  const Container* staging_;
+
+  std::mutex open_mutex_;
+  std::atomic<bool> is_open_ = false;
+  xc_device* handle_ = nullptr;
+
+  std::shared_mutex write_mutex_;
+  Pool<Buffer> chunks_;
+  Pool<Buffer> staging_chunks_;
+  Pool<NativeStream> idle_streams_;
+};
+
+/// Where bytes are. The core's own containers are the same on every device, and have none here.
+struct Place {
+  Place() : device(nullptr), container(&host_container()) {}
+  Place(DeviceState* owner, const Container& kind)
+      : device(kind.is_builtin() ? nullptr : owner), container(&kind) {}
+
+  xc_device* device_handle() const { return device != nullptr ? device->handle() : nullptr; }
+  /// "host", "cuda:0", "cuda:0 (cuda.pinned)"
+  std::string name() const;
+
+  friend bool operator==(const Place&, const Place&) = default;
+
+  DeviceState* device;
+  const Container* container;
+};
+
+}  // namespace crosscast::detail

@@ -1,0 +1,44 @@
+#include "copy/pass.hpp"
+
+#include "copy/pipeline.hpp"
+#include "runtime/runtime_state.hpp"
+
+namespace crosscast::detail {
+
+Pass::Pass(RuntimeState& runtime, const Endpoint& source, const Endpoint& destination,
+           const Layout& layout, Mode mode, bool allow_staging)
+    : runtime_(runtime), layout_(layout) {
+  // An index that no error will report need not keep axes from merging.
+  const bool reports = can_fail(source.dtype, destination.dtype, mode);
+  for (Axis& axis : layout_.axes) {
+    if (!reports || axis.source_stride == 0) axis.index_stride = 0;
+  }
+  layout_.simplify();
+
+  const auto station = [this](const Endpoint& end, Side side) {
+    return Station{end.place, end.dtype, layout_.is_dense(side, end.dtype.size())};
+  };
+  route_ = &runtime.route({station(source, Side::source), station(destination, Side::destination),
+                           mode, allow_staging});
+}
+
+Misfit Pass::run(const Memory& source, const Memory& destination) const {
+  for (const Route* route = route_;;) {
+    Misfit misfit;
+    const Step& step = route->steps.front();
+    const Entry* declined = nullptr;
+    if (route->is_staged()) {
+      declined = run_pipeline(runtime_, *route, source, destination, layout_, misfit);
+    } else if (!run_step(step, source, destination, layout_, misfit)) {
+      declined = step.entry;
+    }
+    if (declined == nullptr) return misfit;
+
+    RouteKey next = route->key;
+    next.declined = declined;
+    next.previous = route;
+    route = &runtime_.route(next);
+  }
+}
+
+}  // namespace crosscast::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "backend/loader.hpp"
+#include "crosscast/config.hpp"
+
+namespace crosscast::detail {
+
+/// Whether the name is that of a backend which ships with Crosscast, installed here or not.
+bool is_own_backend(std::string_view name);
+
+/// The backends that a config asks for, `cpu` among them, with their names and those of their
+/// options in lower case. Throws Error for a name that is malformed, repeated or mistyped.
+std::vector<BackendConfig> list_backends(const Config& config, const Loader& loader);
+
+}  // namespace crosscast::detail

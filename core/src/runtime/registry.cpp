@@ -1,0 +1,54 @@
+#include "runtime/registry.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "copy/planner.hpp"
+#include "crosscast/error.hpp"
+
+namespace crosscast::detail {
+
+Registry::Registry(const Registry& previous, const Backend& added) : backends_(previous.backends_) {
+  for (const Backend* other : backends_) {
+    for (const DType dtype : added.dtypes()) {
+      const auto same_name = std::ranges::find(other->dtypes(), dtype.name(), &DType::name);
+      if (same_name != other->dtypes().end() && *same_name != dtype) {
+        throw Error(ErrorCode::unavailable, "the backend " + other->name() +
+                                                " has already defined the dtype " +
+                                                std::string(dtype.name()) + ", differently");
+      }
+    }
+  }
+  backends_.push_back(&added);
+}
+
+Registry::~Registry() {
+  for (const auto& bucket : buckets_) {
+    for (const CachedRoute* cached = bucket.load(); cached != nullptr;) {
+      delete std::exchange(cached, cached->next);
+    }
+  }
+}
+
+std::vector<DType> Registry::plugin_dtypes() const {
+  std::vector<DType> dtypes;
+  for (const Backend* backend : backends_) {
+    dtypes.insert(dtypes.end(), backend->dtypes().begin(), backend->dtypes().end());
+  }
+  return dtypes;
+}
+
+const Route& Registry::route(const RouteKey& key) const {
+  std::atomic<const CachedRoute*>& bucket = buckets_[key.hash() % buckets_.size()];
+  const CachedRoute* head = bucket.load(std::memory_order_acquire);
+  for (const CachedRoute* cached = head; cached != nullptr; cached = cached->next) {
+    if (cached->route.key == key) return cached->route;
+  }
+  // Two threads may both add the key. They add the same route, so no harm is done.
+  auto* added = new CachedRoute{plan_route(backends_, key), head};
+  while (!bucket.compare_exchange_weak(added->next, added, std::memory_order_acq_rel)) {
+  }
+  return added->route;
+}
+
+}  // namespace crosscast::detail

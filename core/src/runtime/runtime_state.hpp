@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "backend/loader.hpp"
+#include "crosscast/runtime.hpp"
+#include "runtime/registry.hpp"
+
+namespace crosscast::detail {
+
+/// The backends of one Runtime, which start on demand, and the registry of those that have.
+class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
+ public:
+  explicit RuntimeState(const Config& config);
+
+  /// The device of host arrays.
+  DeviceState& host();
+  DeviceState& device(std::string_view name);
+  const std::string& default_device() const { return default_device_; }
+
+  /// Starts every enabled backend, and gives those that run, in the config's order.
+  std::vector<const Backend*> start_all();
+  std::vector<BackendStatus> statuses() const;
+
+  const Registry& registry() const { return *registry_.load(std::memory_order_acquire); }
+  /// Throws Error, saying what was tried, if no backend offers a route.
+  const Route& route(const RouteKey& key);
+
+  /// A handle to one of this runtime's devices, which keeps the whole runtime alive.
+  std::shared_ptr<DeviceState> share(DeviceState& device) { return {shared_from_this(), &device}; }
+
+ private:
+  struct Slot {
+    explicit Slot(BackendConfig settings);
+
+    const BackendConfig config;
+    mutable std::mutex mutex;  ///< Guards the rest.
+    BackendStatus status;
+    std::unique_ptr<Backend> backend;
+  };
+
+  /// Null if the backend is disabled or has failed.
+  const Backend* start(Slot& slot);
+  const Backend& require(Slot& slot);
+  void publish(const Backend& backend);
+  Slot& slot_named(std::string_view name);
+  DeviceState& best_device();
+
+  Loader loader_;
+  Backend::Log log_;
+  std::string default_device_;
+  std::atomic<xc_container> next_container_ = XC_CONTAINER_MAPPED_FILE + 1;
+  std::deque<Slot> slots_;
+
+  DeviceState bare_host_;  ///< Stands in when the CPU plugin does not run.
+  std::atomic<DeviceState*> host_ = nullptr;
+
+  std::mutex publish_mutex_;
+  std::deque<Registry> registries_;  ///< Superseded ones stay, as plans and other threads use them.
+  std::atomic<const Registry*> registry_;
+};
+
+}  // namespace crosscast::detail

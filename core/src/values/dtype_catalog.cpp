@@ -1,0 +1,151 @@
+#include "values/dtype_catalog.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+#include <ostream>
+#include <utility>
+
+#include "crosscast/error.hpp"
+#include "crosscast/scalar.hpp"
+#include "values/names.hpp"
+
+namespace crosscast {
+namespace detail {
+namespace {
+
+/// Lower numbers are kept for built-in dtypes.
+constexpr xc_dtype first_plugin_id = 1U << 16;
+
+/// Each may also be written with the prefix "x_", as may the names themselves.
+constexpr std::pair<std::string_view, DType> aliases[] = {{"boolean", bool_},
+                                                          {"i8", int8},
+                                                          {"i16", int16},
+                                                          {"short", int16},
+                                                          {"i32", int32},
+                                                          {"int", int32},
+                                                          {"i64", int64},
+                                                          {"long", int64},
+                                                          {"u8", uint8},
+                                                          {"uchar", uint8},
+                                                          {"byte", uint8},
+                                                          {"char8", uint8},
+                                                          {"u16", uint16},
+                                                          {"ushort", uint16},
+                                                          {"char16", uint16},
+                                                          {"u32", uint32},
+                                                          {"uint", uint32},
+                                                          {"char32", uint32},
+                                                          {"u64", uint64},
+                                                          {"ulong", uint64},
+                                                          {"f16", float16},
+                                                          {"fp16", float16},
+                                                          {"half", float16},
+                                                          {"bf16", bfloat16},
+                                                          {"f32", float32},
+                                                          {"fp32", float32},
+                                                          {"float", float32},
+                                                          {"single", float32},
+                                                          {"f64", float64},
+                                                          {"fp64", float64},
+                                                          {"double", float64},
+                                                          {"f8_e4m3", float8_e4m3fn},
+                                                          {"e4m3", float8_e4m3fn},
+                                                          {"f8_e4m3fn", float8_e4m3fn},
+                                                          {"e4m3fn", float8_e4m3fn},
+                                                          {"fp8_e4m3", float8_e4m3fn},
+                                                          {"e5m2", float8_e5m2},
+                                                          {"f8_e5m2", float8_e5m2},
+                                                          {"fp8_e5m2", float8_e5m2}};
+
+struct Catalog {
+  std::mutex mutex;
+  std::deque<DTypeDescription> descriptions;
+};
+
+Catalog& catalog() {
+  static auto* const instance = new Catalog;  // Never destroyed: static arrays may outlive it.
+  return *instance;
+}
+
+const DTypeDescription& plugin_description(DType dtype) {
+  const std::scoped_lock lock(catalog().mutex);
+  if (dtype.id() < first_plugin_id ||
+      dtype.id() - first_plugin_id >= catalog().descriptions.size()) {
+    throw Error(ErrorCode::invalid_argument,
+                "no dtype has the number " + std::to_string(dtype.id()));
+  }
+  return catalog().descriptions[dtype.id() - first_plugin_id];
+}
+
+}  // namespace
+
+DType intern_dtype(const DTypeDescription& description) {
+  const std::scoped_lock lock(catalog().mutex);
+  auto& known = catalog().descriptions;
+  const auto position = std::ranges::find(known, description) - known.begin();
+  if (position == std::ssize(known)) known.push_back(description);
+  return DType(first_plugin_id + static_cast<xc_dtype>(position));
+}
+
+std::optional<DType> find_builtin_dtype(std::string_view name) {
+  std::string key = lower_case(name);
+  if (key.starts_with("x_")) key.erase(0, 2);
+  for (const DType dtype : builtin_dtypes) {
+    if (dtype.name() == key) return dtype;
+  }
+  for (const auto& [alias, dtype] : aliases) {
+    if (alias == key) return dtype;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> builtin_dtype_names() {
+  std::vector<std::string> names;
+  names.reserve(builtin_dtypes.size());
+  for (const DType dtype : builtin_dtypes) names.emplace_back(dtype.name());
+  return names;
+}
+
+}  // namespace detail
+
+using detail::plugin_description;
+
+std::string_view DType::name() const {
+  return is_builtin() ? sdk::format_of(id_).name : plugin_description(*this).name;
+}
+
+DTypeKind DType::kind() const {
+  return is_builtin() ? DTypeKind{sdk::format_of(id_).kind} : plugin_description(*this).kind;
+}
+
+int DType::bits() const {
+  return is_builtin() ? sdk::format_of(id_).bits : plugin_description(*this).bits;
+}
+
+int DType::alignment() const {
+  return is_builtin() ? sdk::format_of(id_).size() : plugin_description(*this).alignment;
+}
+
+int DType::lanes() const { return is_builtin() ? 1 : plugin_description(*this).lanes; }
+
+DType DType::carrier() const { return is_builtin() ? *this : plugin_description(*this).carrier; }
+
+std::string DType::range() const {
+  if (!is_builtin()) return plugin_description(*this).range;
+  if (*this == bool_) return "0 or 1";
+  const sdk::Format& format = sdk::format_of(id_);
+  const std::string highest = to_string(Scalar::from_bits(*this, format.max_bits()));
+  if (format.is_float()) return "±" + highest;
+  return to_string(Scalar::from_bits(*this, ~format.max_bits())) + " to " + highest;
+}
+
+DType parse_dtype(std::string_view name) {
+  if (const auto dtype = detail::find_builtin_dtype(name)) return *dtype;
+  throw Error(ErrorCode::invalid_argument,
+              detail::unknown_name("dtype", name, detail::builtin_dtype_names()));
+}
+
+std::ostream& operator<<(std::ostream& out, DType dtype) { return out << dtype.name(); }
+
+}  // namespace crosscast

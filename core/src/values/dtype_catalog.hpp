@@ -1,0 +1,33 @@
+// The descriptions behind DType's numbers.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "crosscast/dtype.hpp"
+
+namespace crosscast::detail {
+
+struct DTypeDescription {
+  std::string name;
+  std::string range;
+  DTypeKind kind;
+  int bits;
+  int alignment;
+  int lanes;
+  DType carrier;
+
+  friend bool operator==(const DTypeDescription&, const DTypeDescription&) = default;
+};
+
+/// Gives a plugin's dtype its number, the same one for the same description. Like the plugin's
+/// library, it stays for the life of the process, so a DType never dangles.
+DType intern_dtype(const DTypeDescription& description);
+
+/// Looks up a built-in dtype's name or alias.
+std::optional<DType> find_builtin_dtype(std::string_view name);
+std::vector<std::string> builtin_dtype_names();
+
+}  // namespace crosscast::detail

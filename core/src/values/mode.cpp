@@ -1,0 +1,36 @@
+#include "crosscast/mode.hpp"
+
+#include <ostream>
+#include <vector>
+
+#include "crosscast/error.hpp"
+#include "values/names.hpp"
+
+namespace crosscast {
+
+Mode parse_mode(std::string_view name) {
+  std::vector<std::string> known;
+  for (const Mode mode : all_modes) {
+    if (known.emplace_back(to_string(mode)) == detail::lower_case(name)) return mode;
+  }
+  throw Error(ErrorCode::invalid_argument, detail::unknown_name("mode", name, known));
+}
+
+std::string_view to_string(Mode mode) {
+  switch (mode) {
+    case Mode::checked:
+      return "checked";
+    case Mode::exact:
+      return "exact";
+    case Mode::saturate:
+      return "saturate";
+    case Mode::unchecked:
+      return "unchecked";
+  }
+  throw Error(ErrorCode::invalid_argument,
+              "no mode has the number " + std::to_string(static_cast<xc_mode>(mode)));
+}
+
+std::ostream& operator<<(std::ostream& out, Mode mode) { return out << to_string(mode); }
+
+}  // namespace crosscast

@@ -1,0 +1,25 @@
+// Matching the names that people type, and naming things back to them.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace crosscast::detail {
+
+std::string lower_case(std::string_view text);
+
+/// In double quotes, with control characters escaped and great length cut.
+std::string quote(std::string_view text);
+
+std::string join(std::span<const std::string> parts, std::string_view separator = ", ");
+
+/// The known name that `name` is most likely a slip for, if any is close.
+std::optional<std::string> nearest_name(std::string_view name, std::span<const std::string> known);
+
+/// `unknown mode "saturat"; did you mean "saturate"?`, or with the list if none is close.
+std::string unknown_name(std::string_view what, std::string_view name,
+                         std::span<const std::string> known);
+
+}  // namespace crosscast::detail

@@ -1,0 +1,56 @@
+#include "crosscast/scalar.hpp"
+
+#include <array>
+#include <charconv>
+#include <ostream>
+
+#include "crosscast/error.hpp"
+
+namespace crosscast {
+namespace {
+
+const sdk::Format& scalar_format(DType dtype) {
+  if (!dtype.is_builtin()) {
+    throw Error(ErrorCode::invalid_argument, "a Scalar holds only built-in dtypes, not " +
+                                                 std::string(dtype.name()) + "; use an Array");
+  }
+  return sdk::format_of(dtype.id());
+}
+
+template <class Number>
+std::string shortest_text(Number number) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
+}
+
+}  // namespace
+
+Scalar Scalar::from_bits(DType dtype, std::uint64_t bits) {
+  return {dtype, bits & scalar_format(dtype).all_bits()};
+}
+
+Scalar Scalar::to(DType dtype, Mode mode) const {
+  const sdk::CastResult result = sdk::cast_bits(scalar_format(dtype_), scalar_format(dtype), bits_,
+                                                static_cast<xc_mode>(mode));
+  if (!result.fits) throw ConversionError({{}, *this, dtype_, dtype, mode});
+  return {dtype, result.bits};
+}
+
+std::string to_string(Scalar value) {
+  switch (value.dtype().kind()) {
+    case DTypeKind::boolean:
+      return value.as<bool>() ? "true" : "false";
+    case DTypeKind::signed_integer:
+      return shortest_text(value.as<std::int64_t>());
+    case DTypeKind::unsigned_integer:
+      return shortest_text(value.as<std::uint64_t>());
+    default:
+      const std::string text = value.dtype() == float64 ? shortest_text(value.as<double>())
+                                                        : shortest_text(value.as<float>());
+      return text == "-nan" ? "nan" : text;
+  }
+}
+
+std::ostream& operator<<(std::ostream& out, Scalar value) { return out << to_string(value); }
+
+}  // namespace crosscast
