@@ -1,0 +1,230 @@
+// A copy runs tile by tile, and a tile in one of these ways:
+//   fill       every source element is the same one: convert it once, and repeat it
+//   direct     both sides' rows are contiguous: convert from one to the other
+//   gathered   the source's are not: move the tile into scratch space, transposing it if need be
+//   scattered  the destination's are not: convert into scratch space, and move that out
+#include "copy.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstring>
+#include <limits>
+#include <mutex>
+#include <span>
+
+#include "float_environment.hpp"
+#include "tiling.hpp"
+
+namespace crosscast::cpu {
+namespace {
+
+/// A call for each row costs more than packing rows together, up to this many elements.
+constexpr std::int64_t short_row = 32;
+/// Streaming a run shorter than this would leave too many of its cache lines half written.
+constexpr std::int64_t shortest_streamed_run = 4 * cache_line;
+
+struct alignas(cache_line) Scratch {
+  std::array<std::byte, tile_buffer_size> bytes;
+};
+
+/// Whether the whole tile is one contiguous run on this side.
+template <class Byte>
+bool is_packed(const Grid<Byte>& grid, const Tile& tile, std::int64_t size) {
+  return grid.column_stride == size && (tile.rows == 1 || grid.row_stride == tile.columns * size);
+}
+
+/// Whether a contiguous loop can work on this side where it is.
+template <class Byte>
+bool is_usable(const Grid<Byte>& grid, const Tile& tile, std::int64_t size) {
+  return is_packed(grid, tile, size) || (grid.column_stride == size && tile.columns > short_row);
+}
+
+/// The failing element with the smallest index that any thread has found.
+class FirstMisfit {
+ public:
+  FirstMisfit(const Converter& converter, xc_misfit& report)
+      : converter_(converter), report_(report) {}
+
+  bool found() const { return index_ != none; }
+  /// Whether the tile can be skipped, since the copy has already failed before it.
+  bool precedes(const Tile& tile) const {
+    return index_.load(std::memory_order_relaxed) < tile.lowest_index();
+  }
+
+  void search(const Tile& tile) {
+    const std::scoped_lock lock(mutex_);
+    for (std::int64_t i = 0; i < tile.rows; ++i) {
+      const std::int64_t row = tile.row_index_stride < 0 ? tile.rows - 1 - i : i;
+      for (std::int64_t j = 0; j < tile.columns; ++j) {
+        const std::int64_t column = tile.column_index_stride < 0 ? tile.columns - 1 - j : j;
+        if (tile.index_at(row, column) >= index_) break;
+        if (converter_.fits(tile.source.at(row, column))) continue;
+        index_ = report_.index = tile.index_at(row, column);
+        std::memcpy(report_.value, tile.source.at(row, column), converter_.source_size());
+      }
+    }
+  }
+
+ private:
+  static constexpr std::int64_t none = std::numeric_limits<std::int64_t>::max();
+
+  const Converter& converter_;
+  xc_misfit& report_;
+  std::mutex mutex_;
+  std::atomic<std::int64_t> index_ = none;
+};
+
+class Job {
+ public:
+  Job(const Copier& copier, const xc_copy& copy)
+      : copier_(copier),
+        source_size_(copier.converter.source_size()),
+        destination_size_(copier.converter.destination_size()),
+        tiling_(copy, std::max(source_size_, destination_size_)),
+        is_fill_(std::ranges::all_of(std::span(copy.source->strides, copy.layout->rank),
+                                     [](std::int64_t stride) { return stride == 0; })),
+        traffic_(tiling_.element_count() * (destination_size_ + (is_fill_ ? 0 : source_size_))),
+        streams_(traffic_ >= copier.resources.streaming_threshold),
+        misfit_(copier.converter, *copy.misfit) {}
+
+  xc_status run() {
+    const Resources& resources = copier_.resources;
+    if (traffic_ < resources.parallel_threshold) {
+      run_tiles(0, tiling_.size());
+    } else {
+      const std::int64_t tasks = 4 * (traffic_ / resources.parallel_threshold);
+      resources.workers.run(
+          tiling_.size(), std::max<std::int64_t>(tiling_.size() / tasks, 1),
+          [this](std::int64_t begin, std::int64_t end) { run_tiles(begin, end); });
+    }
+    return misfit_.found() ? XC_DOES_NOT_FIT : XC_OK;
+  }
+
+ private:
+  void run_tiles(std::int64_t begin, std::int64_t end) {
+    const DefaultFloatEnvironment environment;
+    tiling_.for_each(begin, end, [this](const Tile& tile) {
+      if (misfit_.precedes(tile)) return;
+      if (!(is_fill_ ? fill(tile) : convert(tile))) misfit_.search(tile);
+    });
+    if (streams_) finish_streaming();
+  }
+
+  bool convert(const Tile& tile) const {
+    const Converter& converter = copier_.converter;
+    const bool scatters = !is_usable(tile.destination, tile, destination_size_);
+    const bool gathers = !is_usable(tile.source, tile, source_size_);
+    if (converter.is_identity() && (scatters || (gathers && !streams_))) {
+      copier_.move_source(tile.source, tile.destination, tile.rows, tile.columns);
+      return true;
+    }
+
+    Scratch gathered;
+    SourceGrid source = tile.source;
+    if (gathers) {
+      const DestinationGrid packed{gathered.bytes.data(), tile.columns * source_size_,
+                                   source_size_};
+      copier_.move_source(source, packed, tile.rows, tile.columns);
+      source = {packed.first, packed.row_stride, packed.column_stride};
+    }
+    if (!scatters) return convert_rows(source, tile.destination, tile, streams_);
+
+    Scratch converted;
+    const DestinationGrid packed{converted.bytes.data(), tile.columns * destination_size_,
+                                 destination_size_};
+    const bool fit = convert_rows(source, packed, tile, /*may_stream=*/false);
+    copier_.move_destination({packed.first, packed.row_stride, packed.column_stride},
+                             tile.destination, tile.rows, tile.columns);
+    return fit;
+  }
+
+  /// Requires contiguous rows on both sides.
+  bool convert_rows(const SourceGrid& source, const DestinationGrid& destination, const Tile& tile,
+                    bool may_stream) const {
+    const bool as_one =
+        is_packed(source, tile, source_size_) && is_packed(destination, tile, destination_size_);
+    const std::int64_t length = as_one ? tile.rows * tile.columns : tile.columns;
+    bool fit = true;
+    for (std::int64_t row = 0; row < (as_one ? 1 : tile.rows); ++row) {
+      fit =
+          write(copier_.converter, source.at(row, 0), destination.at(row, 0), length, may_stream) &&
+          fit;
+    }
+    return fit;
+  }
+
+  bool write(const Converter& converter, const std::byte* source, std::byte* destination,
+             std::int64_t count, bool may_stream) const {
+    return may_stream && count * destination_size_ >= shortest_streamed_run
+               ? converter.stream(source, destination, count)
+               : converter.convert(source, destination, count);
+  }
+
+  bool fill(const Tile& tile) const {
+    std::array<std::byte, sizeof(std::uint64_t)> element;
+    if (!copier_.converter.convert(tile.source.first, element.data(), 1)) return false;
+    const SourceGrid repeated{element.data(), 0, 0};
+    if (!is_usable(tile.destination, tile, destination_size_)) {
+      copier_.move_destination(repeated, tile.destination, tile.rows, tile.columns);
+      return true;
+    }
+
+    const bool as_one = is_packed(tile.destination, tile, destination_size_);
+    const std::int64_t length = as_one ? tile.rows * tile.columns : tile.columns;
+    const bool is_byte_fill = std::count(element.begin(), element.begin() + destination_size_,
+                                         element[0]) == destination_size_;
+    Scratch pattern;
+    const std::int64_t period = std::min<std::int64_t>(length, 1024 / destination_size_);
+    copier_.move_destination(repeated, {pattern.bytes.data(), 0, destination_size_}, 1, period);
+    for (std::int64_t row = 0; row < (as_one ? 1 : tile.rows); ++row) {
+      if (is_byte_fill && !streams_) {
+        std::memset(tile.destination.at(row, 0), static_cast<int>(element[0]),
+                    length * destination_size_);
+        continue;
+      }
+      for (std::int64_t done = 0; done < length; done += period) {
+        write(copier_.identity, pattern.bytes.data(), tile.destination.at(row, done),
+              std::min(period, length - done), streams_);
+      }
+    }
+    return true;
+  }
+
+  const Copier& copier_;
+  std::int64_t source_size_;
+  std::int64_t destination_size_;
+  Tiling tiling_;
+  bool is_fill_;
+  std::int64_t traffic_;
+  bool streams_;
+  FirstMisfit misfit_;
+};
+
+}  // namespace
+
+Copier::Copier(const Resources& shared, std::int64_t target, xc_dtype from, xc_dtype to,
+               xc_mode mode)
+    : resources(shared),
+      converter(target, from, to, mode),
+      identity(target, to, to, mode),
+      move_source(move_kernel(target, converter.source_size())),
+      move_destination(move_kernel(target, converter.destination_size())) {}
+
+xc_status Copier::run(const xc_copy& copy) const {
+  const DefaultFloatEnvironment environment;
+  const xc_operand& source = *copy.source;
+  const xc_operand& destination = *copy.destination;
+  const std::int64_t count = copy.layout->extents[0];
+  // A small contiguous copy needs no tiles, unless it fails and the culprit must be found.
+  if (copy.layout->rank == 1 && source.strides[0] == converter.source_size() &&
+      destination.strides[0] == converter.destination_size() &&
+      count * (source.strides[0] + destination.strides[0]) < resources.parallel_threshold &&
+      converter.convert(static_cast<const std::byte*>(source.handle) + source.offset,
+                        static_cast<std::byte*>(destination.handle) + destination.offset, count)) {
+    return XC_OK;
+  }
+  return Job(*this, copy).run();
+}
+
+}  // namespace crosscast::cpu

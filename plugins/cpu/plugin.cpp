@@ -1,0 +1,87 @@
+// The CPU plugin: every conversion between host arrays. The options are in docs/config.md.
+#include "crosscast/sdk/plugin.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <limits>
+#include <string>
+
+#include "copy.hpp"
+#include "crosscast/sdk/dtype_table.hpp"
+#include "machine.hpp"
+
+namespace crosscast::cpu {
+namespace {
+
+constexpr double bandwidth = 20;
+
+/// Moves the target that the option names to the front.
+void prefer_target(std::vector<SimdTarget>& targets, const std::string& name) {
+  const auto found = std::ranges::find(targets, name, &SimdTarget::name);
+  if (found == targets.end()) {
+    std::string known;
+    for (const SimdTarget& target : targets) known += " " + target.name;
+    throw sdk::Failure(XC_INVALID_ARGUMENT,
+                       R"(the option "simd" is ")" + name + "\"; this machine has:" + known);
+  }
+  std::rotate(targets.begin(), found, found + 1);
+}
+
+class CpuPlugin final : public sdk::Plugin {
+ public:
+  CpuPlugin(Machine machine, int threads)
+      : machine_(std::move(machine)),
+        resources_{Workers(threads), 2 * machine_.core_cache, machine_.shared_cache} {}
+
+  void register_with(const sdk::Host& host) {
+    std::string features;
+    for (const SimdTarget& target : machine_.targets) features += "simd=" + target.name + " ";
+    features += "threads=" + std::to_string(resources_.workers.count());
+    host.register_device({.description = machine_.description.c_str(),
+                          .features = features.c_str(),
+                          .memory = machine_.memory,
+                          .container = XC_CONTAINER_HOST});
+
+    for (const sdk::Format& from : sdk::formats) {
+      for (const sdk::Format& to : sdk::formats) {
+        for (const xc_mode mode : sdk::modes) register_copy(host, from.id, to.id, mode);
+        if (to.is_float()) register_copy(host, from.id, to.id, XC_MODE_ROUND_TO_ODD);
+      }
+    }
+  }
+
+ private:
+  void register_copy(const sdk::Host& host, xc_dtype from, xc_dtype to, xc_mode mode) {
+    host.register_copy(
+        {.source_container = XC_CONTAINER_HOST,
+         .destination_container = XC_CONTAINER_HOST,
+         .source_dtype = from,
+         .destination_dtype = to,
+         .mode = mode,
+         .bandwidth = bandwidth,
+         .context = &copiers_.emplace_back(resources_, machine_.targets.front().id, from, to, mode),
+         .copy = [](void* context, const xc_copy* copy, xc_sink* sink) {
+           return sdk::guarded(sink, [&] { return static_cast<Copier*>(context)->run(*copy); });
+         }});
+  }
+
+  Machine machine_;
+  Resources resources_;
+  std::deque<Copier> copiers_;
+};
+
+void start(const sdk::Host& host) {
+  Machine machine = Machine::detect();
+  if (const auto name = host.option("simd")) prefer_target(machine.targets, *name);
+  const auto threads = static_cast<int>(std::min<std::int64_t>(
+      host.count_option("threads").value_or(0), std::numeric_limits<int>::max()));
+  host.register_plugin(std::make_unique<CpuPlugin>(std::move(machine), threads))
+      .register_with(host);
+}
+
+}  // namespace
+}  // namespace crosscast::cpu
+
+xc_status crosscast_plugin_init(const xc_host* host, xc_sink* sink) {
+  return crosscast::sdk::initialize(host, sink, crosscast::cpu::start);
+}

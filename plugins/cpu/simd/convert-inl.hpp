@@ -1,0 +1,253 @@
+// The conversion rules on vectors: one function for each way between integers, floats and bool.
+// Each returns the destination's bits, and notes in `misfits` the lanes that its mode refuses.
+#if defined(CROSSCAST_CPU_CONVERT_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef CROSSCAST_CPU_CONVERT_INL
+#undef CROSSCAST_CPU_CONVERT_INL
+#else
+#define CROSSCAST_CPU_CONVERT_INL
+#endif
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "crosscast/sdk/scalar_cast.hpp"
+#include "simd/float_codec-inl.hpp"
+#include "simd/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace crosscast::cpu::HWY_NAMESPACE {
+
+template <xc_mode Mode>
+inline constexpr bool checks = Mode == XC_MODE_CHECKED || Mode == XC_MODE_EXACT;
+
+/// The float or double next to a value, toward zero if `below` and else the value itself.
+template <class Real>
+constexpr Real real_of(const sdk::ExactValue& value, bool below = false) {
+  const sdk::Format& real = sdk::format_of(sizeof(Real) == 4 ? XC_FLOAT32 : XC_FLOAT64);
+  const std::uint64_t bits = sdk::encode(value, real, XC_MODE_EXACT).bits - (below ? 1 : 0);
+  return std::bit_cast<Real>(static_cast<hwy::MakeUnsigned<Real>>(bits));
+}
+
+template <class Real>
+constexpr Real power_of_two(int exponent) {
+  return real_of<Real>({.significand = 1, .exponent = exponent});
+}
+
+/// The largest Real that rounds to a finite value of a narrower float.
+template <class Real>
+constexpr Real largest_fitting(const sdk::Format& to) {
+  const sdk::ExactValue max = sdk::decode(to, to.max_bits());
+  const bool tie_overflows = max.significand % 2 == 1;
+  return real_of<Real>({.significand = 2 * max.significand + 1, .exponent = max.exponent - 1},
+                       tie_overflows);
+}
+
+/// Clears the low bits of integers, and sets the next one if that lost anything. The result is
+/// rounded to odd, so rounding it again to at least two bits fewer is as good as rounding once.
+template <int Count, class V>
+HWY_INLINE V fold_low_bits(V integers) {
+  const V low = splat(integers, (std::uint64_t{1} << Count) - 1);
+  return hn::AndNot(low, integers | ((integers & low) + low));
+}
+
+template <xc_dtype From, xc_mode Mode, class V, class Misfits>
+HWY_INLINE auto to_bool(V bits, Misfits& misfits) {
+  constexpr sdk::Format from = format<From>;
+  const V magnitude = from.is_float() ? bits & splat(bits, from.sign_bit() - 1) : bits;
+  const auto is_zero = magnitude == splat(bits, 0);
+  if constexpr (Mode == XC_MODE_EXACT) {
+    constexpr std::uint64_t one = sdk::encode({.significand = 1}, from, Mode).bits;
+    reject_nonzero(misfits, hn::IfThenZeroElse(is_zero, bits ^ splat(bits, one)));
+  }
+  return resize<std::uint8_t>(hn::IfThenZeroElse(is_zero, splat(bits, 1)));
+}
+
+template <xc_dtype To, xc_mode Mode, class V, class Misfits>
+HWY_INLINE auto integer_to_integer(V integers, Misfits& misfits) {
+  using Limits = std::numeric_limits<Lane<V>>;
+  // What the two ranges share has a power of two of values.
+  constexpr std::uint64_t highest = std::min<std::uint64_t>(Limits::max(), format<To>.max_bits());
+  constexpr std::uint64_t lowest = Limits::is_signed && format<To>.is_signed() ? ~highest : 0;
+  if constexpr (Mode == XC_MODE_SATURATE) {
+    integers = hn::Min(hn::Max(integers, splat(integers, lowest)), splat(integers, highest));
+  } else if constexpr (checks<Mode>) {
+    const auto bits = as_unsigned(integers);
+    reject_nonzero(misfits, hn::AndNot(splat(bits, highest - lowest), bits - splat(bits, lowest)));
+  }
+  return resize<Bits<To>>(integers);
+}
+
+/// Requires values that truncate into range.
+template <xc_dtype To, class V>
+HWY_INLINE auto truncate(V values) {
+  using Real = Lane<V>;
+  using Signed = Like<hwy::MakeSigned<Real>, V>;
+  if constexpr (sizeof(Real) == 8 && format<To>.size() < 8) {
+    // Beside 1.5 × 2^52, an integer stands in the low bits.
+    return resize<Bits<To>>(as_unsigned(hn::Trunc(values) + splat(values, 0x1.8p52)));
+  } else if constexpr (format<To>.digits() < 8 * sizeof(Real)) {
+    return resize<Bits<To>>(hn::ConvertTo(Signed(), values));
+  } else {
+    constexpr Real top_bit = power_of_two<Real>(format<To>.bits - 1);
+    const auto is_high = values >= splat(values, top_bit);
+    const auto rest = as_unsigned(
+        hn::ConvertTo(Signed(), values - hn::IfThenElseZero(is_high, splat(values, top_bit))));
+    return select(is_high, rest | splat(rest, format<To>.sign_bit()), rest);
+  }
+}
+
+template <xc_dtype To, xc_mode Mode, class V, class Misfits>
+HWY_INLINE auto float_to_integer(V values, Misfits& misfits) {
+  using Real = Lane<V>;
+  constexpr sdk::Format to = format<To>;
+  constexpr Real past_highest = power_of_two<Real>(to.digits());
+  constexpr Real lowest = to.is_signed() ? -past_highest : 0;
+  constexpr bool holds_every_integer = to.digits() < std::numeric_limits<Real>::digits;
+
+  if constexpr (to.size() > sizeof(Real)) {
+    return float_to_integer<To, Mode>(hn::PromoteTo(Like<double, V>(), values), misfits);
+  } else if constexpr (checks<Mode>) {
+    auto fits = holds_every_integer || !to.is_signed() ? values > splat(values, lowest - 1)
+                                                       : values >= splat(values, lowest);
+    fits = hn::And(fits, values < splat(values, past_highest));
+    if constexpr (Mode == XC_MODE_EXACT) fits = hn::And(fits, hn::Trunc(values) == values);
+    reject_where(misfits, values, hn::Not(fits));
+    return truncate<To>(hn::IfThenElseZero(fits, values));
+  } else {
+    values = hn::Max(hn::IfThenZeroElse(hn::IsNaN(values), values), splat(values, lowest));
+    if constexpr (holds_every_integer) {
+      return truncate<To>(hn::Min(values, splat(values, past_highest - 1)));
+    } else {
+      const auto is_high = values >= splat(values, past_highest);
+      const auto integers = truncate<To>(hn::IfThenZeroElse(is_high, values));
+      return select(is_high, splat(integers, to.max_bits()), integers);
+    }
+  }
+}
+
+/// Rounds double lanes to float, in such a way that going on to `To` has rounded only once.
+template <xc_dtype To, class V>
+HWY_INLINE auto narrow_toward(V values) {
+  if constexpr (sizeof(Lane<V>) == 4) {
+    return values;
+  } else if constexpr (To == XC_FLOAT32) {
+    return hn::DemoteTo(Like<float, V>(), values);
+  } else {
+    // 13 bits are two more than float16 has, and few enough that every value which bfloat16 does
+    // not round to zero is exact as a float32, subnormal or not.
+    constexpr int dropped = std::numeric_limits<double>::digits - 13;
+    return hn::DemoteTo(Like<float, V>(), as<double>(fold_low_bits<dropped>(as_unsigned(values))));
+  }
+}
+
+template <class Real, class V>
+HWY_INLINE auto widen_to(V values) {
+  if constexpr (sizeof(Real) == sizeof(Lane<V>)) {
+    return values;
+  } else {
+    return hn::PromoteTo(Like<Real, V>(), values);
+  }
+}
+
+template <xc_dtype To, xc_mode Mode, class V, class Misfits>
+HWY_INLINE auto float_to_float(V values, Misfits& misfits) {
+  using Real = Lane<V>;
+  constexpr sdk::Format to = format<To>;
+  if constexpr (to.size() >= sizeof(Real)) {
+    return as_unsigned(widen_to<hwy::FloatFromSize<to.size()>>(values));
+  } else {
+    constexpr Real infinity = std::numeric_limits<Real>::infinity();
+    constexpr Real limit = largest_fitting<Real>(to);
+    const V magnitude = hn::Abs(values);
+    auto overflows = magnitude > splat(values, limit);
+    if constexpr (to.has_infinity)
+      overflows = hn::And(overflows, magnitude < splat(values, infinity));
+
+    if constexpr (Mode == XC_MODE_CHECKED) {
+      reject_where(misfits, values, overflows);
+    } else if constexpr (Mode == XC_MODE_SATURATE) {
+      values = select(overflows, hn::CopySign(splat(values, limit), values), values);
+    } else if constexpr (Mode == XC_MODE_UNCHECKED && sizeof(Real) == 8) {
+      // Some of Highway's targets would stop at the largest float.
+      values = select(overflows, hn::CopySign(splat(values, infinity), values), values);
+    }
+    const auto bits = encode<To>(narrow_toward<To>(values));
+    if constexpr (Mode == XC_MODE_EXACT) {
+      const auto unchanged = hn::Or(widen_to<Real>(decode<To>(bits)) == values, hn::IsNaN(values));
+      reject_where(misfits, values, hn::Not(unchanged));
+    }
+    return bits;
+  }
+}
+
+template <xc_dtype To, xc_mode Mode, class V, class Misfits>
+HWY_INLINE auto integer_to_float(V integers, Misfits& misfits) {
+  using Limits = std::numeric_limits<Lane<V>>;
+  using Real = std::conditional_t<sizeof(Lane<V>) == 8 || To == XC_FLOAT64, double, float>;
+  constexpr int precision = std::numeric_limits<Real>::digits;
+
+  if constexpr (Limits::digits < 32 && Limits::digits <= precision) {
+    const auto words = resize<std::int32_t>(integers);
+    if constexpr (sizeof(Real) == 8) {
+      return as_unsigned(hn::PromoteTo(Like<double, V>(), words));
+    } else {
+      return float_to_float<To, Mode>(hn::ConvertTo(Like<float, V>(), words), misfits);
+    }
+  } else if constexpr (Limits::digits <= precision) {
+    // uint32 to float64: it stands in the low bits of 2^52.
+    const auto words = resize<std::uint64_t>(integers);
+    const auto base = hn::Set(Like<double, V>(), 0x1p52);
+    return as_unsigned(as<double>(words | as_unsigned(base)) - base);
+  } else {
+    auto magnitude = as_unsigned(integers);
+    if constexpr (Limits::is_signed) {
+      const auto sign = as_unsigned(hn::BroadcastSignBit(integers));
+      magnitude = (magnitude ^ sign) - sign;
+    }
+    const auto excess = hn::ShiftRight<precision>(magnitude);
+
+    if constexpr (format<To>.size() == sizeof(Real)) {
+      // Exact unless the bits from the lowest set one up are more than the significand has.
+      if constexpr (Mode == XC_MODE_EXACT) {
+        reject_nonzero(misfits, excess & (magnitude | (splat(magnitude, 0) - magnitude)));
+      }
+      return as_unsigned(hn::ConvertTo(Like<Real, V>(), integers));
+    } else {
+      const V folded =
+          as<Lane<V>>(fold_low_bits<8 * sizeof(Real) - precision>(as_unsigned(integers)));
+      const V representable = select(excess == splat(excess, 0), integers, folded);
+      return float_to_float<To, Mode>(hn::ConvertTo(Like<Real, V>(), representable), misfits);
+    }
+  }
+}
+
+/// Requires two different dtypes, and a mode that sdk::canonical_mode gave.
+template <xc_dtype From, xc_dtype To, xc_mode Mode, class V, class Misfits>
+HWY_INLINE auto convert(V bits, Misfits& misfits) {
+  if constexpr (From == XC_BOOL) {
+    const V values = hn::Min(bits, splat(bits, 1));
+    if constexpr (format<To>.is_float()) {
+      constexpr std::uint64_t one = sdk::encode({.significand = 1}, format<To>, Mode).bits;
+      const auto wide = resize<Bits<To>>(values);
+      return (splat(wide, 0) - wide) & splat(wide, one);
+    } else {
+      return resize<Bits<To>>(values);
+    }
+  } else if constexpr (To == XC_BOOL) {
+    return to_bool<From, Mode>(bits, misfits);
+  } else if constexpr (format<From>.is_float() && format<To>.is_float()) {
+    return float_to_float<To, Mode>(decode<From>(bits), misfits);
+  } else if constexpr (format<From>.is_float()) {
+    return float_to_integer<To, Mode>(decode<From>(bits), misfits);
+  } else if constexpr (format<To>.is_float()) {
+    return integer_to_float<To, Mode>(as<Integer<From>>(bits), misfits);
+  } else {
+    return integer_to_integer<To, Mode>(as<Integer<From>>(bits), misfits);
+  }
+}
+
+}  // namespace crosscast::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,122 @@
+// Between the bits of each float dtype and lanes of float or double.
+#if defined(CROSSCAST_CPU_FLOAT_CODEC_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef CROSSCAST_CPU_FLOAT_CODEC_INL
+#undef CROSSCAST_CPU_FLOAT_CODEC_INL
+#else
+#define CROSSCAST_CPU_FLOAT_CODEC_INL
+#endif
+
+#include <bit>
+
+#include "simd/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace crosscast::cpu::HWY_NAMESPACE {
+
+/// Highway's float16 conversions round correctly only where they are the F16C instructions.
+inline constexpr bool has_float16_instructions = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
+
+/// Defers the look-up of Highway's float16 operations to targets that use them.
+template <class V>
+using Float16Like = Like<hwy::float16_t, V>;
+
+inline constexpr sdk::Format single = format<XC_FLOAT32>;
+
+/// The float32 bits of 2^exponent.
+constexpr std::int32_t power_of_two_bits(int exponent) {
+  return (exponent + single.bias()) << single.mantissa_bits;
+}
+
+/// Any narrow float, with integer and float32 arithmetic alone.
+template <xc_dtype Id, class V>
+HWY_INLINE auto decode_portably(V bits) {
+  constexpr sdk::Format from = format<Id>;
+  const auto code = resize<std::int32_t>(bits);
+  const auto magnitude = code & splat(code, from.sign_bit() - 1);
+
+  const auto normal = hn::ShiftLeft<single.mantissa_bits - from.mantissa_bits>(magnitude) +
+                      splat(code, power_of_two_bits(-from.bias()));
+  const auto quantum =
+      as<float>(splat(code, power_of_two_bits(from.min_exponent() - from.mantissa_bits)));
+  const auto subnormal = as<std::int32_t>(hn::ConvertTo(Like<float, V>(), magnitude) * quantum);
+
+  const auto finite = select(magnitude < splat(code, 1 << from.mantissa_bits), subnormal, normal);
+  const auto special = hn::IfThenElseZero(magnitude > splat(code, from.max_bits()),
+                                          splat(code, single.overflow_bits()));
+  return as<float>(finite | special | hn::ShiftLeft<32 - from.bits>(code ^ magnitude));
+}
+
+/// The exact values: double lanes for float64, and float lanes for the rest.
+template <xc_dtype Id, class V>
+HWY_INLINE auto decode(V bits) {
+  if constexpr (Id == XC_FLOAT64) {
+    return as<double>(bits);
+  } else if constexpr (Id == XC_FLOAT32) {
+    return as<float>(bits);
+  } else if constexpr (Id == XC_BFLOAT16) {
+    return as<float>(hn::ShiftLeft<16>(resize<std::uint32_t>(bits)));
+  } else if constexpr (!has_float16_instructions) {
+    return decode_portably<Id>(bits);
+  } else if constexpr (Id == XC_FLOAT16) {
+    return hn::PromoteTo(Like<float, V>(), hn::BitCast(Float16Like<V>(), bits));
+  } else if constexpr (Id == XC_FLOAT8_E5M2) {
+    return decode<XC_FLOAT16>(hn::ShiftLeft<8>(resize<std::uint16_t>(bits)));
+  } else {
+    // With its fields moved into float16's, e4m3fn reads 256 times too small, and its NaN as
+    // finite.
+    const auto moved = hn::ShiftLeft<7>(resize<std::uint16_t>(as<std::int8_t>(bits)));
+    const auto is_nan = (moved | splat(moved, 0xC000)) == splat(moved, 0xFF80);
+    const auto values = decode<XC_FLOAT16>((moved & splat(moved, 0xBFFF)) |
+                                           hn::VecFromMask(Like<std::uint16_t, V>(), is_nan));
+    return values * splat(values, 256);
+  }
+}
+
+/// float32 to any narrow float with fewer exponent bits, by letting a float32 addition round.
+template <xc_dtype Id, class V>
+HWY_INLINE auto encode_portably(V values) {
+  constexpr sdk::Format to = format<Id>;
+  constexpr int dropped = single.mantissa_bits - to.mantissa_bits;
+  constexpr std::int32_t lowest_binade = power_of_two_bits(to.min_exponent());
+  constexpr auto first_overflow =
+      static_cast<std::int32_t>(to.overflow_bits() << dropped) + power_of_two_bits(-to.bias());
+
+  const auto bits = as<std::int32_t>(values);
+  const auto magnitude = bits & splat(bits, single.sign_bit() - 1);
+  const auto clamped = hn::Min(magnitude, splat(bits, first_overflow));
+  const auto binade =
+      hn::Max(clamped & splat(bits, single.overflow_bits()), splat(bits, lowest_binade));
+
+  // The last bit of this sum is worth one step of the destination, so its low bits are the rounded
+  // significand. Its high bits fall away when the lanes are narrowed.
+  const auto sum =
+      as<float>(clamped) + as<float>(binade + splat(bits, dropped << single.mantissa_bits));
+  auto code = as<std::int32_t>(sum) + hn::ShiftRight<dropped>(binade - splat(bits, lowest_binade));
+  if constexpr (to.has_infinity) {
+    code = code | hn::IfThenElseZero(magnitude > splat(bits, single.overflow_bits()),
+                                     splat(bits, to.nan_bits()));
+  }
+  return resize<Bits<Id>>(code | hn::ShiftRight<32 - to.bits>(bits ^ magnitude));
+}
+
+/// Rounds float lanes to nearest, ties to even. Too large a value gives infinity, or else NaN.
+template <xc_dtype Id, class V>
+HWY_INLINE auto encode(V values) {
+  if constexpr (Id == XC_FLOAT32) {
+    return as_unsigned(values);
+  } else if constexpr (Id == XC_BFLOAT16) {
+    const auto bits = as_unsigned(values);
+    const auto rounded = bits + splat(bits, 0x7FFF) + (hn::ShiftRight<16>(bits) & splat(bits, 1));
+    return resize<Bits<Id>>(
+        hn::ShiftRight<16>(select(hn::IsNaN(values), splat(bits, single.nan_bits()), rounded)));
+  } else if constexpr (Id == XC_FLOAT16 && has_float16_instructions) {
+    return hn::BitCast(Like<Bits<Id>, V>(), hn::DemoteTo(Float16Like<V>(), values));
+  } else {
+    return encode_portably<Id>(values);
+  }
+}
+
+}  // namespace crosscast::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,208 @@
+// Loops that move elements without converting them.
+#include "simd/targets.hpp"
+
+#include <hwy/cache_control.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "simd/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/move.cpp"
+#include <hwy/foreach_target.h>
+
+#include "simd/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace crosscast::cpu::HWY_NAMESPACE {
+namespace {
+
+template <class T>
+constexpr auto size_of = static_cast<std::int64_t>(sizeof(T));
+
+/// The strides are template arguments where they are known, so that the compiler vectorises.
+template <class T, class SourceStride, class DestinationStride>
+HWY_INLINE void move_line(const std::byte* HWY_RESTRICT source, SourceStride source_stride,
+                          std::byte* HWY_RESTRICT destination, DestinationStride destination_stride,
+                          std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) {
+    T element;
+    std::memcpy(&element, source + i * source_stride, sizeof(T));
+    std::memcpy(destination + i * destination_stride, &element, sizeof(T));
+  }
+}
+
+template <class T, class SourceStride, class DestinationStride>
+HWY_INLINE void move_rows(const SourceGrid& source, SourceStride source_stride,
+                          const DestinationGrid& destination, DestinationStride destination_stride,
+                          std::int64_t rows, std::int64_t columns) {
+  for (std::int64_t row = 0; row < rows; ++row) {
+    move_line<T>(source.at(row, 0), source_stride, destination.at(row, 0), destination_stride,
+                 columns);
+  }
+}
+
+/// A stride of so many elements.
+template <class T, std::int64_t Elements>
+constexpr std::integral_constant<std::int64_t, Elements * size_of<T>> every{};
+
+template <class T>
+void move_elements(SourceGrid source, DestinationGrid destination, std::int64_t rows,
+                   std::int64_t columns) {
+  constexpr std::int64_t short_row = 8;
+  if (columns < short_row && rows > columns) {
+    std::swap(source.row_stride, source.column_stride);
+    std::swap(destination.row_stride, destination.column_stride);
+    std::swap(rows, columns);
+  }
+  if (destination.column_stride == size_of<T>) {
+    // Broadcasts, reversals, and one channel out of two, three or four.
+    switch (source.column_stride) {
+      case every<T, -1>:
+        return move_rows<T>(source, every<T, -1>, destination, every<T, 1>, rows, columns);
+      case every<T, 0>:
+        return move_rows<T>(source, every<T, 0>, destination, every<T, 1>, rows, columns);
+      case every<T, 1>:
+        return move_rows<T>(source, every<T, 1>, destination, every<T, 1>, rows, columns);
+      case every<T, 2>:
+        return move_rows<T>(source, every<T, 2>, destination, every<T, 1>, rows, columns);
+      case every<T, 3>:
+        return move_rows<T>(source, every<T, 3>, destination, every<T, 1>, rows, columns);
+      case every<T, 4>:
+        return move_rows<T>(source, every<T, 4>, destination, every<T, 1>, rows, columns);
+      default:
+        break;
+    }
+  }
+  move_rows<T>(source, source.column_stride, destination, destination.column_stride, rows, columns);
+}
+
+#if HWY_TARGET != HWY_SCALAR
+
+/// Shuffles are cheapest within blocks of this many bytes.
+constexpr std::int64_t block_size = 16;
+
+/// Stores each of a vector's blocks, `stride` bytes apart.
+template <class V>
+HWY_INLINE void store_blocks(V values, std::byte* address, std::int64_t stride) {
+  constexpr auto blocks =
+      static_cast<std::int64_t>(hn::MaxLanes(hn::DFromV<V>()) * sizeof(Lane<V>) / block_size);
+  if constexpr (blocks == 1) {
+    store(values, address);
+  } else {
+    const hn::Half<hn::DFromV<V>> half;
+    store_blocks(hn::LowerHalf(half, values), address, stride);
+    store_blocks(hn::UpperHalf(half, values), address + blocks / 2 * stride, stride);
+  }
+}
+
+/// Transposes a vector's worth of rows by a block's worth of columns.
+template <class T>
+HWY_INLINE void transpose_patch(const SourceGrid& source, const DestinationGrid& destination) {
+  const hn::ScalableTag<T> lanes;
+  constexpr std::int64_t side = block_size / size_of<T>;
+  hn::Vec<decltype(lanes)> vectors[side];
+  for (std::int64_t k = 0; k < side; ++k) vectors[k] = load(lanes, source.at(0, k));
+  // Each perfect shuffle moves one bit from a vector's number to a lane's.
+  for (std::int64_t moved = 1; moved < side; moved *= 2) {
+    hn::Vec<decltype(lanes)> shuffled[side];
+    for (std::int64_t k = 0; k < side / 2; ++k) {
+      shuffled[2 * k] = hn::InterleaveLower(lanes, vectors[k], vectors[k + side / 2]);
+      shuffled[2 * k + 1] = hn::InterleaveUpper(lanes, vectors[k], vectors[k + side / 2]);
+    }
+    for (std::int64_t k = 0; k < side; ++k) vectors[k] = shuffled[k];
+  }
+  for (std::int64_t k = 0; k < side; ++k) {
+    store_blocks(vectors[k], destination.at(k, 0), side * destination.row_stride);
+  }
+}
+
+/// Requires a source whose columns are contiguous and a destination whose rows are. Returns false
+/// if the rectangle is smaller than a patch.
+template <class T>
+bool transpose(SourceGrid source, DestinationGrid destination, std::int64_t rows,
+               std::int64_t columns) {
+  constexpr auto height = static_cast<std::int64_t>(hn::MaxLanes(hn::ScalableTag<T>()));
+  constexpr std::int64_t width = block_size / size_of<T>;
+  if (rows < height || columns < width) return false;
+
+  // The columns are too short and too many for the hardware's prefetcher.
+  constexpr std::int64_t look_ahead = std::max<std::int64_t>(width, 8);
+  // The last patch of a row or a column overlaps the one before it.
+  for (std::int64_t left = 0; left < columns; left += width) {
+    const std::int64_t column = std::min(left, columns - width);
+    const std::int64_t next = std::min(left + look_ahead, columns - width);
+    for (std::int64_t top = 0; top < rows; top += height) {
+      const std::int64_t row = std::min(top, rows - height);
+      if (top * size_of<T> % cache_line == 0) {
+        for (std::int64_t k = 0; k < width; ++k) hwy::Prefetch(source.at(row, next + k));
+      }
+      transpose_patch<T>({source.at(row, column), source.row_stride, source.column_stride},
+                         {destination.at(row, column), destination.row_stride, size_of<T>});
+    }
+  }
+  return true;
+}
+
+#endif
+
+template <class T>
+void move(const SourceGrid& source, const DestinationGrid& destination, std::int64_t rows,
+          std::int64_t columns) {
+#if HWY_TARGET != HWY_SCALAR
+  if (source.row_stride == size_of<T> && destination.column_stride == size_of<T> &&
+      transpose<T>(source, destination, rows, columns)) {
+    return;
+  }
+#endif
+  move_elements<T>(source, destination, rows, columns);
+}
+
+MoveKernel find_move(std::int64_t element_size) {
+  switch (element_size) {
+    case 1:
+      return &move<std::uint8_t>;
+    case 2:
+      return &move<std::uint16_t>;
+    case 4:
+      return &move<std::uint32_t>;
+    default:
+      return &move<std::uint64_t>;
+  }
+}
+
+void stream(const std::byte* source, std::byte* destination, std::int64_t size) {
+  // Only whole cache lines gain from bypassing the caches.
+  const auto misalignment = static_cast<std::int64_t>(
+      -reinterpret_cast<std::uintptr_t>(destination) % static_cast<std::uintptr_t>(cache_line));
+  const std::int64_t head = std::min(size, misalignment);
+  const std::int64_t tail = size - (size - head) % cache_line;
+  if (head > 0) std::memcpy(destination, source, head);
+  const hn::ScalableTag<std::uint64_t> lanes;
+  constexpr auto step = static_cast<std::int64_t>(hn::MaxLanes(lanes) * sizeof(std::uint64_t));
+  for (std::int64_t line = head; line < tail; line += cache_line) {
+    for (std::int64_t i = line; i < line + cache_line; i += step) {
+      hn::Stream(load(lanes, source + i), lanes, reinterpret_cast<std::uint64_t*>(destination + i));
+    }
+  }
+  if (tail < size) std::memcpy(destination + tail, source + tail, size - tail);
+}
+
+}  // namespace
+}  // namespace crosscast::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace crosscast::cpu {
+
+MoveKernel move_kernel(std::int64_t target, std::int64_t element_size) {
+  return CROSSCAST_FOR_TARGET(target, find_move)(element_size);
+}
+
+StreamKernel stream_kernel(std::int64_t target) { return CROSSCAST_FOR_TARGET(target, stream); }
+
+void finish_streaming() { hwy::FlushStream(); }
+
+}  // namespace crosscast::cpu
+#endif

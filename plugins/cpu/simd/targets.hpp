@@ -1,0 +1,35 @@
+// The SIMD targets that the kernels are built for. Include this before any Highway header.
+#pragma once
+
+// One target for each vector width. Highway's others would add build time and no speed, and the
+// kernels need vectors whose size is known when they are compiled.
+#define HWY_DISABLED_TARGETS \
+  (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
+
+/// One target's build of a function. Highway's own dispatch makes one choice for a whole process,
+/// whereas each runtime may have its own.
+#define CROSSCAST_FOR_TARGET(target, function)                            \
+  ::crosscast::cpu::choose_target(target, &HWY_STATIC_DISPATCH(function), \
+                                  {{HWY_AVX3, HWY_CHOOSE_AVX3(function)}, \
+                                   {HWY_AVX2, HWY_CHOOSE_AVX2(function)}, \
+                                   {HWY_SSE4, HWY_CHOOSE_SSE4(function)}, \
+                                   {HWY_NEON, HWY_CHOOSE_NEON(function)}})
+
+#include <cstdint>
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+
+namespace crosscast::cpu {
+
+template <class Function>
+Function choose_target(
+    std::int64_t target, Function baseline,
+    std::initializer_list<std::pair<std::int64_t, std::type_identity_t<Function>>> builds) {
+  for (const auto& [candidate, function] : builds) {
+    if (candidate == target && function != nullptr) return function;
+  }
+  return baseline;
+}
+
+}  // namespace crosscast::cpu
