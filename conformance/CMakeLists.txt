@@ -1,0 +1,23 @@
+add_library(
+  crosscast_conformance STATIC
+  src/buffer.cpp
+  src/known_answers.cpp
+  src/number_format.cpp
+  src/operand.cpp
+  src/random_layout.cpp
+  src/reference.cpp
+  src/samples.cpp
+  src/suite.cpp
+  src/trial.cpp
+  src/value_sets.cpp
+  src/cases/environment.cpp
+  src/cases/fills.cpp
+  src/cases/huge.cpp
+  src/cases/known.cpp
+  src/cases/large.cpp
+  src/cases/layouts.cpp
+  src/cases/values.cpp)
+add_library(crosscast::conformance ALIAS crosscast_conformance)
+crosscast_compile_options(crosscast_conformance)
+target_include_directories(crosscast_conformance PUBLIC include PRIVATE src)
+target_link_libraries(crosscast_conformance PUBLIC crosscast::crosscast)

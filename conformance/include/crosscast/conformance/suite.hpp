@@ -1,0 +1,57 @@
+// The suite that certifies a device. See docs/conformance.md.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "crosscast/conformance/depth.hpp"
+#include "crosscast/device.hpp"
+
+namespace crosscast::conformance {
+
+struct Options {
+  /// Shell patterns for the cases to run; none means all. A pattern matches a whole name, or its
+  /// leading parts: "layout", "values/*/float16".
+  std::vector<std::string> only = {};
+  /// Patterns for cases to leave out, even if `only` matches them.
+  std::vector<std::string> skip = {};
+  Depth depth = Depth::standard;
+  /// A case's inputs depend on its name, the depth and this, so it repeats when it is run alone.
+  std::uint64_t seed = 0;
+  /// Adds the group "huge", which needs `huge_case_memory` on the device.
+  bool include_huge = false;
+};
+
+/// The most bytes that a case of the group "huge" holds at once.
+inline constexpr std::int64_t huge_case_memory = (std::int64_t{4} << 30) + (64 << 20);
+
+enum class Outcome {
+  native,       ///< Passed, with no copy under test going through staging chunks.
+  staged,       ///< Passed, with at least one that did.
+  unsupported,  ///< There is no route for a copy, or no room for a huge case.
+  failed
+};
+
+std::string_view to_string(Outcome outcome);
+
+struct CaseResult {
+  std::string name;  ///< "values/float32/float16/checked"
+  Outcome outcome;
+  std::string
+      reason;  ///< Empty if the case passed. Else the first fault, and the copy that had it.
+
+  bool passed() const { return outcome == Outcome::native || outcome == Outcome::staged; }
+};
+
+/// The cases that `run` would take, in its order.
+std::vector<std::string> case_names(const Options& options = {});
+
+/// Runs the selected cases on the calling thread, and calls `on_result` after each. Whatever goes
+/// wrong in a case is that case's result; an exception from `on_result` ends the run.
+std::vector<CaseResult> run(const Device& device, const Options& options = {},
+                            const std::function<void(const CaseResult&)>& on_result = {});
+
+}  // namespace crosscast::conformance

@@ -1,0 +1,75 @@
+// What a case is, and what it has to work with.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "crosscast/conformance/depth.hpp"
+#include "crosscast/copy.hpp"
+#include "crosscast/device.hpp"
+#include "random.hpp"
+#include "samples.hpp"
+
+namespace crosscast::conformance {
+
+/// The state of one run of one case.
+struct Context {
+  Device device;
+  Depth depth;
+  Random random;
+  SampleCache& samples;
+  bool was_staged = false;
+
+  /// Chooses a number by the depth.
+  int effort(int quick, int standard, int thorough) const {
+    if (depth == Depth::quick) return quick;
+    return depth == Depth::standard ? standard : thorough;
+  }
+
+  /// Counts a copy's route toward the outcome.
+  void note_route(const Array& source, const Array& destination, const CopyOptions& options = {}) {
+    if (Plan(source, destination, options).is_staged()) was_staged = true;
+  }
+
+  /// A copy that is under test, unlike one that sets a case up or reads its results.
+  void copy(const Array& source, const Array& destination, const CopyOptions& options = {}) {
+    note_route(source, destination, options);
+    crosscast::copy(source, destination, options);
+  }
+};
+
+/// It passes by returning.
+struct Case {
+  std::string name;
+  std::function<void(Context&)> run;
+};
+
+using Cases = std::vector<Case>;
+
+/// The device broke a rule.
+struct Failure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The device cannot run the case, and breaks no rule by that.
+struct Unsupported : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+template <class... Parts>
+std::string text(const Parts&... parts) {
+  std::ostringstream out;
+  (out << ... << parts);
+  return out.str();
+}
+
+template <class... Parts>
+[[noreturn]] void fail(const Parts&... parts) {
+  throw Failure(text(parts...));
+}
+
+}  // namespace crosscast::conformance

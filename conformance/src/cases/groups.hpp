@@ -1,0 +1,21 @@
+// The groups of cases. Each function appends the cases of one file in this folder.
+#pragma once
+
+#include <vector>
+
+#include "case.hpp"
+
+namespace crosscast::conformance {
+
+void add_known_cases(Cases& cases);
+void add_value_cases(Cases& cases, Depth depth);
+void add_environment_cases(Cases& cases, Depth depth);
+void add_layout_cases(Cases& cases, Depth depth);
+void add_fill_cases(Cases& cases);
+void add_large_cases(Cases& cases);
+void add_huge_cases(Cases& cases);
+
+/// The casts whose values are checked at a depth, with those of one pair of dtypes together.
+std::vector<Cast> value_casts(Depth depth);
+
+}  // namespace crosscast::conformance
