@@ -1,0 +1,63 @@
+// Streaming conversion of .npy and safetensors files. See docs/command-line.md for the rules.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "crosscast/device.hpp"
+#include "crosscast/dtype.hpp"
+#include "crosscast/mode.hpp"
+#include "crosscast/runtime.hpp"
+
+namespace crosscast::formats {
+
+/// In bytes of the input's tensors.
+struct Progress {
+  std::int64_t done = 0;
+  std::int64_t total = 0;
+};
+
+/// Returns whether to go on.
+using ProgressCallback = std::function<bool(const Progress&)>;
+
+struct ConvertOptions {
+  /// Absent: every tensor keeps its type.
+  std::optional<DType> dtype = std::nullopt;
+  Mode mode = Mode::checked;
+  /// Where values are converted. Absent: the runtime's default device.
+  std::optional<Device> device = std::nullopt;
+  /// Shell patterns that choose tensors of any type, in place of all the floating-point ones.
+  std::vector<std::string> only = {};
+  /// Shell patterns for tensors that are never chosen.
+  std::vector<std::string> skip = {};
+  /// What a .npy input holds, where its header says only raw bytes or integers.
+  std::optional<DType> input_dtype = std::nullopt;
+  /// Called on the caller's thread: before the first tensor, many times a second while
+  /// tensors are converted, and once more just before the output appears. It may throw.
+  ProgressCallback on_progress = {};
+};
+
+struct ConvertSummary {
+  std::int64_t tensors = 0;    ///< In the output.
+  std::int64_t converted = 0;  ///< Those of them whose type changed.
+  std::int64_t input_bytes = 0;
+  std::int64_t output_bytes = 0;
+  /// What the user may not have meant, such as a pattern that matches nothing. Safe to print.
+  std::vector<std::string> warnings;
+};
+
+/// Converts a file in bounded memory. Each path's extension gives its format; the two may be the
+/// same file.
+///
+/// On return the output is whole and on the disk; after an exception it is as it was. Throws
+/// ConversionError for the first value that does not fit, Error with ErrorCode::cancelled if the
+/// callback returns false, and Error for anything else.
+ConvertSummary convert_file(const Runtime& runtime, const std::filesystem::path& input,
+                            const std::filesystem::path& output,
+                            const ConvertOptions& options = {});
+
+}  // namespace crosscast::formats

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "crosscast/dims.hpp"
+#include "crosscast/dtype.hpp"
+
+namespace crosscast::formats {
+
+/// A type that files can hold. There is one object for each, so compare their addresses.
+struct ElementType {
+  /// NumPy's kind for bytes with no stated meaning, which is how it saves types that it lacks.
+  static constexpr char npy_raw = 'V';
+  static constexpr char npy_none = '\0';
+
+  std::string_view name;
+  int bits;
+  std::string_view safetensors_name;  ///< Empty if that format has no such type.
+  char npy_kind;
+  std::optional<DType> dtype = std::nullopt;  ///< Absent if no array can hold it.
+
+  /// In bytes. Zero for the types that are packed several to a byte.
+  constexpr int size() const { return bits / 8; }
+  constexpr bool is_complex() const { return npy_kind == 'c'; }
+  constexpr bool is_long_double() const { return npy_kind == 'f' && !dtype; }
+  constexpr bool is_convertible() const { return dtype || is_long_double(); }
+};
+
+/// Throws Error for a plugin's dtype, which no file format has a name for.
+const ElementType& element_type_of(DType dtype);
+
+/// Null if there is no such type. Raw bytes are none.
+const ElementType* find_npy_type(char kind, int size);
+const ElementType* find_safetensors_type(std::string_view name);
+
+/// The size of a tensor, unless it overflows. Requires extents that are not negative.
+std::optional<std::int64_t> size_in_bits(const ElementType& type, const Dims& shape);
+
+}  // namespace crosscast::formats

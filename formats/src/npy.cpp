@@ -1,0 +1,178 @@
+#include "npy.hpp"
+
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <utility>
+
+#include "file_error.hpp"
+#include "npy_dictionary.hpp"
+
+namespace crosscast::formats {
+namespace {
+
+constexpr std::string_view magic = "\x93NUMPY";
+constexpr std::int64_t version_end = magic.size() + 2;
+constexpr std::int64_t max_header_size = 1 << 20;
+constexpr std::size_t data_alignment = 64;
+
+/// A type as NumPy spells it: "<f4".
+struct TypeCode {
+  char kind = ElementType::npy_none;
+  int size = 0;
+  bool is_big_endian = false;
+
+  /// ml_dtypes saves most of its types as raw bytes, and float8_e5m2 as a one-byte float.
+  bool is_raw() const { return kind == ElementType::npy_raw || (kind == 'f' && size == 1); }
+  bool is_integer() const { return kind == 'i' || kind == 'u'; }
+};
+
+/// NumPy writes a kind and a size, but it reads these letters and names too.
+struct Alias {
+  std::string_view spellings;  ///< With a space on each side of every one.
+  char kind;
+  int size;
+};
+
+constexpr auto aliases = std::to_array<Alias>({
+    {" ? bool bool_ ", 'b', 1},
+    {" b int8 byte ", 'i', 1},
+    {" h int16 short ", 'i', 2},
+    {" i int32 intc ", 'i', 4},
+    {" l q n p int64 int int_ intp long longlong ", 'i', 8},
+    {" B uint8 ubyte ", 'u', 1},
+    {" H uint16 ushort ", 'u', 2},
+    {" I uint32 uintc ", 'u', 4},
+    {" L Q N P uint64 uint uintp ulong ulonglong ", 'u', 8},
+    {" e float16 half ", 'f', 2},
+    {" f float32 single ", 'f', 4},
+    {" d float64 float double ", 'f', 8},
+    {" g float128 longdouble ", 'f', sizeof(long double)},
+    {" F complex64 csingle ", 'c', 8},
+    {" D complex128 complex cdouble ", 'c', 16},
+    {" G complex256 clongdouble ", 'c', 2 * sizeof(long double)},
+});
+
+/// The size is zero if the text is no code for a type of fixed size.
+TypeCode parse_type_code(std::string_view text) {
+  TypeCode code{.is_big_endian = text.starts_with('>')};
+  if (text.find_first_of("<>|=") == 0) text.remove_prefix(1);
+  if (text.empty() || text.find(' ') != std::string_view::npos) return code;
+
+  const std::string word = ' ' + std::string(text) + ' ';
+  for (const Alias& alias : aliases) {
+    if (alias.spellings.find(word) != std::string_view::npos) {
+      return {alias.kind, alias.size, code.is_big_endian};
+    }
+  }
+  code.kind = text.front();
+  const char* const end = text.data() + text.size();
+  if (std::from_chars(text.data() + 1, end, code.size).ptr != end) code.size = 0;
+  return code;
+}
+
+[[noreturn]] void reject_type(const InputFile& file, const std::string& descr, TypeCode code) {
+  if (code.kind == 'O') {
+    file.reject("holds pickled Python objects, which are never loaded; save a numeric array");
+  }
+  const std::string holds = "holds the type " + in_quotes(descr);
+  if (!code.is_raw()) file.reject(holds + ", which is not a numeric type that NumPy has here");
+  const char* const example = code.size == 1   ? "float8_e4m3fn or --input-dtype float8_e5m2"
+                              : code.size == 2 ? "bfloat16"
+                                               : "and a dtype of that size";
+  fail(ErrorCode::invalid_argument, file.path(),
+       holds + ", which does not say what its bytes mean; say so with --input-dtype " + example);
+}
+
+const ElementType& resolve_type(const InputFile& file, const std::string& descr, TypeCode code,
+                                std::optional<DType> input_dtype) {
+  const ElementType* const stated = find_npy_type(code.kind, code.size);
+  if (stated == nullptr && !(code.is_raw() && input_dtype)) reject_type(file, descr, code);
+  if (!input_dtype) return *stated;
+
+  const ElementType& given = element_type_of(*input_dtype);
+  const std::string refusal = "cannot be read with --input-dtype " + std::string(given.name);
+  if (stated != nullptr && stated != &given && !code.is_integer()) {
+    fail(ErrorCode::invalid_argument, file.path(),
+         refusal + ": it holds " + std::string(stated->name) + "; to convert that, use --dtype");
+  }
+  if (given.size() != code.size) {
+    fail(ErrorCode::invalid_argument, file.path(),
+         refusal + ": its type " + in_quotes(descr) + " has a size of " +
+             std::to_string(code.size) + ", not " + std::to_string(given.size()));
+  }
+  return given;
+}
+
+/// Returns the dictionary's text, and the offset at which it ends.
+std::pair<std::string, std::int64_t> read_dictionary_text(const InputFile& file) {
+  file.require_bytes(magic.size(), 2, "its version");
+  const std::uint64_t major = file.read_unsigned(magic.size(), 1);
+  const std::uint64_t minor = file.read_unsigned(magic.size() + 1, 1);
+  if (major < 1 || major > 3 || minor != 0) {
+    file.reject("has format version " + std::to_string(major) + '.' + std::to_string(minor) +
+                "; only 1.0, 2.0 and 3.0 are known");
+  }
+
+  const int length_size = major == 1 ? 2 : 4;
+  file.require_bytes(version_end, length_size, "its header length");
+  const auto length = static_cast<std::int64_t>(file.read_unsigned(version_end, length_size));
+  if (length > max_header_size) {
+    file.reject("its header of " + std::to_string(length) + " bytes is above the limit of 1 MiB");
+  }
+  const std::int64_t start = version_end + length_size;
+  file.require_bytes(start, length, "its header");
+  return {file.read_text(start, length), start + length};
+}
+
+std::string dictionary_text(const ElementType& type, const Dims& shape) {
+  std::string text = "{'descr': '";
+  text += type.size() == 1 ? '|' : '<';
+  text += type.npy_kind + std::to_string(type.size()) + "', 'fortran_order': False, 'shape': (";
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (axis > 0) text += ", ";
+    text += std::to_string(shape[axis]);
+  }
+  return text + (shape.size() == 1 ? ",), }" : "), }");
+}
+
+}  // namespace
+
+bool starts_as_npy(std::string_view start) { return start.starts_with(magic); }
+
+Contents read_npy_header(const InputFile& file, std::optional<DType> input_dtype) {
+  const auto [text, data_offset] = read_dictionary_text(file);
+  const NpyDictionary header = parse_npy_dictionary(text, file);
+  const TypeCode code = parse_type_code(header.descr);
+  const ElementType& type = resolve_type(file, header.descr, code, input_dtype);
+
+  const std::optional<std::int64_t> bits = size_in_bits(type, header.shape);
+  if (!bits) file.reject("the size of its shape " + to_string(header.shape) + " overflows");
+  file.require_bytes(data_offset, *bits / 8, "its data");
+
+  Contents contents;
+  contents.tensors.push_back({.name = file.path().stem(),
+                              .type = &type,
+                              .shape = header.shape,
+                              .offset = data_offset,
+                              .size_bytes = *bits / 8,
+                              .is_column_major = header.fortran_order,
+                              .is_big_endian = code.is_big_endian});
+  return contents;
+}
+
+std::string lay_out_npy(OutputTensor& tensor) {
+  // Version 1.0, which every reader knows, has room for the largest rank.
+  constexpr std::size_t text_start = version_end + 2;
+  std::string text = dictionary_text(*tensor.type, tensor.source->shape);
+  while ((text_start + text.size() + 1) % data_alignment != 0) text += ' ';
+  text += '\n';
+
+  std::string header(magic);
+  header += {1, 0, static_cast<char>(text.size() & 0xFF), static_cast<char>(text.size() >> 8)};
+  header += text;
+  tensor.offset = std::ssize(header);
+  return header;
+}
+
+}  // namespace crosscast::formats

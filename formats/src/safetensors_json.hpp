@@ -1,0 +1,23 @@
+// The JSON of a safetensors header: its syntax, but not whether it agrees with the file.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "input_file.hpp"
+#include "tensor.hpp"
+
+namespace crosscast::formats {
+
+/// The one key that names no tensor.
+inline constexpr std::string_view metadata_key = "__metadata__";
+
+/// Parses the text between two offsets. The tensors come in its order, with the offsets and sizes
+/// that it states, which count from its end.
+Contents parse_safetensors_json(const InputFile& file, std::int64_t start, std::int64_t end);
+
+/// `"name":{...}`, for data that starts `offset` bytes after the header.
+std::string safetensors_json_entry(const OutputTensor& tensor, std::int64_t offset);
+
+}  // namespace crosscast::formats

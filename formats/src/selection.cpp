@@ -1,0 +1,169 @@
+#include "selection.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+#include "file_error.hpp"
+
+namespace crosscast::formats {
+namespace {
+
+/// A whole name matches itself, so that one with brackets needs no escapes.
+bool matches(const std::string& pattern, std::string name) {
+  if (pattern == name) return true;
+  std::ranges::replace(name, '\0', '\1');  // fnmatch would stop there.
+  return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
+bool matches_any(const std::vector<std::string>& patterns, const InputTensor& tensor) {
+  return std::ranges::any_of(
+      patterns, [&](const std::string& pattern) { return matches(pattern, tensor.name); });
+}
+
+/// `"a", "b", "c" and 7 more`
+std::string some_names(std::span<const InputTensor* const> tensors) {
+  constexpr std::size_t shown = 3;
+  std::string names;
+  for (const InputTensor* tensor : tensors.first(std::min(shown, tensors.size()))) {
+    if (!names.empty()) names += ", ";
+    names += in_quotes(tensor->name);
+  }
+  if (tensors.size() > shown) names += " and " + std::to_string(tensors.size() - shown) + " more";
+  return names;
+}
+
+class Selector {
+ public:
+  Selector(std::span<const InputTensor> tensors, const std::filesystem::path& input,
+           const ConvertOptions& options)
+      : input_(input),
+        options_(options),
+        wanted_(options.dtype ? &element_type_of(*options.dtype) : nullptr) {
+    for (const InputTensor& tensor : tensors) all_.push_back(&tensor);
+  }
+
+  Selection select(FileFormat from, FileFormat to) && {
+    if (from == FileFormat::npy) {
+      select_from_npy(*all_.front());
+    } else {
+      select_from_safetensors(to);
+    }
+    for (const OutputTensor& tensor : result_.tensors) require_storable(tensor, to);
+    return std::move(result_);
+  }
+
+ private:
+  void select_from_npy(const InputTensor& tensor) {
+    if (!options_.only.empty() || !options_.skip.empty()) {
+      warn("--only and --skip have no effect on a .npy input");
+    }
+    if (wanted_ != nullptr && !tensor.type->is_convertible()) {
+      refuse("cannot convert " + std::string(tensor.type->name) + " to " +
+             std::string(wanted_->name) +
+             "; leave out --dtype, or save the real and imaginary parts as arrays of their own");
+    }
+    result_.tensors.push_back({&tensor, wanted_ != nullptr ? wanted_ : tensor.type});
+  }
+
+  void select_from_safetensors(FileFormat to) {
+    check_patterns();
+    std::vector<const InputTensor*> kept = all_;
+    if (to == FileFormat::npy) {
+      std::erase_if(kept, [&](const InputTensor* tensor) { return !is_chosen(*tensor); });
+      require_one(kept);
+    }
+
+    std::vector<const InputTensor*> unconvertible;
+    bool is_dtype_applied = false;
+    for (const InputTensor* tensor : kept) {
+      const bool is_asked = wanted_ != nullptr && is_chosen(*tensor) &&
+                            (!options_.only.empty() || is_floating_point(*tensor->type));
+      const bool applies = is_asked && tensor->type->is_convertible();
+      if (is_asked && !applies) unconvertible.push_back(tensor);
+      is_dtype_applied |= applies;
+      result_.tensors.push_back({tensor, applies ? wanted_ : tensor->type});
+    }
+
+    if (!unconvertible.empty()) {
+      warn("left " + some_names(unconvertible) + " unchanged: types such as " +
+           std::string(unconvertible.front()->type->name) + " cannot be converted");
+    } else if (wanted_ != nullptr && !is_dtype_applied) {
+      warn("--dtype applied to no tensor; those that are not floating-point need --only");
+    }
+  }
+
+  /// Every type that no array can hold is a real or complex floating-point one.
+  static bool is_floating_point(const ElementType& type) {
+    return !type.dtype || type.dtype->kind() == DTypeKind::floating_point;
+  }
+
+  bool is_chosen(const InputTensor& tensor) const {
+    return (options_.only.empty() || matches_any(options_.only, tensor)) &&
+           !matches_any(options_.skip, tensor);
+  }
+
+  /// One pattern may miss, as it does in most shards of a checkpoint. If every --only does, the
+  /// command would do nothing that was asked.
+  void check_patterns() {
+    const std::size_t misses = warn_of_misses("--only ", options_.only);
+    if (misses > 0 && misses == options_.only.size()) {
+      refuse("no tensor matches --only " + in_quotes(options_.only.front()) +
+             (misses > 1 ? " or the other patterns" : "") + "; it has " +
+             (all_.empty() ? "none" : some_names(all_)));
+    }
+    warn_of_misses("--skip ", options_.skip);
+  }
+
+  std::size_t warn_of_misses(const std::string& flag, const std::vector<std::string>& patterns) {
+    std::size_t misses = 0;
+    for (const std::string& pattern : patterns) {
+      const auto is_hit = [&](const InputTensor* tensor) { return matches(pattern, tensor->name); };
+      if (std::ranges::any_of(all_, is_hit)) continue;
+      warn("no tensor matches " + flag + in_quotes(pattern));
+      ++misses;
+    }
+    return misses;
+  }
+
+  void require_one(std::span<const InputTensor* const> chosen) const {
+    const std::string rule = "a .npy output holds exactly one tensor, but ";
+    if (chosen.empty()) refuse(rule + (all_.empty() ? "there is none" : "--skip leaves none"));
+    if (chosen.size() > 1) {
+      refuse(rule + "there are " + some_names(chosen) + "; pick one with --only");
+    }
+  }
+
+  void require_storable(const OutputTensor& tensor, FileFormat to) const {
+    const ElementType& type = *tensor.type;
+    const bool is_npy = to == FileFormat::npy;
+    if (is_npy ? type.npy_kind != ElementType::npy_none : !type.safetensors_name.empty()) return;
+    const char* const remedy = type.is_convertible() ? "choose a type with --dtype"
+                               : is_npy              ? "write a .safetensors file"
+                                                     : "write a .npy file";
+    refuse(label(*tensor.source) + " is " + std::string(type.name) + ", which " +
+           (is_npy ? ".npy" : "safetensors") + " cannot hold; " + remedy);
+  }
+
+  void warn(const std::string& message) { result_.warnings.push_back(about(input_, message)); }
+  [[noreturn]] void refuse(const std::string& cause) const {
+    fail(ErrorCode::invalid_argument, input_, cause);
+  }
+
+  const std::filesystem::path& input_;
+  const ConvertOptions& options_;
+  const ElementType* wanted_;  ///< Null without a dtype.
+  std::vector<const InputTensor*> all_;
+  Selection result_;
+};
+
+}  // namespace
+
+Selection select_tensors(std::span<const InputTensor> tensors, const std::filesystem::path& input,
+                         FileFormat from, FileFormat to, const ConvertOptions& options) {
+  return Selector(tensors, input, options).select(from, to);
+}
+
+}  // namespace crosscast::formats

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "crosscast/device.hpp"
+#include "crosscast/mode.hpp"
+#include "input_file.hpp"
+#include "output_file.hpp"
+#include "tensor.hpp"
+
+namespace crosscast::formats {
+
+/// Converts the tensors' data on several threads, and writes it at their offsets.
+///
+/// The calling thread meanwhile sends what is written on to the disk, and tells `on_progress` how
+/// many input bytes are done. If that throws, the work stops. No thread outlives the call.
+void convert_tensors(std::span<const OutputTensor> tensors, const InputFile& input,
+                     const OutputFile& output, const Device& device, Mode mode,
+                     const std::function<void(std::int64_t bytes_done)>& on_progress);
+
+}  // namespace crosscast::formats
