@@ -1,0 +1,140 @@
+#include "command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "crosscast/error.hpp"
+#include "crosscast/formats/printable.hpp"
+
+namespace crosscast::cli {
+namespace {
+
+constexpr const char* dtypes_and_modes = R"(Dtypes:
+  bool  int8 int16 int32 int64  uint8 uint16 uint32 uint64
+  float16 bfloat16 float32 float64  float8_e4m3fn float8_e5m2
+  Short names such as f16, bf16, f32 and F8_E4M3 work too, in any letter case.
+
+Modes:
+  exact      Fail if a value would change
+  checked    Round, and fail if a value is out of range (the default)
+  saturate   Round, and stop at the nearest finite value
+  unchecked  Let integers wrap and floats overflow to infinity
+)";
+
+constexpr const char* convert_examples = R"(
+Examples:
+  crosscast convert model.safetensors small.safetensors --dtype bf16
+  crosscast convert model.safetensors small.safetensors --dtype f16 --skip '*norm*'
+  crosscast convert model.safetensors wte.npy --only wte.weight
+
+Exit status: 0 done; 1 a value did not fit; 2 anything else.)";
+
+constexpr const char* explain_example = R"(
+Example:
+  crosscast explain --from cpu:f32 --to cuda:1:bf16)";
+
+/// Unlike CLI11's own binding, this tells an empty value from none, so that an unset shell variable
+/// is an error rather than a default.
+CLI::Option* add_optional(CLI::App& app, const std::string& name, std::optional<std::string>& value,
+                          const std::string& description) {
+  return app.add_option_function<std::string>(
+      name, [&value](const std::string& text) { value = text; }, description);
+}
+
+void add_mode(CLI::App& command, std::string& mode) {
+  command.add_option("--mode", mode, "What to do with a value that does not fit")->type_name("M");
+}
+
+void add_config(CLI::App& command, CommandLine& line) {
+  add_optional(command, "--config", line.config,
+               "A JSON file that chooses backends (default: $CROSSCAST_CONFIG)")
+      ->type_name("FILE");
+}
+
+void describe(CLI::App& command, ConvertArguments& arguments) {
+  command.add_option("IN", arguments.input, "A .npy or .safetensors file")
+      ->type_name("")
+      ->required();
+  command.add_option("OUT", arguments.output, "Likewise; it appears whole or not at all")
+      ->type_name("")
+      ->required();
+  add_optional(command, "--dtype", arguments.dtype,
+               "The new type of a .npy, or of the floating-point tensors")
+      ->type_name("D");
+  add_mode(command, arguments.mode);
+  add_optional(command, "--device", arguments.device,
+               "Where to convert: cpu, cuda, opencl:1, auto (default: cpu)")
+      ->type_name("DEV");
+  command.add_option("--only", arguments.only, "Convert just these tensors, of whatever type")
+      ->type_name("GLOB")
+      ->allow_extra_args(false);
+  command.add_option("--skip", arguments.skip, "Leave these tensors as they are")
+      ->type_name("GLOB")
+      ->allow_extra_args(false);
+  add_optional(command, "--input-dtype", arguments.input_dtype,
+               "What a .npy of type V2, V1 or f1 really holds")
+      ->type_name("D");
+  command.footer(std::string(dtypes_and_modes) + convert_examples);
+}
+
+void describe(CLI::App& command, DevicesArguments& arguments) {
+  command.add_flag("--json", arguments.json, "Print JSON, for programs");
+}
+
+void describe(CLI::App& command, ExplainArguments& arguments) {
+  command.add_option("--from", arguments.from, "The source")->type_name("DEV:DTYPE")->required();
+  command.add_option("--to", arguments.to, "The destination")->type_name("DEV:DTYPE")->required();
+  add_mode(command, arguments.mode);
+  command.footer(std::string(dtypes_and_modes) + explain_example);
+}
+
+/// `arguments` becomes the line's command if this is the one that is named.
+template <class Arguments>
+void add_command(CLI::App& app, CommandLine& line, Arguments& arguments, const std::string& name,
+                 const std::string& description) {
+  CLI::App& command = *app.add_subcommand(name, description);
+  describe(command, arguments);
+  add_config(command, line);
+  command.callback([&line, &arguments] { line.command = arguments; });
+}
+
+[[noreturn]] void throw_usage_error(const CLI::App& app, const std::string& mistake) {
+  std::string program = app.get_name();
+  for (const CLI::App* command : app.get_subcommands()) program += ' ' + command->get_name();
+  throw Error(ErrorCode::invalid_argument,
+              formats::printable(mistake) + "; see `" + program + " --help`");
+}
+
+}  // namespace
+
+std::optional<CommandLine> parse_command_line(int argc, const char* const* argv) {
+  CommandLine line;
+  ConvertArguments convert;
+  DevicesArguments devices;
+  ExplainArguments explain;
+
+  CLI::App app(
+      "Moves arrays between datatypes, layouts and devices, and says so when a value does "
+      "not fit.",
+      "crosscast");
+  app.set_version_flag("--version", "crosscast " + std::string(version()));
+  app.require_subcommand(0, 1);
+  add_command(app, line, convert, "convert", "Convert a .npy or .safetensors file");
+  add_command(app, line, devices, "devices", "List the devices, and why a backend has none");
+  add_command(app, line, explain, "explain", "Show the route that a copy would take");
+  add_config(app, line);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw_usage_error(app, error.what());
+  }
+  if (app.get_subcommands().empty()) {
+    throw_usage_error(app, "name a command: convert, devices or explain");
+  }
+  return line;
+}
+
+}  // namespace crosscast::cli

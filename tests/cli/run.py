@@ -1,0 +1,15 @@
+"""Runs this folder's tests for CTest, or tells it that they were skipped."""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+SKIPPED = 77
+
+if missing := [m for m in ("ml_dtypes", "numpy", "pytest", "safetensors") if not find_spec(m)]:
+    print(f"skipped: {sys.executable} lacks {', '.join(missing)}; set CROSSCAST_TEST_PYTHON")
+    sys.exit(SKIPPED)
+else:
+    import pytest
+
+    sys.exit(pytest.main([str(Path(__file__).parent), "-q", "-p", "no:cacheprovider"]))
