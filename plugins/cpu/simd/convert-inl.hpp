@@ -126,18 +126,34 @@ HWY_INLINE auto float_to_integer(V values, Misfits& misfits) {
   }
 }
 
+/// Rounds double lanes to the nearest float, or to infinity.
+template <class V>
+HWY_INLINE auto round_to_float(V values) {
+  const auto rounded = hn::DemoteTo(Like<float, V>(), values);
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+  // These targets stop at the largest finite float, even for infinity.
+  constexpr double limit = largest_fitting<double>(single);
+  const auto overflows = resize<std::uint32_t>(
+      as_unsigned(hn::VecFromMask(hn::DFromV<V>(), hn::Abs(values) > splat(values, limit))));
+  const auto infinity = as<float>(splat(overflows, single.overflow_bits()));
+  return select(hn::MaskFromVec(overflows), hn::CopySign(infinity, rounded), rounded);
+#else
+  return rounded;
+#endif
+}
+
 /// Rounds double lanes to float, in such a way that going on to `To` has rounded only once.
 template <xc_dtype To, class V>
 HWY_INLINE auto narrow_toward(V values) {
   if constexpr (sizeof(Lane<V>) == 4) {
     return values;
   } else if constexpr (To == XC_FLOAT32) {
-    return hn::DemoteTo(Like<float, V>(), values);
+    return round_to_float(values);
   } else {
     // 13 bits are two more than float16 has, and few enough that every value which bfloat16 does
     // not round to zero is exact as a float32, subnormal or not.
     constexpr int dropped = std::numeric_limits<double>::digits - 13;
-    return hn::DemoteTo(Like<float, V>(), as<double>(fold_low_bits<dropped>(as_unsigned(values))));
+    return round_to_float(as<double>(fold_low_bits<dropped>(as_unsigned(values))));
   }
 }
 
@@ -168,9 +184,6 @@ HWY_INLINE auto float_to_float(V values, Misfits& misfits) {
       reject_where(misfits, values, overflows);
     } else if constexpr (Mode == XC_MODE_SATURATE) {
       values = select(overflows, hn::CopySign(splat(values, limit), values), values);
-    } else if constexpr (Mode == XC_MODE_UNCHECKED && sizeof(Real) == 8) {
-      // Some of Highway's targets would stop at the largest float.
-      values = select(overflows, hn::CopySign(splat(values, infinity), values), values);
     }
     const auto bits = encode<To>(narrow_toward<To>(values));
     if constexpr (Mode == XC_MODE_EXACT) {
