@@ -32,6 +32,9 @@ add_library(
   src/runtime/runtime_state.cpp
   src/runtime/text_encoding.cpp
   src/runtime/version.cpp
+  src/stream/native.cpp
+  src/stream/stream.cpp
+  src/stream/stream_state.cpp
   src/values/dtype_catalog.cpp
   src/values/error.cpp
   src/values/mode.cpp

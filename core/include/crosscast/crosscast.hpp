@@ -11,5 +11,7 @@
 #include "crosscast/element.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/mode.hpp"
+#include "crosscast/native.hpp"
 #include "crosscast/runtime.hpp"
 #include "crosscast/scalar.hpp"
+#include "crosscast/stream.hpp"

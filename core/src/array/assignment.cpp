@@ -134,8 +134,18 @@ void Assignment::run() const {
   write_back_->run(temporary, memory_to_write(destination_, /*can_fail=*/false));
 }
 
-void Assignment::convert_into(const Memory& target) const {
-  const Misfit misfit = conversion_->run(source_.storage->memory(), target);
+bool Assignment::queue(const DeviceState& device, xc_stream* stream, Misfit& misfit) const {
+  if (!conversion_) return true;
+  const Route& route = conversion_->route();
+  if (write_back_ || route.is_staged() || route.steps.front().device() != &device ||
+      source_.storage->is_constant()) {
+    return false;
+  }
+  return run_step(route.steps.front(), source_.storage->memory(), destination_.storage->memory(),
+                  conversion_->layout(), misfit, stream);
+}
+
+void Assignment::check(const Misfit& misfit) const {
   if (!misfit.found()) return;
 
   const Dims index = unravel(misfit.index, destination_.shape);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "array/array_state.hpp"
 #include "copy/pass.hpp"
@@ -22,18 +23,39 @@ class Assignment {
 
   void run() const;
 
+  /// Queues the copy on one of a device's streams, if it is a single step that the device runs.
+  /// `misfit` is filled in as for run_step. If this returns false, nothing has been written.
+  bool queue(const DeviceState& device, xc_stream* stream, Misfit& misfit) const;
+  /// Throws ConversionError if there was a misfit.
+  void check(const Misfit& misfit) const;
+
   /// None if there is nothing to do, and two if the values go by way of a temporary array.
   std::vector<const Route*> routes() const;
 
  private:
-  /// Runs the first pass, and throws for a misfit.
-  void convert_into(const Memory& target) const;
+  void convert_into(const Memory& target) const {
+    check(conversion_->run(source_.storage->memory(), target));
+  }
 
   const ArrayState& source_;
   const ArrayState& destination_;
   Mode mode_;
   std::optional<Pass> conversion_;
   std::optional<Pass> write_back_;
+};
+
+/// An assignment that keeps its arrays alive: what a Plan is, and what a stream holds on to.
+struct PlanState {
+  PlanState(const Array& from, const Array& to, const CopyOptions& settings)
+      : source(from),
+        destination(to),
+        options(settings),
+        assignment(state_of(source), state_of(destination), options) {}
+
+  Array source;
+  Array destination;
+  CopyOptions options;
+  Assignment assignment;
 };
 
 }  // namespace crosscast::detail

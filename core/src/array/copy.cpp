@@ -11,19 +11,6 @@ namespace crosscast {
 
 using detail::state_of;
 
-struct detail::PlanState {
-  PlanState(const Array& from, const Array& to, const CopyOptions& settings)
-      : source(from),
-        destination(to),
-        options(settings),
-        assignment(state_of(source), state_of(destination), options) {}
-
-  Array source;
-  Array destination;
-  CopyOptions options;
-  Assignment assignment;
-};
-
 namespace {
 
 /// "cuda:0 float32"

@@ -217,12 +217,11 @@ Array Array::reinterpret(DType dtype) const {
     view.strides[last] = dtype.size();
   }
 
-  if (view.storage->place().device != nullptr && size() > 0) {
-    std::int64_t steps = view.offset;
-    for (std::size_t axis = 0; axis < view.shape.size(); ++axis) {
-      if (view.shape[axis] > 1) steps |= view.strides[axis];
-    }
-    if (steps % dtype.alignment() != 0) {
+  if (detail::Storage& storage = *view.storage; storage.place().device != nullptr) {
+    // Only foreign memory can start at an address that is not aligned for every dtype.
+    const bool has_address = storage.place().container->addressed && !storage.is_constant();
+    const auto base = has_address ? reinterpret_cast<std::uintptr_t>(storage.memory().handle) : 0;
+    if (!detail::is_aligned(base + view.offset, view.shape, view.strides, dtype.alignment())) {
       refuse(*state_, action, "its elements would be misaligned, which only host memory allows");
     }
   }

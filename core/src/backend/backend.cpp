@@ -240,6 +240,7 @@ class Registration {
                  streams.order_after),
             "the plugin's streams extension lacks a function");
     backend_.streams_ = streams;
+    backend_.native_ = extension<xc_native>(XC_EXTENSION_NATIVE);
   }
 
   /// Gives each container a view for every kind that some chain of conversions reaches.

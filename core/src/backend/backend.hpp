@@ -61,6 +61,9 @@ class Backend {
   /// Null if the plugin lacks the extension.
   const xc_streams* streams() const { return streams_.create != nullptr ? &streams_ : nullptr; }
 
+  /// Its functions are null if the plugin lacks them.
+  const xc_native& native() const { return native_; }
+
   std::span<const Entry> entries(const EntryKey& key) const;
   const std::vector<DType>& dtypes() const { return dtypes_; }
   const std::deque<Container>& containers() const { return containers_; }
@@ -91,6 +94,7 @@ class Backend {
   Host host_{};
   Instance instance_;
   xc_streams streams_{};
+  xc_native native_{};
   std::vector<DType> dtypes_;
   std::deque<Container> containers_;
   std::vector<Entry> entries_;  ///< Sorted by key.

@@ -50,6 +50,18 @@ DeviceState::DeviceState(RuntimeState& runtime, const Backend* backend, int inde
   for (const Container* container : containers_) info_.containers.push_back(container->name);
 }
 
+DeviceState::DeviceState(const DeviceState& model, xc_device* handle)
+    : runtime_(model.runtime_),
+      backend_(model.backend_),
+      index_(model.index_),
+      info_(model.info_),
+      containers_(model.containers_),
+      staging_(model.staging_),
+      is_open_(true),
+      handle_(handle) {
+  info_.name += " (adopted)";
+}
+
 DeviceState::~DeviceState() {
   idle_streams_.clear();
   chunks_.clear();

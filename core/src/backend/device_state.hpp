@@ -37,6 +37,8 @@ class DeviceState {
   /// backend when the CPU plugin is not running.
   DeviceState(RuntimeState& runtime, const Backend* backend, int index, DeviceInfo info,
               std::vector<const Container*> containers, const Container* staging);
+  /// The same hardware as `model`, already opened inside an application's driver context.
+  DeviceState(const DeviceState& model, xc_device* handle);
   DeviceState(const DeviceState&) = delete;
   DeviceState& operator=(const DeviceState&) = delete;
   ~DeviceState();

@@ -26,6 +26,7 @@ class Pass {
   Pass(RuntimeState& runtime, const Endpoint& source, const Endpoint& destination,
        const Layout& layout, Mode mode, bool allow_staging = true);
 
+  const Layout& layout() const { return layout_; }
   const Route& route() const { return *route_; }
 
   /// Runs to completion.

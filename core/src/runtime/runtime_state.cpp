@@ -70,7 +70,7 @@ const Backend* RuntimeState::start(Slot& slot) {
   } catch (const Error& error) {
     slot.status.reason = error.what();
     slot.status.state = State::failed;
-    if (log_) log_(LogLevel::warning, describe(slot.status));
+    warn(describe(slot.status));
   }
   return slot.backend.get();
 }
@@ -83,6 +83,11 @@ const Backend& RuntimeState::require(Slot& slot) {
 void RuntimeState::publish(const Backend& backend) {
   const std::scoped_lock lock(publish_mutex_);
   registry_.store(&registries_.emplace_back(registry(), backend), std::memory_order_release);
+}
+
+DeviceState& RuntimeState::keep(std::unique_ptr<DeviceState> device) {
+  const std::scoped_lock lock(publish_mutex_);
+  return *adopted_.emplace_back(std::move(device));
 }
 
 std::vector<const Backend*> RuntimeState::start_all() {

@@ -25,6 +25,14 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
   DeviceState& device(std::string_view name);
   const std::string& default_device() const { return default_device_; }
 
+  /// Starts it if need be. Throws Error if there is none of that name, or it cannot start.
+  const Backend& backend(std::string_view name) { return require(slot_named(name)); }
+  /// Owns a device that no backend lists, from now on.
+  DeviceState& keep(std::unique_ptr<DeviceState> device);
+  void warn(const std::string& message) const {
+    if (log_) log_(LogLevel::warning, message);
+  }
+
   /// Starts every enabled backend, and gives those that run, in the config's order.
   std::vector<const Backend*> start_all();
   std::vector<BackendStatus> statuses() const;
@@ -63,6 +71,7 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
   std::atomic<DeviceState*> host_ = nullptr;
 
   std::mutex publish_mutex_;
+  std::vector<std::unique_ptr<DeviceState>> adopted_;
   std::deque<Registry> registries_;  ///< Superseded ones stay, as plans and other threads use them.
   std::atomic<const Registry*> registry_;
 };

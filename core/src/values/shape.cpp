@@ -96,6 +96,13 @@ ByteRange byte_range(const Dims& shape, const Dims& strides, std::int64_t elemen
   return range;
 }
 
+bool is_aligned(std::uint64_t origin, const Dims& shape, const Dims& strides, int alignment) {
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] > 1) origin |= strides[axis];
+  }
+  return is_empty(shape) || origin % alignment == 0;
+}
+
 bool broadcasts_to(const Dims& shape, const Dims& target) {
   for (std::size_t back = 1; back <= shape.size(); ++back) {
     const std::int64_t extent = shape[shape.size() - back];

@@ -22,6 +22,9 @@ Dims contiguous_strides(const Dims& shape, std::int64_t element_size);
 bool is_contiguous(const Dims& shape, const Dims& strides, std::int64_t element_size);
 ByteRange byte_range(const Dims& shape, const Dims& strides, std::int64_t element_size);
 
+/// Whether every element is aligned, given the address or offset of the one at index zero.
+bool is_aligned(std::uint64_t origin, const Dims& shape, const Dims& strides, int alignment);
+
 /// Whether NumPy would broadcast `shape` to `target`, leading axes of length one aside.
 bool broadcasts_to(const Dims& shape, const Dims& target);
 /// The stride along `target`'s axis of an array broadcast to it.

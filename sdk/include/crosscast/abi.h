@@ -295,6 +295,28 @@ typedef struct xc_streams {
   xc_status (*order_after)(xc_stream* stream, xc_event* event, xc_sink* sink);
 } xc_streams;
 
+/* ---- Native handles: an optional extension ---- */
+
+#define XC_EXTENSION_NATIVE "crosscast.native"
+
+/* Lets an application mix its own use of the driver with the plugin's. Any function may be NULL. */
+typedef struct xc_native {
+  size_t struct_size;
+  /* One of the driver's objects behind a device, such as "context". The plugin still owns it. */
+  xc_status (*device_handle)(xc_device* device, const char* name, void** handle, xc_sink* sink);
+  /* Checks that the application's memory can serve as this device's, and gives how many bytes
+   * follow the handle. The host never releases such memory. */
+  xc_status (*inspect_memory)(xc_device* device, xc_container container, void* handle,
+                              int64_t* size, xc_sink* sink);
+  /* A stream over one of the application's. Destroying it leaves the application's as it was. */
+  xc_status (*wrap_stream)(xc_device* device, void* handle, xc_stream** stream, xc_sink* sink);
+  void* (*stream_handle)(xc_stream* stream);
+  /* As xc_plugin's open, but inside the driver context that the application's stream belongs to.
+   * Also gives the index of the registered device that this is. */
+  xc_status (*open_shared)(void* context, void* stream_handle, int32_t* index, xc_device** device,
+                           xc_sink* sink);
+} xc_native;
+
 /* ---- The host ---- */
 
 /* It lives until the plugin's destroy returns. The register_* functions and `option` work only
