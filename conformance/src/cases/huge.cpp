@@ -37,8 +37,9 @@ Array patterned_bytes(const Device& device, std::int64_t size) {
   const Array bytes = allocate(device, size);
   Image piece(piece_size);
   for (std::int64_t start = 0; start < bytes.size(); start += piece_size) {
-    for (std::int64_t at = 0; at < piece_size; at += 8)
+    for (std::int64_t at = 0; at < piece_size; at += 8) {
       piece.store(at, 8, pattern((start + at) / 8));
+    }
     upload(piece, bytes.offset(start, piece_size));
   }
   return bytes.offset(0, size);
@@ -48,9 +49,9 @@ Array patterned_bytes(const Device& device, std::int64_t size) {
 template <class Expected>
 void expect_words(const Array& array, Expected expected) {
   const Array bytes = array.reinterpret(uint8);
+  Image piece(piece_size);
   for (std::int64_t start = 0; start < bytes.size(); start += piece_size) {
     const std::int64_t size = std::min(piece_size, bytes.size() - start);
-    Image piece(piece_size);
     for (std::int64_t at = 0; at < size; at += 8) piece.store(at, 8, expected((start + at) / 8));
     if (const auto at = download(bytes.offset(start, size)).first_difference(piece)) {
       fail("element [", (start + *at) / array.dtype().size(), "] of the result is wrong");
