@@ -16,7 +16,5 @@ set_target_properties(crosscast_cli PROPERTIES OUTPUT_NAME crosscast)
 target_link_libraries(crosscast_cli PRIVATE crosscast::formats CLI11::CLI11
                                             nlohmann_json::nlohmann_json)
 add_dependencies(crosscast_cli crosscast_plugins)
-# These run once, for microseconds, and optimising their libraries is most of the build time here.
-set_source_files_properties(command_line.cpp devices.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 install(TARGETS crosscast_cli)
