@@ -62,9 +62,9 @@ Budget budget_for(std::span<const OutputTensor> tensors, const DeviceInfo* devic
                                     : streaming;
   budget.buffer_size = std::min(budget.buffer_size, largest);
   budget.buffer_size = std::max(budget.buffer_size, min_buffer_size);
-  const std::int64_t useful_workers = std::max<std::int64_t>(total / budget.buffer_size, 1);
-  budget.workers =
-      static_cast<int>(std::min<std::int64_t>({budget.workers, usable_cores(), useful_workers}));
+  const std::int64_t most_workers = std::min(budget.workers, usable_cores());
+  const std::int64_t full_buffers = total / budget.buffer_size;
+  budget.workers = static_cast<int>(std::clamp<std::int64_t>(full_buffers, 1, most_workers));
   return budget;
 }
 

@@ -1,5 +1,6 @@
 #include "workers.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <exception>
@@ -107,11 +108,15 @@ void convert_tensors(std::span<const OutputTensor> tensors, const InputFile& inp
     converters.emplace_back(input, output, device, mode, budget.buffer_size);
   }
 
+  // Transposed tiles share pages, which would go to the disk once for each.
+  const bool flushes_early = std::ranges::none_of(
+      tensors, [](const OutputTensor& tensor) { return needs_transposing(*tensor.source); });
+
   TileQueue queue(tensors, budget.buffer_size);
   Workers workers(queue, converters);
   while (const std::optional<std::int64_t> bytes_done = workers.wait()) {
     on_progress(*bytes_done);
-    output.start_flush();
+    if (flushes_early) output.start_flush();
   }
   if (const std::optional<TileQueue::Failure>& failure = queue.first_failure()) {
     throw_misfit(failure->misfit, *failure->tensor->source, mode, input.path());
