@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string_view>
 #include <type_traits>
@@ -77,17 +78,18 @@ Array from_values(const Device& device, const Values& values, OptionalDType dtyp
 
 // Braced lists, which C++ cannot deduce by itself: from_values(device, {{1, 2}, {3, 4}}).
 template <Element T>
-Array from_values(const Device& device, detail::List<T> values, OptionalDType dtype = std::nullopt,
-                  Mode mode = Mode::checked) {
-  return from_values<decltype(values)>(device, values, dtype, mode);
-}
-template <Element T>
-Array from_values(const Device& device, detail::List<detail::List<T>> values,
+Array from_values(const Device& device, std::initializer_list<T> values,
                   OptionalDType dtype = std::nullopt, Mode mode = Mode::checked) {
   return from_values<decltype(values)>(device, values, dtype, mode);
 }
 template <Element T>
-Array from_values(const Device& device, detail::List<detail::List<detail::List<T>>> values,
+Array from_values(const Device& device, std::initializer_list<std::initializer_list<T>> values,
+                  OptionalDType dtype = std::nullopt, Mode mode = Mode::checked) {
+  return from_values<decltype(values)>(device, values, dtype, mode);
+}
+template <Element T>
+Array from_values(const Device& device,
+                  std::initializer_list<std::initializer_list<std::initializer_list<T>>> values,
                   OptionalDType dtype = std::nullopt, Mode mode = Mode::checked) {
   return from_values<decltype(values)>(device, values, dtype, mode);
 }
@@ -107,7 +109,9 @@ Array from_function(const Device& device, const Dims& shape, Function&& function
   for (std::int64_t position = 0; position < count; ++position) {
     if constexpr (takes_dims) {
       values[position] = function(static_cast<const Dims&>(index));
-      for (auto axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];) index[axis] = 0;
+      for (std::size_t axis = shape.size(); axis-- > 0; index[axis] = 0) {
+        if (++index[axis] < shape[axis]) break;
+      }
     } else {
       values[position] = function(position);
     }

@@ -15,3 +15,4 @@
 #include "crosscast/runtime.hpp"
 #include "crosscast/scalar.hpp"
 #include "crosscast/stream.hpp"
+#include "crosscast/view/array_bridge.hpp"

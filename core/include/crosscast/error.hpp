@@ -29,7 +29,8 @@ enum class ErrorCode {
   cancelled     ///< A callback asked to stop.
 };
 
-/// The base of every exception that Crosscast throws, std::bad_alloc aside.
+/// The base of every exception that the library throws, std::bad_alloc aside. The typed views,
+/// which need no library, throw standard ones.
 class CROSSCAST_API Error : public std::runtime_error {
  public:
   Error(ErrorCode code, const std::string& message);

@@ -87,7 +87,8 @@ class CROSSCAST_API Runtime {
   /// A std::vector, std::array, std::span or the like, on one axis. A container passed as an rvalue
   /// is moved into the array.
   template <class Range>
-    requires Element<detail::RangeElement<Range>>
+    requires Element<detail::RangeElement<Range>> &&
+             std::contiguous_iterator<decltype(std::begin(std::declval<Range&>()))>
   Array wrap(Range&& values, Owner owner = nullptr) const {
     using Container = std::remove_cvref_t<Range>;
     if constexpr (std::is_lvalue_reference_v<Range> || detail::is_span<Container>) {
@@ -102,7 +103,8 @@ class CROSSCAST_API Runtime {
   /// `first` is the element at index zero. Strides are in elements; none means row-major.
   template <Element T>
   Array wrap(T* first, const Dims& shape, const Dims& strides = {}, Owner owner = nullptr) const {
-    return wrap_bytes(first, dtype_of<T>, shape, in_bytes(shape, strides, dtype_of<T>), std::move(owner));
+    return wrap_bytes(first, dtype_of<T>, shape, in_bytes(shape, strides, dtype_of<T>),
+                      std::move(owner));
   }
 
   /// For a dtype that is known only at run time. Neither `first` nor the strides need be aligned.

@@ -1,6 +1,7 @@
 #include "crosscast/scalar.hpp"
 
 #include <array>
+#include <cfenv>
 #include <charconv>
 #include <ostream>
 
@@ -19,8 +20,14 @@ const sdk::Format& scalar_format(DType dtype) {
 
 template <class Number>
 std::string shortest_text(Number number) {
+  // to_chars compares floats, which would raise the caller's flags and obey its flushing to zero.
+  std::fenv_t environment;
+  std::fegetenv(&environment);
+  std::fesetenv(FE_DFL_ENV);
   std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
+  char* const end = std::to_chars(text.data(), text.data() + text.size(), number).ptr;
+  std::fesetenv(&environment);
+  return {text.data(), end};
 }
 
 }  // namespace

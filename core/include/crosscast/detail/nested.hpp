@@ -3,13 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <iterator>
 #include <type_traits>
 #include <vector>
 
-#include "crosscast/detail/export.hpp"
-#include "crosscast/dims.hpp"
 #include "crosscast/element.hpp"
 
 namespace crosscast::detail {
@@ -39,9 +36,6 @@ using Leaf = typename Nesting<T>::Leaf;
 /// An element, or sequences that end in elements.
 template <class T>
 concept Nested = Element<Leaf<T>>;
-
-template <class T>
-using List = std::initializer_list<T>;
 
 /// A contiguous buffer of T, which std::vector<bool> is not.
 template <class T>
