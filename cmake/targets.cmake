@@ -42,6 +42,24 @@ function(crosscast_add_plugin name)
                                              ${PROJECT_BINARY_DIR}/lib/crosscast)
 endfunction()
 
+# Lets a target include "embedded/<name>.hpp", which holds a file's text as `embedded::<name>`.
+function(crosscast_embed target name file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  file(
+    CONFIGURE
+    OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.hpp
+    CONTENT [[
+#pragma once
+#include <string_view>
+namespace crosscast::embedded {
+inline constexpr std::string_view @name@ = R"embedded(@text@)embedded";
+}
+]]
+    @ONLY)
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 # Ships a plugin: it is installed, and built before anything that depends on `crosscast_plugins`.
 add_custom_target(crosscast_plugins)
 function(crosscast_ship_plugin name)

@@ -23,7 +23,7 @@ function(crosscast_add_test name)
                                           "CROSSCAST_CONFIG=unset:;CROSSCAST_DEVICE=unset:")
 endfunction()
 
-foreach(part sdk core view plugins formats conformance cli)
+foreach(part sdk core view kit plugins/opencl plugins/cuda_double plugins/cuda formats conformance cli)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

@@ -1,0 +1,136 @@
+#include "kit/kernel_source.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <sstream>
+
+#include "crosscast/sdk/dtype_table.hpp"
+#include "embedded/axes.hpp"
+#include "embedded/convert.hpp"
+#include "embedded/copy.hpp"
+#include "embedded/dense.hpp"
+#include "embedded/float_codec.hpp"
+#include "embedded/misfit.hpp"
+#include "embedded/rules.hpp"
+#include "embedded/strided.hpp"
+#include "embedded/transposed.hpp"
+
+namespace crosscast::kit {
+namespace {
+
+using Kind = KernelKey::Kind;
+using sdk::Format;
+
+constexpr std::array<std::string_view, 4> mode_names{"checked", "exact", "saturate", "unchecked"};
+
+/// Source text, whose numbers do not depend on the program's locale.
+class Text : public std::ostringstream {
+ public:
+  Text() { imbue(std::locale::classic()); }
+
+  template <class Value>
+  void define(std::string_view name, Value value) {
+    *this << "#define XC_";
+    for (const char c : name) *this << static_cast<char>(c >= 'a' ? c - 'a' + 'A' : c);
+    *this << ' ' << value << '\n';
+  }
+
+  /// One column of the dtype table, as a function that folds away when the dtype is a constant.
+  template <class Fact>
+  void define_fact(std::string_view type, std::string_view name, const Fact& fact) {
+    *this << "XC_FUNCTION " << type << " xc_" << name << "(int dtype) {\n  return";
+    for (const Format& format : sdk::formats) {
+      *this << " dtype == " << format.id << " ? " << fact(format) << (type == "ulong" ? "ul" : "")
+            << " :";
+    }
+    *this << " 0;\n}\n";
+  }
+};
+
+void write_tables(Text& text) {
+  for (const Format& format : sdk::formats) text.define(format.name, format.id);
+  for (const xc_mode mode : sdk::modes) text.define("mode_" + std::string(mode_names[mode]), mode);
+  text.define_fact("int", "bits", [](const Format& format) { return format.bits; });
+  text.define_fact("int", "digits", [](const Format& format) { return format.digits(); });
+  text.define_fact("int", "is_float", [](const Format& format) { return format.is_float(); });
+  text.define_fact("int", "is_signed", [](const Format& format) { return format.is_signed(); });
+  text.define_fact("int", "has_infinity", [](const Format& format) { return format.has_infinity; });
+  text.define_fact("int", "mantissa_bits",
+                   [](const Format& format) { return format.mantissa_bits; });
+  text.define_fact("int", "bias",
+                   [](const Format& format) { return format.is_float() ? format.bias() : 0; });
+  text.define_fact("ulong", "max_bits", [](const Format& format) { return format.max_bits(); });
+}
+
+std::string_view unsigned_type(xc_dtype dtype) {
+  constexpr std::array<std::string_view, 4> names{"uchar", "ushort", "uint", "ulong"};
+  return names[std::countr_zero(static_cast<unsigned>(sdk::format_of(dtype).size()))];
+}
+
+}  // namespace
+
+int most_lanes(const Target& target, Kind kind, xc_dtype from, xc_dtype to) {
+  if (target.is_serial) return 1;
+  const int lanes = 16 / std::max(sdk::format_of(from).size(), sdk::format_of(to).size());
+  // A tile's lanes go through local memory one by one, where more would only collide.
+  return kind == Kind::transposed ? std::min(lanes, 4) : lanes;
+}
+
+KernelShape shape_of(const Target& target, const KernelKey& key) {
+  // OpenCL promises 32 KiB of local memory, which 64 × 65 elements of 8 bytes would pass.
+  const int tile = sdk::format_of(key.to).size() == 8 ? 32 : 64;
+  if (target.is_serial) return {.group_size = 1, .steps = 1 << 14, .tile = tile};
+  const auto largest = static_cast<unsigned>(std::min(target.max_group_size, 256));
+  return {.group_size = static_cast<int>(std::bit_floor(largest)), .steps = 4, .tile = tile};
+}
+
+std::string scalar_source(const Target& target) {
+  Text text;
+  text << target.prelude;
+  write_tables(text);
+  text << embedded::float_codec;
+  for (const int width : {32, 64}) {
+    text.define("width", width);
+    text << embedded::rules;
+  }
+  text << embedded::convert;
+  return text.str();
+}
+
+std::string kernel_source(const Target& target, const KernelKey& key) {
+  const KernelShape shape = shape_of(target, key);
+  Text text;
+  text << scalar_source(target);
+  text.define("group", shape.group_size);
+  text.define("max_axes", max_axes);
+  if (key.kind == Kind::misfit) return text.str() += embedded::misfit;
+
+  text.define("from", key.from);
+  text.define("to", key.to);
+  text.define("mode", key.mode);
+  text.define("lanes", key.lanes);
+  text.define("repeats", key.repeats);
+  text.define("wide", key.wide);
+  text.define("steps", shape.steps);
+  text.define("tile", shape.tile);
+  text << "typedef " << unsigned_type(key.from) << " XcSource;\n"
+       << "typedef " << unsigned_type(key.to) << " XcDestination;\n"
+       << embedded::copy;
+  if (key.kind == Kind::dense) return text.str() += embedded::dense;
+  text << embedded::axes << (key.kind == Kind::strided ? embedded::strided : embedded::transposed);
+  return text.str();
+}
+
+std::string to_string(const KernelKey& key) {
+  if (key.kind == Kind::misfit) return "misfit search";
+  constexpr std::array<std::string_view, 3> kinds{"dense", "strided", "transposed"};
+  Text text;
+  text << kinds[static_cast<std::size_t>(key.kind)] << ' ' << sdk::format_of(key.from).name
+       << " to " << sdk::format_of(key.to).name << ", " << mode_names[key.mode] << ", " << key.lanes
+       << (key.lanes == 1 ? " lane" : " lanes") << (key.repeats ? ", repeating" : "")
+       << (key.wide ? ", 64-bit" : "");
+  return text.str();
+}
+
+}  // namespace crosscast::kit

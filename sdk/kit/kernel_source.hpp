@@ -1,0 +1,51 @@
+// Which kernels there are, and their source.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+
+#include "crosscast/abi.h"
+#include "kit/driver.hpp"
+
+namespace crosscast::kit {
+
+/// The axes that fit in the 1,024 bytes of parameters that every OpenCL device takes. Each has at
+/// least two elements, so more would need an array of 2^40.
+inline constexpr int max_axes = 39;
+
+/// Everything that the source of one program depends on, besides the target.
+struct KernelKey {
+  /// Each is a file in kernels/. The first three hold the kernel "copy".
+  enum class Kind { dense, strided, transposed, misfit };
+
+  Kind kind;
+  xc_dtype from = XC_UINT8;
+  xc_dtype to = XC_UINT8;
+  xc_mode mode = XC_MODE_UNCHECKED;
+  int lanes = 1;         ///< The elements that one load or store moves.
+  bool repeats = false;  ///< Whether the source has one element for a whole pack.
+  bool wide = false;     ///< Whether positions and offsets need 64 bits.
+
+  friend auto operator<=>(const KernelKey&, const KernelKey&) = default;
+};
+
+/// How a kernel divides its work.
+struct KernelShape {
+  int group_size;
+  int steps;  ///< The packs that one work item moves.
+  int tile;   ///< The side of a transposed kernel's tile.
+};
+
+/// The most lanes that a kind of kernel takes: as many as give the wider side 128-bit accesses.
+int most_lanes(const Target& target, KernelKey::Kind kind, xc_dtype from, xc_dtype to);
+KernelShape shape_of(const Target& target, const KernelKey& key);
+
+/// The prelude and the scalar rules, which end in xc_convert.
+std::string scalar_source(const Target& target);
+std::string kernel_source(const Target& target, const KernelKey& key);
+
+/// "dense float32 to float16, checked, 4 lanes"
+std::string to_string(const KernelKey& key);
+
+}  // namespace crosscast::kit

@@ -1,0 +1,47 @@
+// From a position in a layout to two offsets. With XC_WIDE, positions and offsets have 64 bits.
+
+#if XC_WIDE
+typedef long XcIndex;
+typedef struct {
+  long extent;
+  long source_stride;
+  long destination_stride;
+} XcAxis;
+
+#define XC_DIVIDE(position, axis) ((position) / (axis).extent)
+#else
+typedef int XcIndex;
+typedef struct {
+  int extent;
+  int source_stride;
+  int destination_stride;
+  uint multiplier;  // These two divide by the extent, which a GPU has no instruction for.
+  uint shift;
+  uint unused;
+} XcAxis;
+
+#define XC_DIVIDE(position, axis) \
+  (int)((xc_mul_hi((uint)(position), (axis).multiplier) + (uint)(position)) >> (axis).shift)
+#endif
+
+typedef struct {
+  long source_offset;
+  long destination_offset;
+  long count;  // Of positions.
+  long rank;
+  XcAxis axes[XC_MAX_AXES];  // Innermost first.
+} XcLayout;
+
+// Adds to `from` and `to` the offsets of a position on the axes from `first_axis` outward. It is a
+// macro because taking the address of a kernel's parameter can make a compiler copy all of it.
+#define XC_ADD_OFFSETS(layout, first_axis, position, from, to)         \
+  do {                                                                 \
+    XcIndex rest = (position);                                         \
+    for (int axis = (first_axis); axis < (int)(layout).rank; ++axis) { \
+      const XcIndex outer = XC_DIVIDE(rest, (layout).axes[axis]);      \
+      const XcIndex along = rest - outer * (layout).axes[axis].extent; \
+      (from) += along * (layout).axes[axis].source_stride;             \
+      (to) += along * (layout).axes[axis].destination_stride;          \
+      rest = outer;                                                    \
+    }                                                                  \
+  } while (0)

@@ -1,0 +1,121 @@
+// The checks and limits of each mode, on words of one width. This file stands twice in a program,
+// with XC_WIDTH as 32 and as 64, since 64-bit arithmetic costs a GPU twice as much.
+//
+// An integer comes extended to the word by its sign. A "real" is the bits of the float of the
+// word's width. Each function sets a bit in `misfit` if the mode refuses the value.
+
+#if XC_WIDTH == 32
+#define XC_WORD uint
+#define XC_SIGNED_WORD int
+#define XC_REAL XC_FLOAT32
+#define XC_SIZED(name) name##32
+#else
+#define XC_WORD ulong
+#define XC_SIGNED_WORD long
+#define XC_REAL XC_FLOAT64
+#define XC_SIZED(name) name##64
+#endif
+#define XC_SIGN ((XC_WORD)1 << (XC_WIDTH - 1))
+#define XC_INFINITY ((XC_WORD)xc_max_bits(XC_REAL) + 1)
+
+// Clears the low bits, and sets the next one if that lost anything. The result is rounded to odd,
+// so rounding it again to at least two bits fewer is as good as rounding once.
+XC_FUNCTION XC_WORD XC_SIZED(xc_fold_low_bits)(XC_WORD value, int count) {
+  const XC_WORD low = ((XC_WORD)1 << count) - 1;
+  return (value | ((value & low) + low)) & ~low;
+}
+
+XC_FUNCTION XC_WORD XC_SIZED(xc_integer_of_bits)(XC_WORD bits, int from) {
+  if (from == XC_BOOL) return bits != 0;
+  const int unused = XC_WIDTH - xc_bits(from);
+  return xc_is_signed(from) ? (XC_WORD)((XC_SIGNED_WORD)(bits << unused) >> unused) : bits;
+}
+
+XC_FUNCTION XC_WORD XC_SIZED(xc_to_bool)(XC_WORD bits, int from, int mode, uint* misfit) {
+  const XC_WORD magnitude = xc_is_float(from) ? bits & ~((XC_WORD)1 << (xc_bits(from) - 1)) : bits;
+  const XC_WORD one = xc_is_float(from) ? (XC_WORD)xc_power_of_two(0, from) : 1;
+  if (mode == XC_MODE_EXACT) *misfit |= (magnitude != 0) & (bits != one);
+  return magnitude != 0;
+}
+
+XC_FUNCTION XC_WORD XC_SIZED(xc_integer_to_integer)(XC_WORD value, int from, int to, int mode,
+                                                    uint* misfit) {
+  if (mode == XC_MODE_UNCHECKED) return value;
+  const XC_WORD highest = (XC_WORD)xc_max_bits(xc_digits(from) < xc_digits(to) ? from : to);
+  const XC_WORD lowest = xc_is_signed(from) && xc_is_signed(to) ? ~highest : 0;
+  const uint outside = value - lowest > highest - lowest;
+  if (mode != XC_MODE_SATURATE) {
+    *misfit |= outside;
+    return value;
+  }
+  return !outside ? value : xc_is_signed(from) && (XC_SIGNED_WORD)value < 0 ? lowest : highest;
+}
+
+// Requires a destination no wider than the word.
+XC_FUNCTION XC_WORD XC_SIZED(xc_real_to_integer)(XC_WORD real, int to, int mode, uint* misfit) {
+  const int mantissa_bits = xc_mantissa_bits(XC_REAL);
+  const int spare_bits = mantissa_bits > xc_digits(to) ? mantissa_bits - xc_digits(to) : 0;
+  const XC_WORD one = (XC_WORD)xc_power_of_two(0, XC_REAL);
+  // The smallest magnitudes that are out of range, on each side of zero.
+  const XC_WORD too_high = (XC_WORD)xc_power_of_two(xc_digits(to), XC_REAL);
+  const XC_WORD too_low = xc_is_signed(to) ? too_high + ((XC_WORD)1 << spare_bits) : one;
+
+  const XC_WORD magnitude = real & ~XC_SIGN;
+  const uint negative = real != magnitude;
+  const uint outside = magnitude >= (negative ? too_low : too_high);
+  const XC_WORD value = XC_SIZED(xc_truncate)(outside ? 0 : real, to);
+
+  if (mode == XC_MODE_EXACT) {
+    const int exponent = (int)(magnitude >> mantissa_bits) - xc_bias(XC_REAL);
+    const XC_WORD fraction = exponent < 0 ? magnitude
+                             : exponent >= mantissa_bits
+                                 ? 0
+                                 : magnitude << (XC_WIDTH - mantissa_bits + exponent);
+    *misfit |= fraction != 0;
+  }
+  if (mode == XC_MODE_EXACT || mode == XC_MODE_CHECKED) {
+    *misfit |= outside;
+    return value;
+  }
+  const XC_WORD highest = (XC_WORD)xc_max_bits(to);
+  const XC_WORD nearest = !negative ? highest : xc_is_signed(to) ? ~highest : 0;
+  return outside && magnitude <= XC_INFINITY ? nearest : value;
+}
+
+// Rounds to nearest if `to` is the real's own dtype, and else to odd.
+XC_FUNCTION XC_WORD XC_SIZED(xc_integer_to_real)(XC_WORD value, int from, int to, int mode,
+                                                 uint* misfit) {
+  const int precision = xc_digits(XC_REAL);
+  if (xc_digits(from) > precision) {
+    const XC_WORD magnitude = xc_is_signed(from) && (XC_SIGNED_WORD)value < 0 ? -value : value;
+    const XC_WORD excess = magnitude >> precision;
+    if (to != XC_REAL) {
+      value = excess != 0 ? XC_SIZED(xc_fold_low_bits)(value, XC_WIDTH - precision) : value;
+    } else if (mode == XC_MODE_EXACT) {
+      // Exact unless the bits from the lowest set one up are more than the significand has.
+      *misfit |= (excess & (magnitude | -magnitude)) != 0;
+    }
+  }
+  return XC_SIZED(xc_real_of_integer)(value, from);
+}
+
+// Applies the range of a narrower float, ahead of rounding to it.
+XC_FUNCTION XC_WORD XC_SIZED(xc_limit)(XC_WORD real, int to, int mode, uint* misfit) {
+  const XC_WORD limit = (XC_WORD)xc_largest_fitting(XC_REAL, to);
+  const XC_WORD magnitude = real & ~XC_SIGN;
+  const uint overflows = magnitude - (limit + 1) < XC_INFINITY - limit - xc_has_infinity(to);
+  if (mode == XC_MODE_CHECKED) *misfit |= overflows;
+  return mode == XC_MODE_SATURATE && overflows ? (real & XC_SIGN) | limit : real;
+}
+
+XC_FUNCTION uint XC_SIZED(xc_has_changed)(XC_WORD before, XC_WORD after) {
+  return (before != after) & ((before & ~XC_SIGN) <= XC_INFINITY);
+}
+
+#undef XC_INFINITY
+#undef XC_SIGN
+#undef XC_SIZED
+#undef XC_REAL
+#undef XC_SIGNED_WORD
+#undef XC_WORD
+#undef XC_WIDTH

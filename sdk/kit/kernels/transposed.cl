@@ -1,0 +1,56 @@
+// A layout whose two sides are densest along different axes. A group reads a tile along the one,
+// converts it into local memory, and writes it along the other.
+//
+// Axis 0 gives a tile's columns and is the destination's densest; axis 1 gives its rows. With more
+// than one lane, those are contiguous on their side, and their extents are whole packs.
+
+#define XC_PACKS (XC_TILE / XC_LANES)
+
+XC_KERNEL(XC_GROUP) void copy(XC_COPY_BUFFERS, XcLayout layout) {
+  // The extra column spreads a column of the tile over the banks of local memory.
+  XC_LOCAL XcDestination tile[XC_TILE][XC_TILE + 1];
+
+  const XcAxis columns = layout.axes[0];
+  const XcAxis rows = layout.axes[1];
+  const uint tiles_across = (uint)((columns.extent + XC_TILE - 1) / XC_TILE);
+  const uint tiles_down = (uint)((rows.extent + XC_TILE - 1) / XC_TILE);
+  const XcIndex left = (XcIndex)(xc_group_id() % tiles_across) * XC_TILE;
+  const XcIndex top = (XcIndex)(xc_group_id() / tiles_across % tiles_down) * XC_TILE;
+  const int width = columns.extent - left < XC_TILE ? (int)(columns.extent - left) : XC_TILE;
+  const int height = rows.extent - top < XC_TILE ? (int)(rows.extent - top) : XC_TILE;
+
+  XcIndex from = left * columns.source_stride + top * rows.source_stride;
+  XcIndex to = left * columns.destination_stride + top * rows.destination_stride;
+  XC_ADD_OFFSETS(layout, 2, (XcIndex)(xc_group_id() / tiles_across / tiles_down), from, to);
+  source += layout.source_offset + from;
+  destination += layout.destination_offset + to;
+  uint misfit = 0;
+
+#if XC_GROUP > 1
+  XC_UNROLL
+#endif
+  for (uint step = 0; step < XC_TILE * XC_PACKS / XC_GROUP; ++step) {
+    const uint pack = step * XC_GROUP + xc_local_id();
+    const int column = (int)(pack / XC_PACKS);
+    const int row = (int)(pack % XC_PACKS) * XC_LANES;
+    // Past the edge, load the last pack again: without a branch, the loads are under way together.
+    const XcIndex offset = (column < width ? column : width - 1) * columns.source_stride +
+                           (row < height ? row : height - XC_LANES) * rows.source_stride;
+    const XcDestinationPack converted = xc_convert_pack(xc_load_pack(source + offset), &misfit);
+    XC_UNROLL
+    for (int lane = 0; lane < XC_LANES; ++lane) tile[row + lane][column] = converted.lanes[lane];
+  }
+  xc_barrier();
+
+  for (uint pack = xc_local_id(); pack < (uint)height * XC_PACKS; pack += XC_GROUP) {
+    const int row = (int)(pack / XC_PACKS);
+    const int column = (int)(pack % XC_PACKS) * XC_LANES;
+    if (column >= width) continue;
+    XcDestinationPack converted;
+    XC_UNROLL
+    for (int lane = 0; lane < XC_LANES; ++lane) converted.lanes[lane] = tile[row][column + lane];
+    XC_AT(XcDestinationPack, destination + (column * columns.destination_stride +
+                                            row * rows.destination_stride)) = converted;
+  }
+  if (misfit != 0) *failed = 1;
+}

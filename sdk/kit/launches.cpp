@@ -1,0 +1,296 @@
+#include "kit/launches.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdlib>
+#include <limits>
+#include <span>
+
+#include "crosscast/sdk/dtype_table.hpp"
+
+namespace crosscast::kit {
+namespace {
+
+using Kind = KernelKey::Kind;
+
+struct Axis {
+  std::int64_t extent;
+  std::int64_t source_stride;
+  std::int64_t destination_stride;
+  std::int64_t index_stride;
+};
+
+// The host's twins of the kernels' parameter structs.
+
+struct DenseParameters {
+  std::int64_t source_offset;
+  std::int64_t destination_offset;
+  std::int64_t count;
+};
+
+struct WideAxis {
+  std::int64_t extent;
+  std::int64_t source_stride;
+  std::int64_t other_stride;  ///< The destination's in a copy, and the index's in a search.
+};
+
+struct NarrowAxis {
+  std::int32_t extent;
+  std::int32_t source_stride;
+  std::int32_t destination_stride;
+  std::uint32_t multiplier;
+  std::uint32_t shift;
+  std::uint32_t unused = 0;
+};
+
+template <class AxisParameters>
+struct LayoutParameters {
+  std::int64_t source_offset;
+  std::int64_t destination_offset;
+  std::int64_t count;
+  std::int64_t rank;
+  std::array<AxisParameters, max_axes> axes{};
+};
+
+struct SearchParameters {
+  std::int64_t source_offset;
+  std::int64_t index_origin;
+  std::int64_t count = 1;
+  std::int32_t rank = 0;
+  std::int32_t block_shift = 0;
+  xc_dtype from;
+  xc_dtype to;
+  xc_mode mode;
+  std::int32_t unused = 0;
+  std::array<WideAxis, max_axes> axes{};
+};
+
+static_assert(sizeof(SearchParameters) + 2 * sizeof(void*) <= 1024 &&
+              sizeof(LayoutParameters<WideAxis>) + 3 * sizeof(void*) <= 1024);
+
+template <class Parameters>
+std::vector<std::byte> bytes_of(const Parameters& parameters) {
+  const auto bytes = std::as_bytes(std::span(&parameters, 1));
+  return {bytes.begin(), bytes.end()};
+}
+
+std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+std::int64_t size_of(const xc_operand& operand) { return sdk::format_of(operand.dtype).size(); }
+
+/// Innermost first.
+std::vector<Axis> axes_of(const xc_copy& copy) {
+  const xc_layout& layout = *copy.layout;
+  if (layout.rank > max_axes) throw sdk::Failure(XC_INVALID_ARGUMENT, "the array is too large");
+  std::vector<Axis> axes;
+  for (std::int64_t k = layout.rank; k-- > 0;) {
+    axes.push_back({layout.extents[k], copy.source->strides[k], copy.destination->strides[k],
+                    layout.index_strides[k]});
+  }
+  return axes;
+}
+
+/// Joins neighbours that the host kept apart only for the sake of the index, which a copy kernel
+/// does not use.
+std::vector<Axis> merged(const std::vector<Axis>& axes) {
+  std::vector<Axis> result;
+  for (const Axis& axis : axes) {
+    Axis* inner = result.empty() ? nullptr : &result.back();
+    if (inner != nullptr && axis.source_stride == inner->extent * inner->source_stride &&
+        axis.destination_stride == inner->extent * inner->destination_stride) {
+      inner->extent *= axis.extent;
+    } else {
+      result.push_back(axis);
+    }
+  }
+  return result;
+}
+
+/// With n below 2^31, n / extent is (mul_hi(n, multiplier) + n) >> shift.
+NarrowAxis narrowed(const Axis& axis) {
+  const auto extent = static_cast<std::uint64_t>(axis.extent);
+  const auto shift = static_cast<std::uint32_t>(std::bit_width(extent - 1));
+  const std::uint64_t multiplier = (((std::uint64_t{1} << shift) - extent) << 32) / extent + 1;
+  return {static_cast<std::int32_t>(axis.extent), static_cast<std::int32_t>(axis.source_stride),
+          static_cast<std::int32_t>(axis.destination_stride),
+          static_cast<std::uint32_t>(multiplier), shift};
+}
+
+WideAxis widened(const Axis& axis) {
+  return {axis.extent, axis.source_stride, axis.destination_stride};
+}
+
+KernelKey key_for(const xc_copy& copy) {
+  const sdk::Format& from = sdk::format_of(copy.source->dtype);
+  const sdk::Format& to = sdk::format_of(copy.destination->dtype);
+  if (from.id == to.id) {
+    const xc_dtype word = sdk::integer_dtype(from.size(), /*is_signed=*/false);
+    return {.from = word, .to = word};
+  }
+  return {.from = from.id,
+          .to = to.id,
+          .mode = sdk::canonical_mode(from, to, static_cast<xc_mode>(copy.mode))};
+}
+
+class CopyPlanner {
+ public:
+  CopyPlanner(const Target& target, const xc_copy& copy, bool addressed)
+      : target_(target),
+        source_(*copy.source),
+        destination_(*copy.destination),
+        addressed_(addressed),
+        axes_(merged(axes_of(copy))),
+        key_(key_for(copy)) {}
+
+  PlannedLaunch plan() {
+    // Below this, most of a tile would be empty.
+    constexpr std::int64_t narrowest_tiled = 16;
+    const Axis& inner = axes_.front();
+    if (axes_.size() == 1 && inner.destination_stride == size_of(destination_) &&
+        (inner.source_stride == size_of(source_) || inner.source_stride == 0)) {
+      return plan_dense();
+    }
+    auto densest = axes_.begin();
+    for (auto axis = axes_.begin(); axis != axes_.end(); ++axis) {
+      const std::int64_t stride = std::abs(axis->source_stride);
+      if (stride != 0 && stride < std::abs(densest->source_stride)) densest = axis;
+    }
+    if (densest == axes_.begin() || std::min(inner.extent, densest->extent) < narrowest_tiled) {
+      return plan_strided();
+    }
+    std::rotate(axes_.begin() + 1, densest, densest + 1);
+    return plan_transposed();
+  }
+
+ private:
+  /// Whether one side can be accessed in aligned packs that run along an axis.
+  bool has_packs(const xc_operand& operand, std::int64_t Axis::* stride, std::size_t along,
+                 int lanes) const {
+    std::uint64_t steps = operand.offset;
+    if (addressed_) steps += reinterpret_cast<std::uintptr_t>(operand.handle);
+    for (std::size_t k = 0; k < axes_.size(); ++k) steps |= k == along ? 0 : axes_[k].*stride;
+    return axes_[along].*stride == size_of(operand) && steps % (lanes * size_of(operand)) == 0;
+  }
+
+  /// Takes packs if the destination has them along axis 0, and the source along its own axis.
+  void choose_lanes(Kind kind, std::size_t source_axis) {
+    key_.kind = kind;
+    const int lanes = most_lanes(target_, kind, key_.from, key_.to);
+    const bool repeats = axes_[source_axis].source_stride == 0;
+    const bool is_whole = kind == Kind::dense ||
+                          (axes_[0].extent % lanes == 0 && axes_[source_axis].extent % lanes == 0);
+    if (is_whole && has_packs(destination_, &Axis::destination_stride, 0, lanes) &&
+        (repeats || has_packs(source_, &Axis::source_stride, source_axis, lanes))) {
+      key_.lanes = lanes;
+    }
+    key_.repeats = repeats && (kind == Kind::dense || key_.lanes > 1);
+  }
+
+  std::int64_t packs_per_group() const {
+    const KernelShape shape = shape_of(target_, key_);
+    return std::int64_t{shape.group_size} * shape.steps;
+  }
+
+  std::int64_t position_count() const {
+    std::int64_t count = 1;
+    for (const Axis& axis : axes_) count *= axis.extent;
+    return count;
+  }
+
+  PlannedLaunch plan_dense() {
+    choose_lanes(Kind::dense, 0);
+    const std::int64_t count = position_count();
+    return {key_, divide_up(count, packs_per_group() * key_.lanes),
+            bytes_of(DenseParameters{source_.offset, destination_.offset, count})};
+  }
+
+  PlannedLaunch plan_strided() {
+    choose_lanes(Kind::strided, 0);
+    Axis& inner = axes_.front();
+    inner = {inner.extent / key_.lanes, inner.source_stride * key_.lanes,
+             inner.destination_stride * key_.lanes, 0};
+    return with_layout(divide_up(position_count(), packs_per_group()));
+  }
+
+  PlannedLaunch plan_transposed() {
+    choose_lanes(Kind::transposed, 1);
+    const int tile = shape_of(target_, key_).tile;
+    const std::int64_t planes = position_count() / axes_[0].extent / axes_[1].extent;
+    return with_layout(planes * divide_up(axes_[0].extent, tile) *
+                       divide_up(axes_[1].extent, tile));
+  }
+
+  PlannedLaunch with_layout(std::int64_t groups) {
+    // The destination spans a byte for each position at least, and the last group overshoots.
+    std::int64_t source_span = 0;
+    std::int64_t destination_span = packs_per_group();
+    for (const Axis& axis : axes_) {
+      source_span += std::max<std::int64_t>(axis.extent - 1, 1) * std::abs(axis.source_stride);
+      destination_span += std::max<std::int64_t>(axis.extent - 1, 1) * axis.destination_stride;
+    }
+    key_.wide = std::max(source_span, destination_span) > std::numeric_limits<std::int32_t>::max();
+    return {key_, groups, key_.wide ? parameters(widened) : parameters(narrowed)};
+  }
+
+  template <class AxisParameters>
+  std::vector<std::byte> parameters(AxisParameters (*convert)(const Axis&)) const {
+    LayoutParameters<AxisParameters> layout{source_.offset, destination_.offset, position_count(),
+                                            std::ssize(axes_)};
+    std::ranges::transform(axes_, layout.axes.begin(), convert);
+    return bytes_of(layout);
+  }
+
+  const Target& target_;
+  const xc_operand& source_;
+  const xc_operand& destination_;
+  bool addressed_;
+  std::vector<Axis> axes_;
+  KernelKey key_;
+};
+
+}  // namespace
+
+bool is_contiguous(const xc_copy& copy) {
+  return copy.layout->rank == 1 && copy.source->strides[0] == size_of(*copy.source) &&
+         copy.destination->strides[0] == size_of(*copy.destination);
+}
+
+PlannedLaunch plan_copy(const Target& target, const xc_copy& copy, bool addressed) {
+  PlannedLaunch launch = CopyPlanner(target, copy, addressed).plan();
+  if (launch.groups > std::numeric_limits<std::int32_t>::max()) {
+    throw sdk::Failure(XC_INVALID_ARGUMENT, "the array is too large for one grid");
+  }
+  return launch;
+}
+
+PlannedLaunch plan_search(const Target& target, const xc_copy& copy) {
+  const KernelKey conversion = key_for(copy);
+  SearchParameters search{.source_offset = copy.source->offset,
+                          .index_origin = copy.layout->index_origin,
+                          .from = conversion.from,
+                          .to = conversion.to,
+                          .mode = conversion.mode};
+  for (const Axis& axis : axes_of(copy)) {
+    if (axis.index_stride == 0) continue;  // It only repeats the source.
+    const std::int64_t direction = axis.index_stride < 0 ? -1 : 1;
+    if (direction < 0) {
+      search.source_offset += (axis.extent - 1) * axis.source_stride;
+      search.index_origin += (axis.extent - 1) * axis.index_stride;
+    }
+    search.axes[search.rank++] = {axis.extent, direction * axis.source_stride,
+                                  direction * axis.index_stride};
+    search.count *= axis.extent;
+  }
+  std::ranges::sort(std::span(search.axes).first(search.rank), {}, &WideAxis::other_stride);
+  search.block_shift =
+      static_cast<std::int32_t>(std::bit_width(static_cast<std::uint64_t>(search.count) >> 31));
+
+  // Enough groups to fill a device, and few enough to cost little when they have nothing to do.
+  const KernelKey key{.kind = Kind::misfit};
+  const std::int64_t most_groups = target.is_serial ? 8 : 1024;
+  return {key, std::min(divide_up(search.count, shape_of(target, key).group_size), most_groups),
+          bytes_of(search)};
+}
+
+}  // namespace crosscast::kit

@@ -1,0 +1,221 @@
+// Presents a Platform to the host: its options, its registrations and its extension tables.
+#include <algorithm>
+#include <filesystem>
+
+#include "crosscast/sdk/dtype_table.hpp"
+#include "kit/device.hpp"
+#include "kit/disk_cache.hpp"
+#include "kit/driver.hpp"
+
+namespace crosscast::kit {
+namespace {
+
+using sdk::from_opaque;
+using Event = Stream::Event;
+
+/// As sdk::guarded, for a function that reaches the driver.
+template <class Body>
+xc_status with_driver(xc_sink* sink, const Body& body) noexcept {
+  return sdk::guarded(sink, [&] {
+    refuse_forked_child();
+    return body();
+  });
+}
+
+Context& context_of(xc_device* device) { return from_opaque<Device>(device).context(); }
+
+constexpr xc_streams streams{
+    .struct_size = sizeof(xc_streams),
+    .create =
+        [](xc_device* device, xc_stream** stream, xc_sink* sink) {
+          return with_driver(sink, [&] {
+            Context& context = context_of(device);
+            *stream = (new Stream(context, context.driver->create_queue()))->opaque();
+          });
+        },
+    .destroy = [](xc_stream* stream) { DeleteUnlessForked()(&from_opaque<Stream>(stream)); },
+    .synchronize =
+        [](xc_stream* stream, xc_sink* sink) {
+          return with_driver(sink, [&] { from_opaque<Stream>(stream).synchronize(); });
+        },
+    .record_event =
+        [](xc_stream* stream, xc_event** event, xc_sink* sink) {
+          return with_driver(
+              sink, [&] { *event = from_opaque<Stream>(stream).record().release()->opaque(); });
+        },
+    .destroy_event = [](xc_event* event) { DeleteUnlessForked()(&from_opaque<Event>(event)); },
+    .query_event =
+        [](xc_event* event, std::int32_t* reached, xc_sink* sink) {
+          return with_driver(
+              sink, [&] { *reached = from_opaque<Event>(event).marker->is_reached() ? 1 : 0; });
+        },
+    .wait_event =
+        [](xc_event* handle, xc_sink* sink) {
+          auto& event = from_opaque<Event>(handle);
+          return with_driver(sink, [&] { event.stream->wait(event); });
+        },
+    .order_after =
+        [](xc_stream* stream, xc_event* event, xc_sink* sink) {
+          return with_driver(sink, [&] {
+            from_opaque<Stream>(stream).queue().order_after(*from_opaque<Event>(event).marker);
+          });
+        },
+};
+
+DiskCache disk_cache_from(const sdk::Host& host) {
+  const std::optional<std::string> directory = host.option("cache_dir");
+  if (directory && !directory->starts_with('/')) {
+    throw sdk::Failure(XC_INVALID_ARGUMENT, R"(the option "cache_dir" must be an absolute path)");
+  }
+  return {directory ? std::filesystem::path(*directory) : DiskCache::default_directory(),
+          host.count_option("cache_size").value_or(std::int64_t{256} << 20)};
+}
+
+class Plugin final : public sdk::Plugin {
+ public:
+  Plugin(const sdk::Host& host, std::unique_ptr<Platform> platform)
+      : host_(host),
+        platform_(platform.release()),
+        family_(platform_->family()),
+        devices_(platform_->devices()),
+        disk_(disk_cache_from(host)) {
+    if (const auto limit = host.count_option("memory_limit"); limit && *limit > 0) {
+      for (DeviceDescription& device : devices_) device.memory = std::min(device.memory, *limit);
+    }
+  }
+
+  void register_all() {
+    register_containers();
+    for (const DeviceDescription& device : devices_) {
+      host_.register_device(
+          {.description = device.description.c_str(),
+           .features = device.features.c_str(),
+           .memory = device.memory,
+           .max_allocation = device.max_allocation,
+           .container = container(MemoryKind::device),
+           .staging_container = device.stages_through_pinned ? container(MemoryKind::pinned) : 0,
+           .flags = device.is_accelerator ? std::uint64_t{XC_DEVICE_ACCELERATOR} : 0});
+    }
+    register_copies();
+  }
+
+  std::unique_ptr<sdk::Device> open(int index) override {
+    refuse_forked_child();
+    return make_device(index, platform_->open(index));
+  }
+
+  std::unique_ptr<sdk::Device> open_shared(void* queue, std::int32_t& index) {
+    Platform::Shared shared = platform_->open_shared(queue);
+    index = shared.index;
+    return make_device(index, std::move(shared.driver));
+  }
+
+  const void* extension(std::string_view name) noexcept override;
+
+ private:
+  xc_container& container(MemoryKind kind) { return containers_[static_cast<std::size_t>(kind)]; }
+
+  void register_containers() {
+    const auto add = [this](MemoryKind kind, const char* name, bool addressed) {
+      return container(kind) = host_.register_container(
+                 {.name = name, .flags = addressed ? std::uint64_t{XC_CONTAINER_ADDRESSED} : 0});
+    };
+    const xc_container device =
+        add(MemoryKind::device, family_.device_container, family_.handles_are_addresses);
+    const xc_container pinned = add(MemoryKind::pinned, family_.pinned_container, true);
+    host_.register_conversion({.source = pinned, .destination = XC_CONTAINER_HOST});
+    if (family_.managed_container != nullptr) {
+      const xc_container managed = add(MemoryKind::managed, family_.managed_container, true);
+      host_.register_conversion({.source = managed, .destination = device});
+      host_.register_conversion({.source = managed, .destination = XC_CONTAINER_HOST});
+    }
+  }
+
+  void register_copies() {
+    const bool is_fast = std::ranges::any_of(devices_, &DeviceDescription::is_accelerator);
+    xc_copy_entry entry{.source_container = container(MemoryKind::device),
+                        .destination_container = container(MemoryKind::device),
+                        .bandwidth = is_fast ? 500.0 : 10.0,
+                        .copy = [](void*, const xc_copy* copy, xc_sink* sink) {
+                          return sdk::guarded(sink, [&] {
+                            return from_opaque<Device>(copy->destination->device).copy(*copy);
+                          });
+                        }};
+    for (const xc_mode mode : sdk::modes) {
+      entry.mode = mode;
+      for (const sdk::Format& from : sdk::formats) {
+        entry.source_dtype = from.id;
+        entry.flags = 0;
+        for (const sdk::Format& to : sdk::formats) {
+          entry.destination_dtype = to.id;
+          host_.register_copy(entry);
+        }
+        entry.destination_dtype = from.id;
+        entry.flags = XC_ENTRY_DENSE_ONLY | XC_ENTRY_BETWEEN_DEVICES;
+        if (family_.copies_between_devices) host_.register_copy(entry);
+      }
+    }
+  }
+
+  std::unique_ptr<sdk::Device> make_device(int index, std::unique_ptr<Driver> driver) {
+    Owned<Context> context(new Context(std::move(driver), devices_.at(index),
+                                       family_.handles_are_addresses, disk_, host_));
+    return std::make_unique<Device>(std::move(context), containers_);
+  }
+
+  sdk::Host host_;
+  Owned<Platform> platform_;
+  Family family_;
+  std::vector<DeviceDescription> devices_;
+  DiskCache disk_;
+  Containers containers_{};
+};
+
+constexpr xc_native native{
+    .struct_size = sizeof(xc_native),
+    .device_handle =
+        [](xc_device* device, const char* name, void** handle, xc_sink* sink) {
+          return with_driver(sink,
+                             [&] { *handle = context_of(device).driver->native_handle(name); });
+        },
+    .inspect_memory =
+        [](xc_device* device, xc_container container, void* handle, std::int64_t* size,
+           xc_sink* sink) {
+          const MemoryKind kind = from_opaque<Device>(device).kind_of(container);
+          return with_driver(sink,
+                             [&] { *size = context_of(device).driver->inspect(kind, handle); });
+        },
+    .wrap_stream =
+        [](xc_device* device, void* handle, xc_stream** stream, xc_sink* sink) {
+          return with_driver(sink, [&] {
+            Context& context = context_of(device);
+            *stream = (new Stream(context, context.driver->wrap_queue(handle)))->opaque();
+          });
+        },
+    .stream_handle =
+        [](xc_stream* stream) { return from_opaque<Stream>(stream).queue().native_handle(); },
+    .open_shared =
+        [](void* plugin, void* queue, std::int32_t* index, xc_device** device, xc_sink* sink) {
+          return with_driver(sink, [&] {
+            *device = from_opaque<Plugin>(plugin).open_shared(queue, *index).release()->opaque();
+          });
+        },
+};
+
+const void* Plugin::extension(std::string_view name) noexcept {
+  if (name == XC_EXTENSION_STREAMS) return &streams;
+  if (name == XC_EXTENSION_NATIVE) return &native;
+  return nullptr;
+}
+
+}  // namespace
+
+xc_status initialize(const xc_host* host, xc_sink* sink,
+                     std::unique_ptr<Platform> (*start)(const sdk::Host& host)) noexcept {
+  return sdk::initialize(host, sink, [start](const sdk::Host& table) {
+    refuse_forked_child();
+    table.register_plugin(std::make_unique<Plugin>(table, start(table))).register_all();
+  });
+}
+
+}  // namespace crosscast::kit

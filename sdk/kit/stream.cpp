@@ -1,0 +1,130 @@
+#include "kit/stream.hpp"
+
+#include <array>
+#include <cstring>
+#include <exception>
+#include <utility>
+
+#include "crosscast/sdk/dtype_table.hpp"
+
+namespace crosscast::kit {
+namespace {
+
+constexpr std::size_t slot_count = 256;
+
+}  // namespace
+
+Stream::Stream(Context& context, std::unique_ptr<Queue> queue)
+    : context_(context),
+      queue_(std::move(queue)),
+      report_(nullptr, {&context.memory, MemoryKind::device}),
+      slots_(nullptr, {&context.memory, MemoryKind::pinned}) {}
+
+void Stream::prepare_reports() {
+  if (report_) return;
+  if (!slots_)
+    slots_.reset(context_.memory.allocate(MemoryKind::pinned, slot_count * sizeof(Report)));
+  Block report(context_.memory.allocate(MemoryKind::device, sizeof(Report)), report_.get_deleter());
+  queue_->upload(&(slot(next_number_) = Report()), {report.get()}, sizeof(Report));
+  report_ = std::move(report);
+}
+
+Report& Stream::slot(std::uint64_t number) {
+  return static_cast<Report*>(slots_.get())[number % slot_count];
+}
+
+void Stream::launch(const PlannedLaunch& planned, const char* kernel, int group_size,
+                    std::span<void* const> buffers) {
+  queue_->launch({context_.programs.get(planned.key), kernel, planned.groups, group_size, buffers,
+                  planned.parameters});
+}
+
+bool Stream::launch_copy(const xc_copy& copy) {
+  const xc_operand& source = *copy.source;
+  const xc_operand& destination = *copy.destination;
+  const Target& target = context_.driver->target();
+  if (source.dtype == destination.dtype && is_contiguous(copy)) {
+    queue_->copy(*context_.driver, {source.handle, source.offset},
+                 {destination.handle, destination.offset},
+                 copy.layout->extents[0] * source.strides[0]);
+    return false;
+  }
+  const bool can_fail =
+      sdk::can_fail(sdk::format_of(source.dtype), sdk::format_of(destination.dtype),
+                    static_cast<xc_mode>(copy.mode));
+  if (can_fail) prepare_reports();
+  const PlannedLaunch planned = plan_copy(target, copy, context_.addressed);
+  // A kernel that cannot fail never touches the report, which may then be null.
+  launch(planned, "copy", shape_of(target, planned.key).group_size,
+         std::array{source.handle, destination.handle, report_.get()});
+  return can_fail;
+}
+
+void Stream::launch_search(const xc_copy& copy) {
+  const Target& target = context_.driver->target();
+  const std::array buffers{copy.source->handle, report_.get()};
+  PlannedLaunch planned = plan_search(target, copy);
+  launch(planned, "find_misfit", shape_of(target, planned.key).group_size, buffers);
+  planned.groups = 1;
+  launch(planned, "report_misfit", 1, buffers);
+  queue_->download({report_.get()}, &slot(next_number_), sizeof(Report));
+
+  const std::scoped_lock lock(mutex_);
+  awaited_.push_back({next_number_++, copy.misfit});
+}
+
+void Stream::queue_copy(const xc_copy& copy) {
+  std::unique_lock lock(mutex_);
+  const bool is_full = awaited_.size() == slot_count;
+  lock.unlock();
+  if (is_full) synchronize();
+  if (launch_copy(copy)) launch_search(copy);
+}
+
+void Stream::run_copy(const xc_copy& copy) {
+  if (launch_copy(copy)) {
+    Report& report = slot(next_number_);
+    queue_->download({report_.get()}, &report, sizeof(Report));
+    queue_->finish();
+    if (report.failed == 0) return;
+    launch_search(copy);
+  }
+  synchronize();
+}
+
+template <class Wait>
+void Stream::collect(std::uint64_t end, const Wait& wait) {
+  std::exception_ptr failure;
+  try {
+    wait();
+  } catch (...) {
+    failure = std::current_exception();  // The host frees the misfits all the same.
+  }
+  const std::scoped_lock lock(mutex_);
+  for (; !awaited_.empty() && awaited_.front().number < end; awaited_.pop_front()) {
+    if (failure) continue;
+    const Report& report = slot(awaited_.front().number);
+    xc_misfit& misfit = *awaited_.front().misfit;
+    misfit.index = report.index;
+    std::memcpy(misfit.value, &report.bits, sizeof(report.bits));
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Stream::synchronize() {
+  collect(next_number_, [this] { queue_->finish(); });
+}
+
+std::unique_ptr<Stream::Event> Stream::record() {
+  auto event = std::make_unique<Event>();
+  event->stream = this;
+  event->end = next_number_;
+  event->marker = queue_->mark();
+  return event;
+}
+
+void Stream::wait(Event& event) {
+  collect(event.end, [&event] { event.marker->wait(); });
+}
+
+}  // namespace crosscast::kit
