@@ -29,4 +29,8 @@ if(CROSSCAST_BUILD_TESTS)
   add_subdirectory(tests)
 endif()
 
+if(CROSSCAST_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+
 include(cmake/package.cmake)

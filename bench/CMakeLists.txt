@@ -1,0 +1,4 @@
+add_library(crosscast_bench MODULE native.cpp)
+crosscast_compile_options(crosscast_bench)
+target_link_libraries(crosscast_bench PRIVATE crosscast::crosscast)
+add_dependencies(crosscast_bench crosscast_plugins)

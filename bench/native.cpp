@@ -1,0 +1,75 @@
+// The few calls that the benchmarks make, as C functions for native.py. Each returns null, or the
+// message of the error that it met.
+#include <cstdint>
+#include <exception>
+#include <span>
+#include <string>
+
+#include "crosscast/crosscast.hpp"
+
+namespace xc = crosscast;
+
+namespace {
+
+template <class Body>
+const char* attempt(const Body& body) noexcept {
+  thread_local std::string message;
+  try {
+    body();
+    return nullptr;
+  } catch (const std::exception& error) {
+    message = error.what();
+    return message.c_str();
+  }
+}
+
+xc::Dims dims(const std::int64_t* values, std::int64_t rank) { return std::span(values, rank); }
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+const char* bench_start(const char* config, xc::Runtime** result) {
+  return attempt([&] { *result = new xc::Runtime(xc::Config::parse(config)); });
+}
+
+const char* bench_describe(const xc::Runtime* runtime, const char* device, const char** result) {
+  return attempt([&] { *result = runtime->device(device).info().description.c_str(); });
+}
+
+const char* bench_wrap(const xc::Runtime* runtime, void* first, const char* dtype,
+                       std::int64_t rank, const std::int64_t* shape,
+                       const std::int64_t* byte_strides, xc::Array** result) {
+  return attempt([&] {
+    *result = new xc::Array(runtime->wrap_bytes(first, runtime->dtype(dtype), dims(shape, rank),
+                                                dims(byte_strides, rank)));
+  });
+}
+
+const char* bench_empty(const xc::Runtime* runtime, const char* device, const char* dtype,
+                        std::int64_t rank, const std::int64_t* shape, xc::Array** result) {
+  return attempt([&] {
+    *result =
+        new xc::Array(xc::empty(runtime->device(device), dims(shape, rank), runtime->dtype(dtype)));
+  });
+}
+
+const char* bench_transpose(const xc::Array* array, xc::Array** result) {
+  return attempt([&] { *result = new xc::Array(array->transpose()); });
+}
+
+const char* bench_copy(const xc::Array* source, const xc::Array* destination, const char* mode,
+                       std::int64_t times) {
+  return attempt([&] {
+    const xc::CopyOptions options{.mode = xc::parse_mode(mode)};
+    for (std::int64_t i = 0; i < times; ++i) xc::copy(*source, *destination, options);
+  });
+}
+
+const char* bench_drop(const xc::Array* array) {
+  return attempt([&] { delete array; });
+}
+
+}  // extern "C"
+#pragma GCC visibility pop
