@@ -1,0 +1,140 @@
+#include "compiler.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+#include <type_traits>
+
+#include "crosscast/sdk/plugin.hpp"
+
+namespace crosscast::cuda {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int oldest_major_version = 12;
+
+/// NVRTC opens its second half by a bare name, which some of its builds look for only on the
+/// library path. The name also finds a library that is loaded already.
+void preload_builtins(const fs::path& nvrtc, const std::string& version) {
+  const fs::path builtins = nvrtc.parent_path() / ("libnvrtc-builtins.so." + version);
+  ::dlopen(builtins.c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
+std::string without_terminator(std::string text) {
+  if (text.ends_with('\0')) text.pop_back();
+  return text;
+}
+
+}  // namespace
+
+std::vector<std::string> nvrtc_candidates(int driver_version) {
+  std::vector<fs::path> toolkits;
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    // A relative path would run code from the working directory.
+    const char* value = ::secure_getenv(variable);
+    if (value != nullptr && *value == '/') toolkits.emplace_back(value);
+  }
+  toolkits.emplace_back("/usr/local/cuda");
+
+  std::vector<std::string> candidates;
+  const auto add_if_present = [&candidates](const fs::path& file) {
+    if (std::error_code ignored; fs::exists(file, ignored)) candidates.push_back(file);
+  };
+  for (int major = driver_version / 1000; major >= oldest_major_version; --major) {
+    const std::string name = "libnvrtc.so." + std::to_string(major);
+    candidates.push_back(name);
+    for (const fs::path& toolkit : toolkits) {
+      for (const char* folder : {"lib64", "lib"}) add_if_present(toolkit / folder / name);
+    }
+    add_if_present("/usr/local/cuda-" + std::to_string(major) + "/lib64/" + name);
+  }
+  return candidates;
+}
+
+Compiler Compiler::find(const std::vector<std::string>& candidates, int architecture) {
+  std::string reasons;
+  for (const std::string& candidate : candidates) {
+    try {
+      return {candidate, architecture};
+    } catch (const sdk::Failure& failure) {
+      reasons.append(reasons.empty() ? "" : "; ").append(failure.what());
+    }
+  }
+  throw sdk::Failure(XC_UNAVAILABLE,
+                     "kernels are compiled by NVRTC, and there is none to use (" + reasons +
+                         "); install a CUDA toolkit no newer than the driver, and set CUDA_HOME or "
+                         R"(the option "nvrtc_library")");
+}
+
+Compiler::Compiler(const std::string& library, int architecture) : api_{SharedLibrary(library)} {
+  options_ = {architecture_option(architecture), "--std=c++17", "--fmad=false", "--ftz=false"};
+
+  int major = 0;
+  int minor = 0;
+  check(api_.nvrtcVersion(&major, &minor));
+  const std::string version = std::to_string(major) + "." + std::to_string(minor);
+  preload_builtins(api_.library.file(), version);
+
+  // NVRTC does not tell its patch releases apart, but their sizes do.
+  std::error_code ignored;
+  identity_ = "NVRTC " + version + " of " +
+              std::to_string(fs::file_size(api_.library.file(), ignored)) + " bytes";
+  for (const std::string& option : options_) identity_.append(" ").append(option);
+}
+
+std::string Compiler::architecture_option(int architecture) const {
+  int count = 0;
+  check(api_.nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> known(count);
+  check(api_.nvrtcGetSupportedArchs(known.data()));
+  std::erase_if(known, [architecture](int other) { return other > architecture; });
+  if (known.empty()) {
+    throw sdk::Failure(XC_UNAVAILABLE, api_.library.file().string() + " is too new for sm_" +
+                                           std::to_string(architecture));
+  }
+  // For a device that NVRTC does not know, the driver finishes compiling an older one's PTX.
+  const int nearest = std::ranges::max(known);
+  return std::string("--gpu-architecture=") + (nearest == architecture ? "sm_" : "compute_") +
+         std::to_string(nearest);
+}
+
+Compiler::Output Compiler::compile(const std::string& source,
+                                   const std::vector<std::string>& more_options) const {
+  nvrtcProgram program = nullptr;
+  check(api_.nvrtcCreateProgram(&program, source.c_str(), "crosscast.cu", 0, nullptr, nullptr));
+  const auto destroy = [this](nvrtcProgram handle) { api_.nvrtcDestroyProgram(&handle); };
+  const std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, decltype(destroy)> owner(program,
+                                                                                      destroy);
+  const auto fetch = [&](const auto& get_size, const auto& get) {
+    std::size_t size = 0;
+    check(get_size(program, &size));
+    std::string bytes(size, '\0');
+    if (size > 0) check(get(program, bytes.data()));
+    return bytes;
+  };
+
+  std::vector<const char*> options;
+  for (const auto* list : {&options_, &more_options}) {
+    for (const std::string& option : *list) options.push_back(option.c_str());
+  }
+  const nvrtcResult result =
+      api_.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
+  std::string log = without_terminator(fetch(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog));
+  check(result, log);
+  return {.ptx = without_terminator(fetch(api_.nvrtcGetPTXSize, api_.nvrtcGetPTX)),
+          .cubin = fetch(api_.nvrtcGetCUBINSize, api_.nvrtcGetCUBIN),
+          .log = std::move(log)};
+}
+
+void Compiler::check(nvrtcResult result, const std::string& log) const {
+  if (result == NVRTC_SUCCESS) return;
+  throw sdk::Failure(result == NVRTC_ERROR_OUT_OF_MEMORY ? XC_OUT_OF_MEMORY : XC_COMPILE_ERROR,
+                     api_.library.file().string() + " gave " + api_.nvrtcGetErrorString(result) +
+                         (log.empty() ? "" : ":\n") + log);
+}
+
+}  // namespace crosscast::cuda

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "context.hpp"
+#include "kit/driver.hpp"
+
+namespace crosscast::cuda {
+
+class Marker final : public kit::Marker {
+ public:
+  /// It counts as reached until it is first placed.
+  explicit Marker(const Context& context);
+
+  /// Puts it behind all that the stream holds now.
+  void place(CUstream stream);
+  /// Holds back the stream's later work until it is reached.
+  void hold_back(CUstream stream);
+
+  bool is_reached() override;
+  void wait() override;
+
+ private:
+  const Context& context_;
+  Context::Owned<CUevent> event_;
+};
+
+class Queue final : public kit::Queue {
+ public:
+  /// A new stream. It neither waits for the legacy default stream nor holds it up, so that threads
+  /// and libraries which share nothing do not run in turn.
+  explicit Queue(const Context& context);
+  /// Over an application's stream of this context, or one of the default streams.
+  Queue(const Context& context, CUstream stream);
+
+  void upload(const void* source, kit::Address destination, std::int64_t size) override;
+  void download(kit::Address source, void* destination, std::int64_t size) override;
+  void copy(kit::Driver& owner, kit::Address source, kit::Address destination,
+            std::int64_t size) override;
+  void launch(const kit::Launch& launch) override;
+  void finish() override;
+
+  std::unique_ptr<kit::Marker> mark() override;
+  void order_after(kit::Marker& marker) override;
+
+  void* native_handle() override { return stream_; }
+
+ private:
+  /// Calls a function that queues work, such that the work follows all of this queue's so far.
+  template <class Submit>
+  void in_order(const Submit& submit);
+  void copy_bytes(CUdeviceptr source, CUdeviceptr destination, std::int64_t size);
+
+  const Context& context_;
+  Context::Owned<CUstream> owned_;  ///< Null if the stream is the application's.
+  CUstream stream_;
+  /// Only for CU_STREAM_PER_THREAD, which names another stream on each thread that uses this queue.
+  /// It follows the latest work, whichever of them has it.
+  std::unique_ptr<Marker> latest_;
+};
+
+}  // namespace crosscast::cuda
