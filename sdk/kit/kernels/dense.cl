@@ -31,6 +31,9 @@ XC_KERNEL(XC_GROUP) void copy(XC_COPY_BUFFERS, XcDense run) {
     }
   } else {
     // The last group; and every group of a serial target, whose compiler vectorises this loop.
+#if XC_GROUP > 1
+#pragma unroll 4
+#endif
     for (int i = item; i < count; i += XC_GROUP) {
       ((XC_GLOBAL XcDestination*)destination)[i] =
           xc_convert_element(((XC_GLOBAL const XcSource*)source)[XC_REPEATS ? 0 : i], &misfit);
