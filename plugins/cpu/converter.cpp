@@ -9,10 +9,12 @@
 namespace crosscast::cpu {
 namespace {
 
-constexpr std::size_t widest_vector = 64;
-
-/// Small enough that reads and streaming writes overlap, rather than take turns.
-constexpr std::int64_t stream_block = 1024;
+/// A core keeps more reads under way when it follows several runs of memory than when it follows
+/// one. Each gets this many cache lines of the destination before the next has its turn.
+constexpr std::int64_t interleaved_runs = 4;
+constexpr std::int64_t lines_per_turn = 4;
+/// Runs that lie closer than this many bytes only confuse the hardware's prefetcher.
+constexpr std::int64_t shortest_interleaved_run = 16 << 10;
 
 std::uint64_t bits_at(const std::byte* element, std::int64_t size) {
   std::uint64_t bits = 0;
@@ -26,9 +28,7 @@ Converter::Converter(std::int64_t target, xc_dtype from, xc_dtype to, xc_mode mo
     : from_(&sdk::format_of(from)),
       to_(&sdk::format_of(to)),
       mode_(sdk::canonical_mode(*from_, *to_, mode)),
-      stream_(stream_kernel(target)) {
-  if (!is_identity()) kernel_ = convert_kernel(target, from, to, mode_);
-}
+      kernel_(convert_kernel(target, from, to, mode_)) {}
 
 bool Converter::convert(const std::byte* source, std::byte* destination, std::int64_t count) const {
   if (is_identity()) {
@@ -39,21 +39,21 @@ bool Converter::convert(const std::byte* source, std::byte* destination, std::in
   if (count < kernel_.lanes) return convert_few(source, destination, count);
 
   const std::int64_t whole = count & -kernel_.lanes;
-  const bool fit = kernel_.run(source, destination, whole);
+  const bool fit = kernel_.run(source, destination, whole, Stores::cached);
   if (whole == count) return fit;
   // One more vector, which ends at the last element and so overlaps the one before it.
   const std::int64_t last = count - kernel_.lanes;
   return kernel_.run(source + last * source_size(), destination + last * destination_size(),
-                     kernel_.lanes) &&
+                     kernel_.lanes, Stores::cached) &&
          fit;
 }
 
 bool Converter::convert_few(const std::byte* source, std::byte* destination,
                             std::int64_t count) const {
-  std::array<std::byte, widest_vector> padded{};  // Zero fits every dtype.
-  std::array<std::byte, widest_vector> converted;
+  std::array<std::byte, 2 * cache_line> padded{};  // Zero fits every dtype.
+  std::array<std::byte, cache_line> converted;
   std::memcpy(padded.data(), source, count * source_size());
-  const bool fit = kernel_.run(padded.data(), converted.data(), kernel_.lanes);
+  const bool fit = kernel_.run(padded.data(), converted.data(), kernel_.lanes, Stores::cached);
   std::memcpy(destination, converted.data(), count * destination_size());
   return fit;
 }
@@ -71,23 +71,37 @@ bool Converter::convert_one_by_one(const std::byte* source, std::byte* destinati
 }
 
 bool Converter::stream(const std::byte* source, std::byte* destination, std::int64_t count) const {
-  if (is_identity()) {
-    stream_(source, destination, count * source_size());
-    return true;
+  const auto to_next_line =
+      static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(destination) % cache_line);
+  if (kernel_.run == nullptr || to_next_line % destination_size() != 0) {
+    return convert(source, destination, count);
   }
-  alignas(cache_line) std::array<std::byte, stream_block> block;
-  const std::int64_t block_count = stream_block / destination_size();
-  // The first block is short, so that the others start on a cache line.
-  const auto past_line =
-      static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(destination) % cache_line);
-  std::int64_t length = block_count - past_line / destination_size();
-
   bool fit = true;
-  for (std::int64_t done = 0; done < count; done += length, length = block_count) {
-    length = std::min(length, count - done);
-    fit = convert(source + done * source_size(), block.data(), length) && fit;
-    stream_(block.data(), destination + done * destination_size(), length * destination_size());
+  const auto run = [&](std::int64_t first, std::int64_t length, Stores stores) {
+    if (length == 0) return;
+    const std::byte* from = source + first * source_size();
+    std::byte* to = destination + first * destination_size();
+    fit &= stores == Stores::cached ? convert(from, to, length)
+                                    : kernel_.run(from, to, length, stores);
+  };
+
+  // Only whole cache lines are streamed.
+  const std::int64_t line = cache_line / destination_size();
+  const std::int64_t head = std::min(count, to_next_line / destination_size());
+  const std::int64_t tail = count - (count - head) % line;
+  run(0, head, Stores::cached);
+
+  const std::int64_t turn = lines_per_turn * line;
+  std::int64_t share = (tail - head) / interleaved_runs / turn * turn;
+  if (share * source_size() < shortest_interleaved_run) share = 0;
+  for (std::int64_t done = 0; done < share; done += turn) {
+    for (std::int64_t k = 0; k < interleaved_runs; ++k) {
+      run(head + k * share + done, turn, Stores::streamed);
+    }
   }
+  const std::int64_t rest = head + interleaved_runs * share;
+  run(rest, tail - rest, Stores::streamed);
+  run(tail, count - tail, Stores::cached);
   return fit;
 }
 

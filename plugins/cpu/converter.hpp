@@ -20,7 +20,7 @@ class Converter {
 
   /// Writes every element, and returns whether all of them fit.
   bool convert(const std::byte* source, std::byte* destination, std::int64_t count) const;
-  /// The same, with stores that bypass the caches.
+  /// The same, for a copy too large for the caches. See Stores::streamed.
   bool stream(const std::byte* source, std::byte* destination, std::int64_t count) const;
 
   /// Whether one element fits. It is for finding the culprit once a block has failed.
@@ -34,8 +34,7 @@ class Converter {
   const sdk::Format* from_;
   const sdk::Format* to_;
   xc_mode mode_;
-  ConvertKernel kernel_{};
-  StreamKernel stream_;
+  ConvertKernel kernel_;
 };
 
 }  // namespace crosscast::cpu

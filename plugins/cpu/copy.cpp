@@ -11,6 +11,7 @@
 #include <cstring>
 #include <limits>
 #include <mutex>
+#include <numeric>
 #include <span>
 
 #include "float_environment.hpp"
@@ -23,6 +24,14 @@ namespace {
 constexpr std::int64_t short_row = 32;
 /// Streaming a run shorter than this would leave too many of its cache lines half written.
 constexpr std::int64_t shortest_streamed_run = 4 * cache_line;
+
+/// The elements that a streaming copy takes at a time, which Converter::stream interleaves.
+constexpr std::int64_t streamed_run = 1 << 18;
+
+std::int64_t element_count(const xc_layout& layout) {
+  return std::reduce(layout.extents, layout.extents + layout.rank, std::int64_t{1},
+                     std::multiplies());
+}
 
 struct alignas(cache_line) Scratch {
   std::array<std::byte, tile_buffer_size> bytes;
@@ -81,11 +90,11 @@ class Job {
       : copier_(copier),
         source_size_(copier.converter.source_size()),
         destination_size_(copier.converter.destination_size()),
-        tiling_(copy, std::max(source_size_, destination_size_)),
         is_fill_(std::ranges::all_of(std::span(copy.source->strides, copy.layout->rank),
                                      [](std::int64_t stride) { return stride == 0; })),
-        traffic_(tiling_.element_count() * (destination_size_ + (is_fill_ ? 0 : source_size_))),
+        traffic_(element_count(*copy.layout) * (destination_size_ + (is_fill_ ? 0 : source_size_))),
         streams_(traffic_ >= copier.resources.streaming_threshold),
+        tiling_(copy, streams_ ? streamed_run : 0),
         misfit_(copier.converter, *copy.misfit) {}
 
   xc_status run() {
@@ -194,10 +203,10 @@ class Job {
   const Copier& copier_;
   std::int64_t source_size_;
   std::int64_t destination_size_;
-  Tiling tiling_;
   bool is_fill_;
   std::int64_t traffic_;
   bool streams_;
+  Tiling tiling_;
   FirstMisfit misfit_;
 };
 

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstdlib>
 
+#include "crosscast/sdk/dtype_table.hpp"
+
 namespace crosscast::cpu {
 namespace {
 
@@ -16,7 +18,7 @@ std::int64_t side_of(std::int64_t area) {
 
 }  // namespace
 
-Tiling::Tiling(const xc_copy& copy, std::int64_t element_size)
+Tiling::Tiling(const xc_copy& copy, std::int64_t run_length)
     : source_(static_cast<const std::byte*>(copy.source->handle) + copy.source->offset),
       destination_(static_cast<std::byte*>(copy.destination->handle) + copy.destination->offset),
       index_origin_(copy.layout->index_origin) {
@@ -37,16 +39,19 @@ Tiling::Tiling(const xc_copy& copy, std::int64_t element_size)
 
   Axis& columns = axes_[0];
   Axis& rows = axes_[1];
-  const std::int64_t area = tile_buffer_size / element_size;
+  const std::int64_t source_size = sdk::format_of(copy.source->dtype).size();
+  const std::int64_t destination_size = sdk::format_of(copy.destination->dtype).size();
+  std::int64_t area = tile_buffer_size / std::max(source_size, destination_size);
+  if (!transposes && columns.extent > area && columns.source_stride == source_size &&
+      columns.destination_stride == destination_size) {
+    area = std::max(area, run_length);
+  }
   const std::int64_t fewest_rows = transposes ? std::min(rows.extent, side_of(area)) : 1;
   // Whole cache lines of columns, so that neighbouring tiles share few.
   columns.stretch = std::min(columns.extent, area / fewest_rows & -cache_line);
   rows.stretch = std::min(rows.extent, area / columns.stretch);
 
-  for (std::size_t k = 0; k < rank_; ++k) {
-    size_ *= divide_up(axes_[k].extent, axes_[k].stretch);
-    element_count_ *= axes_[k].extent;
-  }
+  for (std::size_t k = 0; k < rank_; ++k) size_ *= divide_up(axes_[k].extent, axes_[k].stretch);
 }
 
 void Tiling::seek(Position& position, std::int64_t number) const {

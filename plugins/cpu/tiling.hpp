@@ -37,11 +37,10 @@ struct Tile {
 /// next axis out, so that short rows are handled many at a time.
 class Tiling {
  public:
-  /// `element_size` is the larger of the two.
-  Tiling(const xc_copy& copy, std::int64_t element_size);
+  /// Contiguous rows need no scratch space, and are cut into runs of `run_length` elements.
+  Tiling(const xc_copy& copy, std::int64_t run_length);
 
   std::int64_t size() const { return size_; }
-  std::int64_t element_count() const { return element_count_; }
 
   /// Calls `visit` on the tiles numbered from `begin` up to `end`.
   template <class Visit>
@@ -73,7 +72,6 @@ class Tiling {
   std::array<Axis, XC_MAX_RANK + 2> axes_;  ///< The columns, the rows, then outward.
   std::size_t rank_ = 0;
   std::int64_t size_ = 1;
-  std::int64_t element_count_ = 1;
 };
 
 }  // namespace crosscast::cpu

@@ -235,10 +235,12 @@ HWY_INLINE auto integer_to_float(V integers, Misfits& misfits) {
   }
 }
 
-/// Requires two different dtypes, and a mode that sdk::canonical_mode gave.
+/// Requires a mode that sdk::canonical_mode gave.
 template <xc_dtype From, xc_dtype To, xc_mode Mode, class V, class Misfits>
 HWY_INLINE auto convert(V bits, Misfits& misfits) {
-  if constexpr (From == XC_BOOL) {
+  if constexpr (From == To) {
+    return bits;
+  } else if constexpr (From == XC_BOOL) {
     const V values = hn::Min(bits, splat(bits, 1));
     if constexpr (format<To>.is_float()) {
       constexpr std::uint64_t one = sdk::encode({.significand = 1}, format<To>, Mode).bits;

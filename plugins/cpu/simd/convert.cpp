@@ -1,6 +1,8 @@
 // The loop round each conversion, and the table of all of them.
 #include "simd/targets.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -25,18 +27,50 @@ using Widest = hwy::UnsignedFromSize<std::max(
      (format<From>.is_float() || format<To>.is_float()) && From != XC_BOOL&& To != XC_BOOL ? 4
                                                                                            : 1})>;
 
-template <xc_dtype From, xc_dtype To, xc_mode Mode>
-bool convert_run(const std::byte* source, std::byte* destination, std::int64_t count) {
-  using Wide = hn::ScalableTag<Widest<From, To>>;
-  const hn::Rebind<Bits<From>, Wide> source_lanes;
-  constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(Wide()));
+template <xc_dtype From, xc_dtype To>
+constexpr std::size_t vector_lanes = hn::MaxLanes(hn::ScalableTag<Widest<From, To>>());
 
-  auto misfits = hn::Zero(Wide());
-  for (std::int64_t i = 0; i < count; i += lanes) {
-    const auto bits = load(source_lanes, source + i * format<From>.size());
-    store(convert<From, To, Mode>(bits, misfits), destination + i * format<To>.size());
+/// The elements of one store. A streamed store takes 16 bytes at least, which may be several
+/// vectors' worth.
+template <xc_dtype From, xc_dtype To>
+constexpr std::size_t store_lanes =
+    HWY_TARGET == HWY_SCALAR ? 1 : std::max(vector_lanes<From, To>, 16 / sizeof(Bits<To>));
+
+template <xc_dtype From, xc_dtype To, xc_mode Mode, std::size_t Lanes, class Misfits>
+HWY_INLINE auto load_and_convert(const std::byte* source, Misfits& misfits) {
+  if constexpr (Lanes == vector_lanes<From, To>) {
+    return convert<From, To, Mode>(load(Like<Bits<From>, Misfits>(), source), misfits);
+  } else {
+    const auto low = load_and_convert<From, To, Mode, Lanes / 2>(source, misfits);
+    const auto high = load_and_convert<From, To, Mode, Lanes / 2>(
+        source + Lanes / 2 * sizeof(Bits<From>), misfits);
+    return Combine(hn::FixedTag<Bits<To>, Lanes>(), high, low);
   }
-  return hn::AllTrue(Wide(), misfits == hn::Zero(Wide()));
+}
+
+template <xc_dtype From, xc_dtype To, xc_mode Mode>
+bool convert_run(const std::byte* source, std::byte* destination, std::int64_t count,
+                 Stores stores) {
+  constexpr std::size_t lanes = store_lanes<From, To>;
+  constexpr std::size_t source_step = lanes * sizeof(Bits<From>);
+  constexpr std::size_t destination_step = lanes * sizeof(Bits<To>);
+  constexpr std::size_t prefetch_distance = 8 * cache_line;
+
+  const hn::ScalableTag<Widest<From, To>> widest;
+  auto misfits = hn::Zero(widest);
+  const std::byte* const end = source + count * format<From>.size();
+  for (; source != end; source += source_step, destination += destination_step) {
+    const auto converted = load_and_convert<From, To, Mode, lanes>(source, misfits);
+    if (stores == Stores::cached) {
+      store(converted, destination);
+      continue;
+    }
+    for (std::size_t line = 0; line < source_step; line += cache_line) {
+      hwy::Prefetch(source + prefetch_distance + line);
+    }
+    stream(converted, destination);
+  }
+  return hn::AllTrue(widest, misfits == hn::Zero(widest));
 }
 
 constexpr std::size_t dtype_count = sdk::formats.size();
@@ -47,10 +81,13 @@ constexpr ConvertKernel kernel_at() {
   constexpr xc_dtype from = sdk::formats[Number / mode_count / dtype_count].id;
   constexpr xc_dtype to = sdk::formats[Number / mode_count % dtype_count].id;
   constexpr xc_mode mode = Number % mode_count;
-  if constexpr (from == to || mode != sdk::canonical_mode(format<from>, format<to>, mode)) {
+  if constexpr (mode != sdk::canonical_mode(format<from>, format<to>, mode)) {
     return {};
+  } else if constexpr (from == to) {
+    constexpr xc_dtype word = sdk::integer_dtype(format<from>.size(), /*is_signed=*/false);
+    return {&convert_run<word, word, mode>, store_lanes<word, word>};
   } else {
-    return {&convert_run<from, to, mode>, hn::MaxLanes(hn::ScalableTag<Widest<from, to>>())};
+    return {&convert_run<from, to, mode>, store_lanes<from, to>};
   }
 }
 
@@ -72,6 +109,8 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace crosscast::cpu {
+
+void finish_streaming() { hwy::FlushStream(); }
 
 ConvertKernel convert_kernel(std::int64_t target, xc_dtype from, xc_dtype to, xc_mode mode) {
   return CROSSCAST_FOR_TARGET(target, find_kernel)(from, to, mode);

@@ -1,4 +1,4 @@
-// The inner loops, as one SIMD target builds them. None needs aligned memory.
+// The inner loops, as one SIMD target builds them. Elements need not be aligned.
 #pragma once
 
 #include <cstddef>
@@ -10,15 +10,24 @@ namespace crosscast::cpu {
 
 inline constexpr std::int64_t cache_line = 64;
 
+enum class Stores {
+  cached,
+  /// Past the caches, so that a line need not be read before it is written. The destination must
+  /// start a cache line, and another thread sees it only after `finish_streaming`.
+  streamed
+};
+
+void finish_streaming();
+
 /// Converts contiguous elements. Requires the default floating-point environment.
 struct ConvertKernel {
   /// `count` is a multiple of `lanes`. Writes every element, and returns whether all of them fit.
-  bool (*run)(const std::byte* source, std::byte* destination, std::int64_t count);
-  std::int64_t lanes;
+  bool (*run)(const std::byte* source, std::byte* destination, std::int64_t count, Stores stores);
+  std::int64_t lanes;  ///< They fill no more than a cache line of the destination.
 };
 
-/// Requires two different built-in dtypes, and a mode that sdk::canonical_mode gave. Rounding to
-/// odd has no kernel, and gives a null one.
+/// Requires built-in dtypes, and a mode that sdk::canonical_mode gave. Rounding to odd has no
+/// kernel, and gives a null one.
 ConvertKernel convert_kernel(std::int64_t target, xc_dtype from, xc_dtype to, xc_mode mode);
 
 /// Where the elements of a rectangle are.
@@ -39,10 +48,5 @@ using DestinationGrid = Grid<std::byte>;
 using MoveKernel = void (*)(const SourceGrid& source, const DestinationGrid& destination,
                             std::int64_t rows, std::int64_t columns);
 MoveKernel move_kernel(std::int64_t target, std::int64_t element_size);
-
-/// A memcpy whose stores bypass the caches. Another thread sees them only after `finish_streaming`.
-using StreamKernel = void (*)(const std::byte* source, std::byte* destination, std::int64_t size);
-StreamKernel stream_kernel(std::int64_t target);
-void finish_streaming();
 
 }  // namespace crosscast::cpu

@@ -62,6 +62,12 @@ HWY_INLINE void store(V values, std::byte* address) {
 #endif
 }
 
+/// Requires an address that is aligned for the whole vector.
+template <class V>
+HWY_INLINE void stream(V values, std::byte* address) {
+  hn::Stream(values, hn::DFromV<V>(), reinterpret_cast<Lane<V>*>(address));
+}
+
 template <class V, class Number>
 HWY_INLINE V splat(V /*like*/, Number value) {
   return hn::Set(hn::DFromV<V>(), static_cast<Lane<V>>(value));

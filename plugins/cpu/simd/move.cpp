@@ -172,23 +172,6 @@ MoveKernel find_move(std::int64_t element_size) {
   }
 }
 
-void stream(const std::byte* source, std::byte* destination, std::int64_t size) {
-  // Only whole cache lines gain from bypassing the caches.
-  const auto misalignment = static_cast<std::int64_t>(
-      -reinterpret_cast<std::uintptr_t>(destination) % static_cast<std::uintptr_t>(cache_line));
-  const std::int64_t head = std::min(size, misalignment);
-  const std::int64_t tail = size - (size - head) % cache_line;
-  if (head > 0) std::memcpy(destination, source, head);
-  const hn::ScalableTag<std::uint64_t> lanes;
-  constexpr auto step = static_cast<std::int64_t>(hn::MaxLanes(lanes) * sizeof(std::uint64_t));
-  for (std::int64_t line = head; line < tail; line += cache_line) {
-    for (std::int64_t i = line; i < line + cache_line; i += step) {
-      hn::Stream(load(lanes, source + i), lanes, reinterpret_cast<std::uint64_t*>(destination + i));
-    }
-  }
-  if (tail < size) std::memcpy(destination + tail, source + tail, size - tail);
-}
-
 }  // namespace
 }  // namespace crosscast::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -199,10 +182,6 @@ namespace crosscast::cpu {
 MoveKernel move_kernel(std::int64_t target, std::int64_t element_size) {
   return CROSSCAST_FOR_TARGET(target, find_move)(element_size);
 }
-
-StreamKernel stream_kernel(std::int64_t target) { return CROSSCAST_FOR_TARGET(target, stream); }
-
-void finish_streaming() { hwy::FlushStream(); }
 
 }  // namespace crosscast::cpu
 #endif
