@@ -27,7 +27,9 @@ std::optional<std::int64_t> distance_between(Storage& a, Storage& b) {
       const std::int64_t distance =
           difference(a_view.apply(a.place().device_handle(), a.memory().handle),
                      b_view.apply(b.place().device_handle(), b.memory().handle));
-      if (a_view.as->addressed || distance == 0) return distance;
+      if (a_view.as->addressed) return distance;
+      // Two devices may give out equal handles for different memory.
+      if (distance == 0 && a.device()->index() == b.device()->index()) return 0;
     }
   }
   return std::nullopt;

@@ -47,6 +47,8 @@ class DeviceState {
   const DeviceInfo& info() const { return info_; }
   const std::string& name() const { return info_.name; }
   const Backend& backend() const { return *backend_; }
+  /// Its number in the backend, which an adopted device shares with its model.
+  int index() const { return index_; }
 
   /// The default container, or the named one. Throws Error if the device has none of that name.
   const Container& container(std::string_view name = {}) const;
@@ -68,8 +70,8 @@ class DeviceState {
   Pool<Buffer>::Lease lend_chunk(const Container& container);
   Pool<NativeStream>::Lease lend_stream();
 
-  /// Shared by every write to the device's memory, except one that rewrites the bytes between its
-  /// elements with what it read there: that one needs it alone.
+  /// Shared by every synchronous write to the device's own memory, except one that rewrites the
+  /// bytes between its elements with what it read there: that one needs it alone.
   std::shared_mutex& write_mutex() { return write_mutex_; }
 
  private:

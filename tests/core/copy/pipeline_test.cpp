@@ -178,3 +178,20 @@ TEST_CASE("an entry that declines in mid-copy hands the whole copy to another ro
   CHECK(rig.fake->kernels == 3);
   CHECK(ints(there) == ints(source));
 }
+
+TEST_CASE("copies cross between devices and between backends") {
+  const bool peer_copies = GENERATE(false, true);
+  const FakeBackend pair({.devices = 2, .peer_copies = peer_copies, .streams = true});
+  const FakeBackend other({.name = "other", .memory = tiny, .pinned = true, .streams = true});
+  const xc::Runtime runtime = runtime_with({pair.config(), other.config()});
+
+  const xc::Array first = arange(runtime.device("fake:0"), {20, 20}, xc::int32);
+  const xc::Array second = first.to(runtime.device("fake:1"));
+  INFO("two devices have given out the same handle, for different memory");
+  REQUIRE(first.native().handle == second.native().handle);
+  CHECK(pair->downloads == (peer_copies ? 0 : 1));
+  CHECK(ints(second) == ints(first));
+
+  const xc::Array third = second.transpose().to(runtime.device("other"), xc::float64);
+  CHECK(ints(third.transpose()) == ints(first));
+}
