@@ -1,9 +1,22 @@
 #include "copy/pass.hpp"
 
+#include <shared_mutex>
+
 #include "copy/pipeline.hpp"
 #include "runtime/runtime_state.hpp"
 
 namespace crosscast::detail {
+namespace {
+
+/// Keeps other threads from writing stale bytes back over the destination. A step may only queue
+/// its writes, so this must last until the whole route has run. Windows take the lock themselves.
+std::shared_lock<std::shared_mutex> hold_off_windows(const Step& last) {
+  const Place& place = last.to.place;
+  if (last.is_windowed() || place.container->host_view() != nullptr) return {};
+  return std::shared_lock(place.device->write_mutex());
+}
+
+}  // namespace
 
 Pass::Pass(RuntimeState& runtime, const Endpoint& source, const Endpoint& destination,
            const Layout& layout, Mode mode, bool allow_staging)
@@ -24,6 +37,7 @@ Pass::Pass(RuntimeState& runtime, const Endpoint& source, const Endpoint& destin
 
 Misfit Pass::run(const Memory& source, const Memory& destination) const {
   for (const Route* route = route_;;) {
+    const auto writing = hold_off_windows(route->steps.back());
     Misfit misfit;
     const Step& step = route->steps.front();
     const Entry* declined = nullptr;

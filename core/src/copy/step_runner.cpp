@@ -1,7 +1,6 @@
 #include "copy/step_runner.hpp"
 
 #include <array>
-#include <shared_mutex>
 
 #include "backend/sink.hpp"
 
@@ -97,9 +96,6 @@ void run_transfer(const Step& step, const Memory& source, const Memory& destinat
 
 bool run_step(const Step& step, const Memory& source, const Memory& destination,
               const Layout& layout, Misfit& misfit, xc_stream* stream) {
-  std::shared_lock<std::shared_mutex> writing;
-  if (DeviceState* device = step.seen_to().device)
-    writing = std::shared_lock(device->write_mutex());
   if (step.kind == Step::Kind::entry) {
     return run_entry(step, source, destination, layout, misfit, stream);
   }

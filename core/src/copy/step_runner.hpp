@@ -29,7 +29,7 @@ struct Misfit : xc_misfit {
 [[nodiscard]] bool run_step(const Step& step, const Memory& source, const Memory& destination,
                             const Layout& layout, Misfit& misfit, xc_stream* stream = nullptr);
 
-/// Moves bytes between the host and memory on a device, which the caller has locked for writing.
+/// Moves bytes between the host and memory on a device.
 void transfer(Step::Kind direction, const Place& place, void* handle, std::int64_t offset,
               std::int64_t size, void* host, xc_stream* stream = nullptr);
 
