@@ -17,9 +17,9 @@ namespace {
 
 using detail::RuntimeState;
 
-Array wrap_host_memory(RuntimeState& runtime, const detail::Container& container, void* first,
-                       DType dtype, const Dims& shape, const Dims& byte_strides, Owner owner,
-                       bool writable) {
+Array wrap_host_memory(RuntimeState& runtime, void* first, DType dtype, const Dims& shape,
+                       const Dims& byte_strides, Owner owner, bool writable,
+                       const std::optional<detail::FilePosition>& file_position = std::nullopt) {
   Dims strides = detail::foreign_strides(dtype, shape, byte_strides);
   const detail::ByteRange reach = detail::byte_range(shape, strides, dtype.size());
   if (first == nullptr && reach.size() > 0) {
@@ -27,8 +27,10 @@ Array wrap_host_memory(RuntimeState& runtime, const detail::Container& container
                 "cannot wrap a null pointer as an array of shape " + to_string(shape));
   }
   const detail::Memory memory{static_cast<std::byte*>(first) + reach.begin, reach.size()};
+  const detail::Container& container =
+      file_position ? detail::mapped_file_container() : detail::host_container();
   auto storage = std::make_shared<detail::Storage>(runtime.share(runtime.host()), container, memory,
-                                                   std::move(owner));
+                                                   std::move(owner), file_position);
   return detail::make_array(
       {std::move(storage), dtype, shape, std::move(strides), -reach.begin, writable});
 }
@@ -48,11 +50,11 @@ class MappableFile {
   MappableFile& operator=(const MappableFile&) = delete;
   ~MappableFile() { ::close(descriptor_); }
 
-  std::int64_t size() const {
+  struct stat status() const {
     struct stat status{};
     if (::fstat(descriptor_, &status) != 0) fail_with_errno();
     if (!S_ISREG(status.st_mode)) fail(ErrorCode::io, "it is not a regular file");
-    return status.st_size;
+    return status;
   }
 
   /// Points at `offset`, and unmaps when the last copy goes.
@@ -107,20 +109,21 @@ Dims Runtime::in_bytes(const Dims& shape, Dims strides, DType dtype) {
 
 Array Runtime::wrap_bytes(void* first, DType dtype, const Dims& shape, const Dims& byte_strides,
                           Owner owner) const {
-  return wrap_host_memory(*state_, detail::host_container(), first, dtype, shape, byte_strides,
-                          std::move(owner), /*writable=*/true);
+  return wrap_host_memory(*state_, first, dtype, shape, byte_strides, std::move(owner),
+                          /*writable=*/true);
 }
 
 Array Runtime::wrap_bytes(const void* first, DType dtype, const Dims& shape,
                           const Dims& byte_strides, Owner owner) const {
-  return wrap_host_memory(*state_, detail::host_container(), const_cast<void*>(first), dtype, shape,
-                          byte_strides, std::move(owner), /*writable=*/false);
+  return wrap_host_memory(*state_, const_cast<void*>(first), dtype, shape, byte_strides,
+                          std::move(owner), /*writable=*/false);
 }
 
 Array Runtime::map_file(const std::filesystem::path& file, DType dtype,
                         const MapOptions& options) const {
   const MappableFile mappable(file, options.writable);
-  const std::int64_t file_size = mappable.size();
+  const struct stat status = mappable.status();
+  const std::int64_t file_size = status.st_size;
   if (options.offset < 0 || options.offset > file_size) {
     mappable.fail(ErrorCode::out_of_bounds, "it has " + std::to_string(file_size) +
                                                 " bytes, so no offset " +
@@ -135,8 +138,8 @@ Array Runtime::map_file(const std::filesystem::path& file, DType dtype,
                                                 " bytes, and it has " + std::to_string(available));
   }
   const std::shared_ptr<void> mapping = mappable.map(options.offset, size);
-  return wrap_host_memory(*state_, detail::mapped_file_container(), mapping.get(), dtype, shape, {},
-                          mapping, options.writable);
+  return wrap_host_memory(*state_, mapping.get(), dtype, shape, {}, mapping, options.writable,
+                          detail::FilePosition{{status.st_dev, status.st_ino}, options.offset});
 }
 
 }  // namespace crosscast

@@ -13,6 +13,10 @@ namespace {
 std::optional<std::int64_t> distance_between(Storage& a, Storage& b) {
   if (&a == &b) return 0;
   if (a.is_constant() || b.is_constant()) return std::nullopt;
+  if (const auto &from = a.file_position(), &to = b.file_position();
+      from && to && from->file == to->file) {
+    return to->offset - from->offset;
+  }
   const auto difference = [](const void* from, const void* to) {
     return static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(to) -
                                      reinterpret_cast<std::uintptr_t>(from));

@@ -11,11 +11,12 @@ Storage::Storage(std::shared_ptr<DeviceState> device, const Container& container
       memory_{buffer_.get(), size} {}
 
 Storage::Storage(std::shared_ptr<DeviceState> device, const Container& container,
-                 const Memory& memory, Owner owner)
+                 const Memory& memory, Owner owner, std::optional<FilePosition> file_position)
     : device_(std::move(device)),
       place_(device_.get(), container),
       owner_(std::move(owner)),
-      memory_(memory) {}
+      memory_(memory),
+      file_position_(std::move(file_position)) {}
 
 Storage::Storage(std::shared_ptr<DeviceState> device, std::int64_t size, const ElementBytes& value)
     : device_(std::move(device)),

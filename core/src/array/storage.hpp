@@ -1,15 +1,23 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include "array/element_bytes.hpp"
 #include "backend/device_state.hpp"
 #include "crosscast/runtime.hpp"
 
 namespace crosscast::detail {
+
+/// Where a mapping starts. Two mappings of one file share bytes at different addresses.
+struct FilePosition {
+  std::pair<std::uint64_t, std::uint64_t> file;  ///< Its device and its inode.
+  std::int64_t offset;
+};
 
 /// The memory that an array and its views share: its own, foreign, or none yet while one value
 /// stands for all of it.
@@ -19,13 +27,14 @@ class Storage {
   Storage(std::shared_ptr<DeviceState> device, const Container& container, std::int64_t size);
   /// Borrows.
   Storage(std::shared_ptr<DeviceState> device, const Container& container, const Memory& memory,
-          Owner owner);
+          Owner owner, std::optional<FilePosition> file_position = std::nullopt);
   /// Is constant.
   Storage(std::shared_ptr<DeviceState> device, std::int64_t size, const ElementBytes& value);
 
   const std::shared_ptr<DeviceState>& device() const { return device_; }
   const Place& place() const { return place_; }
   std::int64_t size() const { return memory_.size; }
+  const std::optional<FilePosition>& file_position() const { return file_position_; }
 
   /// Once false, it stays false.
   bool is_constant() const { return is_constant_.load(std::memory_order_acquire); }
@@ -55,6 +64,7 @@ class Storage {
   Buffer buffer_;
   Owner owner_;
   Memory memory_;
+  std::optional<FilePosition> file_position_;
 
   std::atomic<bool> is_constant_ = false;
   mutable std::mutex constant_mutex_;

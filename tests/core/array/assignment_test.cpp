@@ -64,6 +64,26 @@ TEST_CASE_METHOD(Arrays, "overlap is seen between separate wrappers of the same 
               runtime.wrap(values.data(), {2, 2}, {1, 1}).fill(0));
 }
 
+TEST_CASE_METHOD(Arrays, "overlap is seen between two mappings of one file") {
+  const TemporaryDirectory folder;
+  const auto file = folder.write("data", std::string(8192, '\0'));
+  const auto map_from = [&](std::int64_t offset) {
+    return runtime.map_file(file, xc::int16,
+                            {.shape = xc::Dims{1000}, .offset = offset, .writable = true});
+  };
+  const xc::Array values = xc::from_function(cpu, {1000}, [](std::int64_t n) { return n; });
+  const auto backward = [](const xc::Array& array) { return array.slice(0, {.step = -1}); };
+
+  xc::copy(values, map_from(4000));
+  xc::copy(backward(map_from(4000)), map_from(4200));
+  CHECK(ints(backward(map_from(4200))) == ints(values));
+  CHECK(xc::Plan(map_from(0), map_from(1998)).steps().size() == 2);
+  CHECK(xc::Plan(map_from(0), map_from(2000)).steps().size() == 1);
+
+  const auto other = folder.write("other", std::string(2000, '\0'));
+  CHECK(xc::Plan(runtime.map_file(other, xc::int16), map_from(0)).steps().size() == 1);
+}
+
 TEST_CASE_METHOD(Arrays, "a constant array of any size takes no memory") {
   const xc::Array huge = xc::constant(device, {1 << 30, 1 << 30}, 1.5, xc::float16);
   const xc::Array corner = huge.transpose().slice({{.start = -2}, {.stop = 1}});
