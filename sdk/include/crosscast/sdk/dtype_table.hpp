@@ -114,6 +114,8 @@ constexpr bool can_fail(const Format& from, const Format& to, xc_mode mode) {
 /// kernel.
 constexpr xc_mode canonical_mode(const Format& from, const Format& to, xc_mode mode) {
   if (is_lossless(from, to)) return XC_MODE_UNCHECKED;
+  const bool never_rounds = !from.is_float() && !to.is_float() && to.kind != XC_KIND_BOOL;
+  if (mode == XC_MODE_EXACT && never_rounds) return XC_MODE_CHECKED;
   if (mode == XC_MODE_EXACT || mode == XC_MODE_ROUND_TO_ODD) return mode;
   if (always_in_range(from, to)) return XC_MODE_UNCHECKED;
   if (mode == XC_MODE_UNCHECKED && from.is_float() && !to.is_float()) return XC_MODE_SATURATE;
