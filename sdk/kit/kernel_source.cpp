@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <functional>
 #include <sstream>
 
 #include "crosscast/sdk/dtype_table.hpp"
@@ -36,31 +37,29 @@ class Text : public std::ostringstream {
     *this << ' ' << value << '\n';
   }
 
-  /// One column of the dtype table, as a function that folds away when the dtype is a constant.
+  /// One column of the dtype table, as a function. The values are the bytes of two constants, which
+  /// folds away when the dtype is a constant too, and is little code when it is not.
   template <class Fact>
-  void define_fact(std::string_view type, std::string_view name, const Fact& fact) {
-    *this << "XC_FUNCTION " << type << " xc_" << name << "(int dtype) {\n  return";
+  void define_fact(std::string_view name, const Fact& fact) {
+    std::array<std::uint64_t, 2> words{};
     for (const Format& format : sdk::formats) {
-      *this << " dtype == " << format.id << " ? " << fact(format) << (type == "ulong" ? "ul" : "")
-            << " :";
+      words.at(format.id / 8) |= static_cast<std::uint64_t>(std::invoke(fact, format))
+                                 << format.id % 8 * 8;
     }
-    *this << " 0;\n}\n";
+    *this << "XC_FUNCTION int xc_" << name << "(int dtype) {\n  return (uchar)((dtype < 8 ? "
+          << words[0] << "ul : " << words[1] << "ul) >> (dtype & 7) * 8);\n}\n";
   }
 };
 
 void write_tables(Text& text) {
   for (const Format& format : sdk::formats) text.define(format.name, format.id);
   for (const xc_mode mode : sdk::modes) text.define("mode_" + std::string(mode_names[mode]), mode);
-  text.define_fact("int", "bits", [](const Format& format) { return format.bits; });
-  text.define_fact("int", "digits", [](const Format& format) { return format.digits(); });
-  text.define_fact("int", "is_float", [](const Format& format) { return format.is_float(); });
-  text.define_fact("int", "is_signed", [](const Format& format) { return format.is_signed(); });
-  text.define_fact("int", "has_infinity", [](const Format& format) { return format.has_infinity; });
-  text.define_fact("int", "mantissa_bits",
-                   [](const Format& format) { return format.mantissa_bits; });
-  text.define_fact("int", "bias",
-                   [](const Format& format) { return format.is_float() ? format.bias() : 0; });
-  text.define_fact("ulong", "max_bits", [](const Format& format) { return format.max_bits(); });
+  text.define_fact("bits", &Format::bits);
+  text.define_fact("digits", &Format::digits);
+  text.define_fact("mantissa_bits", &Format::mantissa_bits);
+  text.define_fact("is_float", &Format::is_float);
+  text.define_fact("is_signed", &Format::is_signed);
+  text.define_fact("has_infinity", &Format::has_infinity);
 }
 
 std::string_view unsigned_type(xc_dtype dtype) {

@@ -16,7 +16,7 @@ inline constexpr int max_axes = 39;
 
 /// Everything that the source of one program depends on, besides the target.
 struct KernelKey {
-  /// Each is a file in kernels/. The first three hold the kernel "copy".
+  /// Each is a file in kernels/. The first three hold the kernel "copy", and the last "search".
   enum class Kind { dense, strided, transposed, misfit };
 
   Kind kind;

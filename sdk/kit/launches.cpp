@@ -62,7 +62,7 @@ struct SearchParameters {
   xc_dtype from;
   xc_dtype to;
   xc_mode mode;
-  std::int32_t unused = 0;
+  std::int32_t is_last_pass = 0;
   std::array<WideAxis, max_axes> axes{};
 };
 
@@ -264,7 +264,7 @@ PlannedLaunch plan_copy(const Target& target, const xc_copy& copy, bool addresse
   return launch;
 }
 
-PlannedLaunch plan_search(const Target& target, const xc_copy& copy) {
+std::array<PlannedLaunch, 2> plan_search(const Target& target, const xc_copy& copy) {
   const KernelKey conversion = key_for(copy);
   SearchParameters search{.source_offset = copy.source->offset,
                           .index_origin = copy.layout->index_origin,
@@ -289,8 +289,11 @@ PlannedLaunch plan_search(const Target& target, const xc_copy& copy) {
   // Enough groups to fill a device, and few enough to cost little when they have nothing to do.
   const KernelKey key{.kind = Kind::misfit};
   const std::int64_t most_groups = target.is_serial ? 8 : 1024;
-  return {key, std::min(divide_up(search.count, shape_of(target, key).group_size), most_groups),
-          bytes_of(search)};
+  const std::int64_t groups =
+      std::min(divide_up(search.count, shape_of(target, key).group_size), most_groups);
+  SearchParameters last_pass = search;
+  last_pass.is_last_pass = 1;
+  return {{{key, groups, bytes_of(search)}, {key, 1, bytes_of(last_pass)}}};
 }
 
 }  // namespace crosscast::kit

@@ -1,6 +1,7 @@
 // From a copy's layout to a kernel, its grid and its parameters.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -31,7 +32,7 @@ bool is_contiguous(const xc_copy& copy);
 /// without it, they are taken to be aligned for 128-bit accesses.
 PlannedLaunch plan_copy(const Target& target, const xc_copy& copy, bool addressed);
 
-/// For the kernel "find_misfit". "report_misfit" takes the same parameters, on one work item.
-PlannedLaunch plan_search(const Target& target, const xc_copy& copy);
+/// The two passes that find a copy's first misfit.
+std::array<PlannedLaunch, 2> plan_search(const Target& target, const xc_copy& copy);
 
 }  // namespace crosscast::kit

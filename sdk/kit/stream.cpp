@@ -33,16 +33,19 @@ Report& Stream::slot(std::uint64_t number) {
   return static_cast<Report*>(slots_.get())[number % slot_count];
 }
 
-void Stream::launch(const PlannedLaunch& planned, const char* kernel, int group_size,
-                    std::span<void* const> buffers) {
-  queue_->launch({context_.programs.get(planned.key), kernel, planned.groups, group_size, buffers,
-                  planned.parameters});
+void Stream::launch(const PlannedLaunch& planned, std::span<void* const> buffers) {
+  const KernelKey& key = planned.key;
+  queue_->launch({.program = context_.programs.get(key),
+                  .kernel = key.kind == KernelKey::Kind::misfit ? "search" : "copy",
+                  .groups = planned.groups,
+                  .group_size = shape_of(context_.driver->target(), key).group_size,
+                  .buffers = buffers,
+                  .parameters = planned.parameters});
 }
 
 bool Stream::launch_copy(const xc_copy& copy) {
   const xc_operand& source = *copy.source;
   const xc_operand& destination = *copy.destination;
-  const Target& target = context_.driver->target();
   if (source.dtype == destination.dtype && is_contiguous(copy)) {
     queue_->copy(*context_.driver, {source.handle, source.offset},
                  {destination.handle, destination.offset},
@@ -53,20 +56,16 @@ bool Stream::launch_copy(const xc_copy& copy) {
       sdk::can_fail(sdk::format_of(source.dtype), sdk::format_of(destination.dtype),
                     static_cast<xc_mode>(copy.mode));
   if (can_fail) prepare_reports();
-  const PlannedLaunch planned = plan_copy(target, copy, context_.addressed);
   // A kernel that cannot fail never touches the report, which may then be null.
-  launch(planned, "copy", shape_of(target, planned.key).group_size,
+  launch(plan_copy(context_.driver->target(), copy, context_.addressed),
          std::array{source.handle, destination.handle, report_.get()});
   return can_fail;
 }
 
 void Stream::launch_search(const xc_copy& copy) {
-  const Target& target = context_.driver->target();
-  const std::array buffers{copy.source->handle, report_.get()};
-  PlannedLaunch planned = plan_search(target, copy);
-  launch(planned, "find_misfit", shape_of(target, planned.key).group_size, buffers);
-  planned.groups = 1;
-  launch(planned, "report_misfit", 1, buffers);
+  for (const PlannedLaunch& pass : plan_search(context_.driver->target(), copy)) {
+    launch(pass, std::array{copy.source->handle, report_.get()});
+  }
   queue_->download({report_.get()}, &slot(next_number_), sizeof(Report));
 
   const std::scoped_lock lock(mutex_);

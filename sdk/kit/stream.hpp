@@ -48,8 +48,7 @@ class Stream : public sdk::Object<xc_stream> {
   /// Returns whether the copy can fail.
   bool launch_copy(const xc_copy& copy);
   void launch_search(const xc_copy& copy);
-  void launch(const PlannedLaunch& planned, const char* kernel, int group_size,
-              std::span<void* const> buffers);
+  void launch(const PlannedLaunch& planned, std::span<void* const> buffers);
 
   void prepare_reports();
   Report& slot(std::uint64_t number);

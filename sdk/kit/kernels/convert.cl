@@ -2,11 +2,7 @@
 
 XC_FUNCTION ulong xc_convert_float(uint real, int to, int mode, uint* misfit) {
   if (to == XC_FLOAT32) return real;
-  if (to == XC_FLOAT64) return xc_double_of_float(real);
-  if (!xc_is_float(to)) {
-    if (xc_bits(to) == 64) return xc_real_to_integer64(xc_double_of_float(real), to, mode, misfit);
-    return xc_real_to_integer32(real, to, mode, misfit);
-  }
+  if (!xc_is_float(to)) return xc_real_to_integer32(real, to, mode, misfit);
   const uint code = xc_narrow_float(xc_limit32(real, to, mode, misfit), to);
   if (mode == XC_MODE_EXACT) *misfit |= xc_has_changed32(real, xc_widen_to_float(code, to));
   return code;
@@ -30,20 +26,25 @@ XC_FUNCTION ulong xc_convert_double(ulong real, int to, int mode, uint* misfit) 
 // of one. Sets a bit in `misfit` if the mode refuses the value.
 XC_FUNCTION ulong xc_convert(ulong bits, int from, int to, int mode, uint* misfit) {
   if (from == to) return bits;
+  const int is_wide = xc_bits(from) == 64 || xc_bits(to) == 64;
   if (to == XC_BOOL) {
-    if (xc_bits(from) == 64) return xc_to_bool64(bits, from, mode, misfit);
-    return xc_to_bool32((uint)bits, from, mode, misfit);
+    return is_wide ? xc_to_bool64(bits, from, mode, misfit)
+                   : xc_to_bool32((uint)bits, from, mode, misfit);
   }
-  if (from == XC_FLOAT64) return xc_convert_double(bits, to, mode, misfit);
+
+  ulong real = bits;
   if (xc_is_float(from)) {
-    return xc_convert_float(xc_widen_to_float((uint)bits, from), to, mode, misfit);
-  }
-  if (xc_bits(from) == 64 || xc_bits(to) == 64) {
+    if (from != XC_FLOAT64) real = xc_widen_to_float((uint)bits, from);
+    if (from != XC_FLOAT64 && is_wide) real = xc_double_of_float((uint)real);
+  } else if (is_wide) {
     const ulong value = xc_integer_of_bits64(bits, from);
     if (!xc_is_float(to)) return xc_integer_to_integer64(value, from, to, mode, misfit);
-    return xc_convert_double(xc_integer_to_real64(value, from, to, mode, misfit), to, mode, misfit);
+    real = xc_integer_to_real64(value, from, to, mode, misfit);
+  } else {
+    const uint value = xc_integer_of_bits32((uint)bits, from);
+    if (!xc_is_float(to)) return xc_integer_to_integer32(value, from, to, mode, misfit);
+    real = xc_integer_to_real32(value, from, to, mode, misfit);
   }
-  const uint value = xc_integer_of_bits32((uint)bits, from);
-  if (!xc_is_float(to)) return xc_integer_to_integer32(value, from, to, mode, misfit);
-  return xc_convert_float(xc_integer_to_real32(value, from, to, mode, misfit), to, mode, misfit);
+  return is_wide ? xc_convert_double(real, to, mode, misfit)
+                 : xc_convert_float((uint)real, to, mode, misfit);
 }

@@ -5,6 +5,16 @@
 #define XC_FLOAT64_INFINITY 0x7FF0000000000000ul
 #define XC_FLOAT64_SIGN 0x8000000000000000ul
 
+XC_FUNCTION int xc_bias(int dtype) {
+  return (1 << (xc_bits(dtype) - xc_mantissa_bits(dtype) - 2)) - 1;
+}
+
+// The bits of a float dtype's largest finite value.
+XC_FUNCTION ulong xc_max_bits(int dtype) {
+  return (1ul << (xc_bits(dtype) - 1)) -
+         (xc_has_infinity(dtype) ? 1ul << xc_mantissa_bits(dtype) : 1) - 1;
+}
+
 // The bits of 2^exponent in a float dtype.
 XC_FUNCTION ulong xc_power_of_two(int exponent, int dtype) {
   return (ulong)(exponent + xc_bias(dtype)) << xc_mantissa_bits(dtype);

@@ -1,5 +1,5 @@
 // Finds the first element that a copy refused. A copy kernel only says that there was one, which
-// keeps it fast; these two then look, and serve every pair of dtypes, since they seldom have to.
+// keeps it fast; this one then looks, and serves every pair of dtypes, since it seldom has to.
 
 typedef struct {
   uint failed;
@@ -18,7 +18,7 @@ typedef struct {
   int from;
   int to;
   int mode;
-  int unused;
+  int is_last_pass;
   // Innermost first, and in such an order that the index grows with the position.
   struct {
     long extent;
@@ -34,54 +34,50 @@ XC_FUNCTION ulong xc_load_bits(XC_GLOBAL const uchar* address, int dtype) {
   return *(XC_GLOBAL const ulong*)address;
 }
 
-// Declares `index`, `bits` and `misfit` for the element at a position. See XC_ADD_OFFSETS for why
-// it is a macro.
-#define XC_EXAMINE(search, position)                               \
-  long offset = (search).source_offset;                            \
-  long index = (search).index_origin;                              \
-  long rest = (position);                                          \
-  for (int axis = 0; axis < (search).rank; ++axis) {               \
-    const long along = rest % (search).axes[axis].extent;          \
-    rest /= (search).axes[axis].extent;                            \
-    offset += along * (search).axes[axis].source_stride;           \
-    index += along * (search).axes[axis].index_stride;             \
-  }                                                                \
-  const ulong bits = xc_load_bits(source + offset, (search).from); \
-  uint misfit = 0;                                                 \
-  xc_convert(bits, (search).from, (search).to, (search).mode, &misfit)
-
+// Runs twice. First a whole grid finds the block; then one work item finds the element in it, and
+// leaves the report ready for the next copy.
 XC_KERNEL(XC_GROUP)
-void find_misfit(XC_GLOBAL const uchar* source, XC_GLOBAL XcReport* report, XcSearch search) {
-  if (report->failed == 0) return;
-  const long items = (long)xc_group_count() * XC_GROUP;
-  uint turn = 0;
-  for (long position = (long)xc_group_id() * XC_GROUP + xc_local_id(); position < search.count;
-       position += items) {
-    XC_EXAMINE(search, position);
-    const uint block = (uint)(position >> search.block_shift);
-    // Now and then, also see whether another work item has found one that comes earlier.
-    if (misfit != 0 || ++turn % 256 == 0) {
-      const uint first = xc_atomic_min(&report->first_block, misfit != 0 ? block : ~0u);
-      if (misfit != 0 || first <= block) return;
-    }
+void search(XC_GLOBAL const uchar* source, XC_GLOBAL XcReport* report, XcSearch layout) {
+  long position = (long)xc_group_id() * XC_GROUP + xc_local_id();
+  long step = (long)xc_group_count() * XC_GROUP;
+  if (layout.is_last_pass) {
+    if (position != 0) return;
+    position =
+        report->first_block == ~0u ? layout.count : (long)report->first_block << layout.block_shift;
+    step = 1;
+    report->failed = 0;
+    report->first_block = ~0u;
+    report->index = -1;
+  } else if (report->failed == 0) {
+    return;
   }
-}
 
-// Runs as one work item, and leaves the report ready for the next copy.
-XC_KERNEL(1)
-void report_misfit(XC_GLOBAL const uchar* source, XC_GLOBAL XcReport* report, XcSearch search) {
-  const uint first_block = report->first_block;
-  report->failed = 0;
-  report->first_block = ~0u;
-  report->index = -1;
-  if (first_block == ~0u) return;
-  for (long position = (long)first_block << search.block_shift; position < search.count;
-       ++position) {
-    XC_EXAMINE(search, position);
-    if (misfit != 0) {
+  for (uint turn = 1; position < layout.count; position += step, ++turn) {
+    long offset = layout.source_offset;
+    long index = layout.index_origin;
+    long rest = position;
+    for (int axis = 0; axis < layout.rank; ++axis) {
+      const long outer = rest / layout.axes[axis].extent;
+      const long along = rest - outer * layout.axes[axis].extent;
+      offset += along * layout.axes[axis].source_stride;
+      index += along * layout.axes[axis].index_stride;
+      rest = outer;
+    }
+    const ulong bits = xc_load_bits(source + offset, layout.from);
+    uint misfit = 0;
+    xc_convert(bits, layout.from, layout.to, layout.mode, &misfit);
+
+    if (layout.is_last_pass) {
+      if (misfit == 0) continue;
       report->index = index;
       report->bits = bits;
       return;
+    }
+    // Now and then, also see whether another work item has found one that comes earlier.
+    if (misfit != 0 || turn % 256 == 0) {
+      const uint block = (uint)(position >> layout.block_shift);
+      const uint first = xc_atomic_min(&report->first_block, misfit != 0 ? block : ~0u);
+      if (misfit != 0 || first <= block) return;
     }
   }
 }

@@ -16,6 +16,7 @@
 #define XC_SIZED(name) name##64
 #endif
 #define XC_SIGN ((XC_WORD)1 << (XC_WIDTH - 1))
+#define XC_HIGHEST(integer_dtype) (~(XC_WORD)0 >> (XC_WIDTH - xc_digits(integer_dtype)))
 #define XC_INFINITY ((XC_WORD)xc_max_bits(XC_REAL) + 1)
 
 // Clears the low bits, and sets the next one if that lost anything. The result is rounded to odd,
@@ -41,7 +42,7 @@ XC_FUNCTION XC_WORD XC_SIZED(xc_to_bool)(XC_WORD bits, int from, int mode, uint*
 XC_FUNCTION XC_WORD XC_SIZED(xc_integer_to_integer)(XC_WORD value, int from, int to, int mode,
                                                     uint* misfit) {
   if (mode == XC_MODE_UNCHECKED) return value;
-  const XC_WORD highest = (XC_WORD)xc_max_bits(xc_digits(from) < xc_digits(to) ? from : to);
+  const XC_WORD highest = XC_HIGHEST(xc_digits(from) < xc_digits(to) ? from : to);
   const XC_WORD lowest = xc_is_signed(from) && xc_is_signed(to) ? ~highest : 0;
   const uint outside = value - lowest > highest - lowest;
   if (mode != XC_MODE_SATURATE) {
@@ -77,7 +78,7 @@ XC_FUNCTION XC_WORD XC_SIZED(xc_real_to_integer)(XC_WORD real, int to, int mode,
     *misfit |= outside;
     return value;
   }
-  const XC_WORD highest = (XC_WORD)xc_max_bits(to);
+  const XC_WORD highest = XC_HIGHEST(to);
   const XC_WORD nearest = !negative ? highest : xc_is_signed(to) ? ~highest : 0;
   return outside && magnitude <= XC_INFINITY ? nearest : value;
 }
@@ -113,6 +114,7 @@ XC_FUNCTION uint XC_SIZED(xc_has_changed)(XC_WORD before, XC_WORD after) {
 }
 
 #undef XC_INFINITY
+#undef XC_HIGHEST
 #undef XC_SIGN
 #undef XC_SIZED
 #undef XC_REAL
