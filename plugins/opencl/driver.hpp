@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+
+#include "handles.hpp"
+#include "kit/driver.hpp"
+
+namespace crosscast::opencl {
+
+/// What the plugin makes use of on one device.
+struct Capabilities {
+  bool is_serial;      ///< See kit::Target.
+  bool has_double;     ///< See XC_HAS_DOUBLE.
+  bool flush_to_zero;  ///< Whether to ask the compiler to flush subnormals.
+};
+
+std::unique_ptr<kit::Driver> make_driver(Owned<cl_context> context, cl_device_id device,
+                                         const Capabilities& capabilities);
+
+}  // namespace crosscast::opencl

@@ -1,0 +1,26 @@
+// The kernel dialect in OpenCL C 1.2. The host defines XC_HAS_DOUBLE ahead of it.
+
+#pragma OPENCL FP_CONTRACT OFF
+
+#define XC_FUNCTION static inline __attribute__((always_inline))
+#define XC_KERNEL(size) __kernel __attribute__((reqd_work_group_size(size, 1, 1)))
+#define XC_GLOBAL __global
+#define XC_LOCAL __local
+#define XC_RESTRICT restrict
+#define XC_UNROLL _Pragma("unroll")
+
+#define xc_group_id() ((uint)get_group_id(0))
+#define xc_group_count() ((uint)get_num_groups(0))
+#define xc_local_id() ((uint)get_local_id(0))
+#define xc_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+#define xc_atomic_min atomic_min
+#define xc_mul_hi mul_hi
+#define xc_clz64(x) ((int)clz((ulong)(x)))
+#define xc_as_float as_float
+#define xc_float_bits as_uint
+
+#if XC_HAS_DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define xc_as_double as_double
+#define xc_double_bits as_ulong
+#endif

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "handles.hpp"
+#include "kit/driver.hpp"
+
+namespace crosscast::opencl {
+
+/// Requires a queue that runs in order.
+std::unique_ptr<kit::Queue> make_queue(Owned<cl_command_queue> queue);
+
+}  // namespace crosscast::opencl
