@@ -24,8 +24,8 @@ void preload_builtins(const fs::path& nvrtc, const std::string& version) {
   ::dlopen(builtins.c_str(), RTLD_NOW | RTLD_LOCAL);
 }
 
-std::string without_terminator(std::string text) {
-  if (text.ends_with('\0')) text.pop_back();
+std::string without_terminators(std::string text) {
+  std::erase(text, '\0');
   return text;
 }
 
@@ -123,9 +123,10 @@ Compiler::Output Compiler::compile(const std::string& source,
   }
   const nvrtcResult result =
       api_.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
-  std::string log = without_terminator(fetch(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog));
+  std::string log =
+      without_terminators(fetch(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog));
   check(result, log);
-  return {.ptx = without_terminator(fetch(api_.nvrtcGetPTXSize, api_.nvrtcGetPTX)),
+  return {.ptx = without_terminators(fetch(api_.nvrtcGetPTXSize, api_.nvrtcGetPTX)),
           .cubin = fetch(api_.nvrtcGetCUBINSize, api_.nvrtcGetCUBIN),
           .log = std::move(log)};
 }

@@ -6,7 +6,7 @@ typedef unsigned int uint;
 typedef unsigned long ulong;
 static_assert(sizeof(long) == 8, "the dialect's long has 64 bits");
 
-#define XC_FUNCTION static __device__ __forceinline__
+#define XC_FUNCTION __device__ __forceinline__
 #define XC_KERNEL(size) extern "C" __global__ __launch_bounds__(size)
 #define XC_GLOBAL
 #define XC_LOCAL __shared__
