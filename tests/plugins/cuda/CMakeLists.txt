@@ -1,0 +1,70 @@
+# The real plugin on a real GPU. The GPU bundle carries this program too.
+add_executable(conform conform.cpp)
+crosscast_compile_options(conform)
+target_link_libraries(conform PRIVATE crosscast::conformance)
+set_target_properties(conform PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+add_dependencies(conform crosscast_plugins)
+
+function(skip_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped")
+endfunction()
+
+if(NOT TARGET crosscast_cuda)
+  skip_test(cuda_gpu "the CUDA plugin is not built")
+  skip_test(cuda_toolkit "the CUDA plugin is not built")
+  return()
+endif()
+
+add_test(NAME cuda_gpu COMMAND conform cuda --depth quick)
+set_tests_properties(cuda_gpu PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT_MODIFICATION
+                                         "CROSSCAST_CONFIG=unset:")
+
+# The rest needs no GPU, but more of the toolkit than the plugin does.
+set(library_dirs ${CROSSCAST_CUDA_INCLUDE_DIR}/../lib64 ${CROSSCAST_CUDA_INCLUDE_DIR}/../lib)
+find_library(CROSSCAST_NVRTC_LIBRARY nvrtc HINTS ${library_dirs})
+find_file(CROSSCAST_CUDA_STUB stubs/libcuda.so HINTS ${library_dirs}
+          PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
+mark_as_advanced(CROSSCAST_NVRTC_LIBRARY CROSSCAST_CUDA_STUB)
+if(NOT CROSSCAST_NVRTC_LIBRARY OR NOT CROSSCAST_CUDA_STUB OR
+   NOT EXISTS ${CROSSCAST_CUDA_INCLUDE_DIR}/cuda_fp8.h)
+  skip_test(cuda_toolkit "the toolkit lacks NVRTC, the driver's stub or cuda_fp8.h")
+  return()
+endif()
+
+# The plugin's prelude, with each asm statement turned into a call to device_on_host.hpp:
+#   asm("cvt.a.b %0, %1;" : "=f"(x) : "h"(y));  becomes  x = cvt_a_b((y));
+set(prelude ${PROJECT_SOURCE_DIR}/plugins/cuda/prelude.cu)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${prelude})
+file(READ ${prelude} text)
+while(text MATCHES [[asm\("([a-z0-9.]+) %0, %1(, %2)?;" : "=."\(([a-z]+)\) : ([^;]+)\);]])
+  set(statement "${CMAKE_MATCH_0}")
+  set(result ${CMAKE_MATCH_3})
+  string(REPLACE . _ function ${CMAKE_MATCH_1})
+  string(REGEX REPLACE [["."]] "" operands "${CMAKE_MATCH_4}")
+  string(REPLACE "${statement}" "${result} = ${function}(${operands});" text "${text}")
+endwhile()
+file(CONFIGURE OUTPUT host_prelude.cu CONTENT "${text}" @ONLY)
+
+add_executable(write_host_dialects write_host_dialects.cpp)
+crosscast_compile_options(write_host_dialects)
+crosscast_embed(write_host_dialects host_prelude ${CMAKE_CURRENT_BINARY_DIR}/host_prelude.cu)
+target_link_libraries(write_host_dialects PRIVATE crosscast_kit)
+set_target_properties(write_host_dialects PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                     ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_command(OUTPUT host_dialects.cpp COMMAND write_host_dialects host_dialects.cpp
+                   DEPENDS write_host_dialects)
+# It is kernel source, whose warnings are NVRTC's to give, and it runs some 10^8 times.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/host_dialects.cpp
+                            PROPERTIES COMPILE_OPTIONS "-w;-O1")
+
+crosscast_add_test(
+  cuda_toolkit
+  SOURCES kernels_test.cpp libraries_test.cpp prelude_test.cpp
+          ${CMAKE_CURRENT_BINARY_DIR}/host_dialects.cpp
+  LIBRARIES crosscast::conformance crosscast_cuda_compiler crosscast_kit)
+target_include_directories(cuda_toolkit_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(cuda_toolkit_test PRIVATE NVRTC_LIBRARY="${CROSSCAST_NVRTC_LIBRARY}"
+                                                     DRIVER_STUB="${CROSSCAST_CUDA_STUB}")
+# Beside a driver NVRTC keeps a cache, which does not hold the assembler's report.
+set_tests_properties(cuda_toolkit PROPERTIES ENVIRONMENT CUDA_CACHE_DISABLE=1)

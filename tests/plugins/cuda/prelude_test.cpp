@@ -1,0 +1,61 @@
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "crosscast/conformance/reference.hpp"
+#include "crosscast/conformance/value_sets.hpp"
+#include "host_dialects.hpp"
+#include "support/catch.hpp"
+
+namespace crosscast::testing {
+namespace {
+
+/// Absent if the mode refuses the value.
+using Result = std::optional<std::uint64_t>;
+
+Result convert(const HostDialect& dialect, std::uint64_t bits, DType from, DType to, Mode mode) {
+  unsigned misfit = 0;
+  const std::uint64_t word =
+      dialect.convert(bits, static_cast<int>(from.id()), static_cast<int>(to.id()),
+                      static_cast<int>(mode), &misfit);
+  return misfit != 0 ? Result() : word & sdk::format_of(to.id()).all_bits();
+}
+
+bool agree(DType from, DType to, Result expected, Result actual) {
+  if (expected && actual) return conformance::is_acceptable(from, to, *expected, *actual);
+  return expected == actual;
+}
+
+std::string shown(Result result) { return result ? std::to_string(*result) : "a misfit"; }
+
+/// Describes the first value on which a dialect departs from the reference. Empty if there is none.
+std::string first_difference(DType from, DType to) {
+  const std::vector<HostDialect> dialects = host_dialects();
+  for (const std::uint64_t bits : conformance::source_values(from, to)) {
+    const conformance::Conversion reference = conformance::reference_conversion(from, to, bits);
+    for (const Mode mode : all_modes) {
+      const Result expected = reference.in(mode);
+      for (const HostDialect& dialect : dialects) {
+        const Result actual = convert(dialect, bits, from, to, mode);
+        if (agree(from, to, expected, actual)) continue;
+        return std::string(dialect.name) + ", " + std::string(to_string(mode)) + ": the bits " +
+               shown(bits) + " gave " + shown(actual) + ", not " + shown(expected);
+      }
+    }
+  }
+  return {};
+}
+
+TEST_CASE("every conversion agrees with the reference, with each set of instructions") {
+  REQUIRE_FALSE(host_dialects().empty());
+  for (const sdk::Format& from : sdk::formats) {
+    for (const sdk::Format& to : sdk::formats) {
+      INFO(from.name << " to " << to.name);
+      CHECK(first_difference(DType(from.id), DType(to.id)) == std::string());
+    }
+  }
+}
+
+}  // namespace
+}  // namespace crosscast::testing
