@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from native import DEFAULT_PREFIX, Runtime
 from samples import Values, numpy_dtype, require_same_bits, sample
-from timing import Work, print_heading, print_row, race
+from timing import Work, print_heading, print_speeds, race
 
 DENSE = [
     ("float32", "float16"),
@@ -50,10 +50,7 @@ def measure(runtime: Runtime, label: str, source: Values, dtype: str, threads: i
         work()
         require_same_bits(output, expected, name)
 
-    seconds = race(entrants)
-    speeds = [(source.nbytes + output.nbytes) / each / 1e9 for each in seconds.values()]
-    lead = speeds[0] / max(speeds[1:])
-    print_row([label, *(f"{speed:.1f}" for speed in speeds), f"{lead:.2f}×"])
+    print_speeds(label, source.nbytes + output.nbytes, race(entrants))
 
 
 def main() -> None:

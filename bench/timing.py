@@ -32,3 +32,9 @@ def print_row(cells: Sequence[str]) -> None:
 def print_heading(cells: Sequence[str]) -> None:
     print_row(cells)
     print_row(["---"] + ["---:"] * (len(cells) - 1))
+
+
+def print_speeds(label: str, traffic: int, seconds: Mapping[str, float]) -> None:
+    """Each contender's GB/s, then the first one's lead over the best of the others."""
+    speeds = [traffic / each / 1e9 for each in seconds.values()]
+    print_row([label, *(f"{speed:.1f}" for speed in speeds), f"{speeds[0] / max(speeds[1:]):.2f}×"])

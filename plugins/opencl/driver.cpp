@@ -32,7 +32,8 @@ kit::Target target_of(cl_device_id device, const Capabilities& capabilities,
                      "\n" + std::string(embedded::prelude),
           .compiler = compiler + "\n" + options,
           .is_serial = capabilities.is_serial,
-          .max_group_size = static_cast<int>(std::min<std::size_t>(group_size, 1024))};
+          .max_group_size = static_cast<int>(std::min<std::size_t>(group_size, 1024)),
+          .cache_size = device_info<cl_long>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE)};
 }
 
 class Driver final : public kit::Driver {

@@ -24,3 +24,28 @@
 #define xc_as_double as_double
 #define xc_double_bits as_ulong
 #endif
+
+// OpenCL C has no way to ask an x86 CPU for these, but the drivers for one are built on Clang.
+#if defined(__clang__) && defined(__x86_64__)
+
+#define XC_HAS_STREAMING 1
+#define xc_prefetch __builtin_prefetch
+#define xc_finish_streaming __builtin_ia32_sfence
+XC_FUNCTION void xc_stream_line(const uchar* line, __global uchar* destination) {
+  __builtin_nontemporal_store(*(const uint16*)line, (__global uint16*)destination);
+}
+
+#if defined(__F16C__) && XC_HAS_DOUBLE
+#define XC_HAS_FLOAT16 1
+XC_FUNCTION float xc_from_float16(uint code) {
+  const ushort bits = (ushort)code;
+  return __builtin_load_halff((const half*)&bits);
+}
+XC_FUNCTION uint xc_to_float16(float value) {
+  ushort bits;
+  __builtin_store_halff(value, (half*)&bits);
+  return bits;
+}
+#endif
+
+#endif

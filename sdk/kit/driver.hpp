@@ -88,6 +88,7 @@ struct Target {
   /// One work item for each long run of elements, as suits a CPU, rather than many side by side.
   bool is_serial = false;
   int max_group_size = 256;
+  std::int64_t cache_size = 0;  ///< A serial target's largest cache, in bytes.
 };
 
 /// One open device. It outlives its memory, programs, queues and markers.

@@ -111,6 +111,7 @@ std::string kernel_source(const Target& target, const KernelKey& key) {
   text.define("lanes", key.lanes);
   text.define("repeats", key.repeats);
   text.define("wide", key.wide);
+  text.define("streams", key.streams);
   text.define("steps", shape.steps);
   text.define("tile", shape.tile);
   text << "typedef " << unsigned_type(key.from) << " XcSource;\n"
@@ -128,7 +129,7 @@ std::string to_string(const KernelKey& key) {
   text << kinds[static_cast<std::size_t>(key.kind)] << ' ' << sdk::format_of(key.from).name
        << " to " << sdk::format_of(key.to).name << ", " << mode_names[key.mode] << ", " << key.lanes
        << (key.lanes == 1 ? " lane" : " lanes") << (key.repeats ? ", repeating" : "")
-       << (key.wide ? ", 64-bit" : "");
+       << (key.streams ? ", streaming" : "") << (key.wide ? ", 64-bit" : "");
   return text.str();
 }
 

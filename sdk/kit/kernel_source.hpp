@@ -27,6 +27,8 @@ struct KernelKey {
   bool repeats = false;  ///< Whether the source has one element for a whole pack.
   bool wide = false;     ///< Whether positions and offsets need 64 bits.
 
+  bool streams = false;  ///< Whether the output should bypass a CPU's caches.
+
   friend auto operator<=>(const KernelKey&, const KernelKey&) = default;
 };
 

@@ -201,6 +201,8 @@ class CopyPlanner {
   PlannedLaunch plan_dense() {
     choose_lanes(Kind::dense, 0);
     const std::int64_t count = position_count();
+    key_.streams = target_.is_serial &&
+                   count * (axes_[0].source_stride + size_of(destination_)) >= target_.cache_size;
     return {key_, divide_up(count, packs_per_group() * key_.lanes),
             bytes_of(DenseParameters{source_.offset, destination_.offset, count})};
   }
