@@ -26,9 +26,11 @@ class Context {
   template <class Signature, class... Arguments>
   CUresult attempt(Function<Signature> DriverApi::* function,
                    Arguments... arguments) const noexcept {
-    if (const CUresult pushed = api_.cuCtxPushCurrent(handle_); pushed != CUDA_SUCCESS) {
-      return pushed;
-    }
+    // A push may only be passing on the error of earlier work, and a wait or a release that was
+    // skipped for that would leave memory in use.
+    CUresult pushed = api_.cuCtxPushCurrent(handle_);
+    if (pushed != CUDA_SUCCESS) pushed = api_.cuCtxPushCurrent(handle_);
+    if (pushed != CUDA_SUCCESS) return pushed;
     const CUresult result = (api_.*function)(arguments...);
     CUcontext popped = nullptr;
     api_.cuCtxPopCurrent(&popped);
