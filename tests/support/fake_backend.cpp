@@ -20,7 +20,11 @@ void insist(bool condition, const char* rule) {
 }
 
 /// True once a countdown has run out. A negative one never does.
-bool has_run_out(FakeActivity::Count& count) { return count == 0 || (count > 0 && count-- == 0); }
+bool has_run_out(FakeActivity::Count& count) {
+  const std::int64_t left = count;
+  if (left > 0) --count;
+  return left == 0;
+}
 
 /// One device's allocations.
 class Memory {

@@ -36,7 +36,7 @@ struct RouteKey {
   const Route* previous = nullptr;
 
   std::size_t hash() const {
-    std::size_t hash = static_cast<std::size_t>(mode);
+    auto hash = static_cast<std::size_t>(mode);
     for (const Station* station : {&source, &destination}) {
       hash = (hash * 7 + station->place.container->id) * 17 + station->dtype.id();
     }

@@ -123,7 +123,7 @@ TEST_CASE("staging chunks are bounded, reused, and in flight two at a time") {
   const xc::Array source = arange(rig.cpu, {2560}, xc::float64);
   const xc::Array there = xc::empty(rig.device, {2560}, xc::float32);
 
-  for (int round = 1; round <= 3; ++round) {
+  for (std::int64_t round = 1; round <= 3; ++round) {
     xc::copy(source, there);
     CHECK(rig.fake->uploads == 10 * round);
     CHECK(rig.fake->allocations == 1 + 2);
