@@ -7,6 +7,5 @@ if(CROSSCAST_TEST_PYTHON)
   set_tests_properties(cli PROPERTIES SKIP_RETURN_CODE 77
                                       ENVIRONMENT CROSSCAST_PROGRAM=$<TARGET_FILE:crosscast_cli>)
 else()
-  add_test(NAME cli COMMAND ${CMAKE_COMMAND} -E echo "skipped: there is no python3")
-  set_tests_properties(cli PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+  crosscast_skip_test(cli "there is no python3")
 endif()

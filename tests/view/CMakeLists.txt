@@ -28,8 +28,7 @@ crosscast_add_test(view_docs SOURCES ${CMAKE_CURRENT_BINARY_DIR}/doc_examples.cp
 
 find_package(CUDAToolkit 12 QUIET)
 if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
-  add_test(NAME view_cuda COMMAND ${CMAKE_COMMAND} -E echo "Skipped: no nvcc 12 or later")
-  set_tests_properties(view_cuda PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped")
+  crosscast_skip_test(view_cuda "no nvcc 12 or later")
   return()
 endif()
 

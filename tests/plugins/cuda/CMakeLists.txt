@@ -5,14 +5,9 @@ target_link_libraries(conform PRIVATE crosscast::conformance)
 set_target_properties(conform PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 add_dependencies(conform crosscast_plugins)
 
-function(skip_test name reason)
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped")
-endfunction()
-
 if(NOT TARGET crosscast_cuda)
-  skip_test(cuda_gpu "the CUDA plugin is not built")
-  skip_test(cuda_toolkit "the CUDA plugin is not built")
+  crosscast_skip_test(cuda_gpu "the CUDA plugin is not built")
+  crosscast_skip_test(cuda_toolkit "the CUDA plugin is not built")
   return()
 endif()
 
@@ -28,7 +23,7 @@ find_file(CROSSCAST_CUDA_STUB stubs/libcuda.so HINTS ${library_dirs}
 mark_as_advanced(CROSSCAST_NVRTC_LIBRARY CROSSCAST_CUDA_STUB)
 if(NOT CROSSCAST_NVRTC_LIBRARY OR NOT CROSSCAST_CUDA_STUB OR
    NOT EXISTS ${CROSSCAST_CUDA_INCLUDE_DIR}/cuda_fp8.h)
-  skip_test(cuda_toolkit "the toolkit lacks NVRTC, the driver's stub or cuda_fp8.h")
+  crosscast_skip_test(cuda_toolkit "the toolkit lacks NVRTC, the driver's stub or cuda_fp8.h")
   return()
 endif()
 

@@ -1,0 +1,26 @@
+#include "support/conformance.hpp"
+
+#include "opencl_runtime.hpp"
+
+using namespace crosscast::testing;
+using crosscast::conformance::Depth;
+using crosscast::conformance::Outcome;
+
+TEST_CASE("the first device conforms, and converts every pair by itself", "[.][standard]") {
+  for (const auto& result : check_conformance(opencl_device())) {
+    CAPTURE(result.name);
+    if (result.name.starts_with("values/")) CHECK(result.outcome == Outcome::native);
+  }
+}
+
+TEST_CASE("a sample conforms with a GPU's kernels and minimal floats", "[.][as-gpu]") {
+  check_conformance(opencl_device(as_minimal_gpu), {.depth = Depth::quick});
+}
+
+TEST_CASE("everything conforms with a GPU's kernels", "[.][long]") {
+  check_conformance(opencl_device(GENERATE(as_gpu, as_minimal_gpu)), {.include_huge = true});
+}
+
+TEST_CASE("arrays of several GiB conform", "[.][long]") {
+  check_conformance(opencl_device(), {.only = {"huge"}, .include_huge = true});
+}

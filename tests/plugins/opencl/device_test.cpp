@@ -1,0 +1,186 @@
+// Discovery, memory, the kernel cache, and what happens when a device is absent or fails.
+#include <CL/cl.h>
+#include <dlfcn.h>
+
+#include <atomic>
+#include <filesystem>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "opencl_runtime.hpp"
+#include "support/child_process.hpp"
+#include "support/errors.hpp"
+#include "support/temporary_directory.hpp"
+
+namespace xc = crosscast;
+using namespace crosscast::testing;
+using Lines = std::vector<std::string>;
+
+namespace {
+
+std::atomic<bool> device_is_lost = false;
+
+Lines steps(const xc::Array& source, const xc::Array& destination) {
+  return xc::Plan(source, destination).steps();
+}
+
+}  // namespace
+
+/// Stands in front of the ICD loader's, and answers as drivers do after a reset.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" [[gnu::visibility("default")]] cl_int clFinish(cl_command_queue command_queue) {
+  static const auto real = reinterpret_cast<decltype(&clFinish)>(::dlsym(RTLD_NEXT, "clFinish"));
+  const cl_int result = real(command_queue);
+  return device_is_lost ? CL_OUT_OF_RESOURCES : result;
+}
+
+TEST_CASE("a device has a name, memory and features, and its driver starts on first use") {
+  const xc::Runtime runtime(opencl_config());
+  xc::zeros(runtime.cpu(), {4}, xc::int8).to(xc::float32);
+  CHECK(runtime.backends().at(1).state == xc::BackendStatus::State::not_started);
+
+  const xc::DeviceInfo info = runtime.device("OpenCL").info();
+  CHECK(info.name == "opencl:0");
+  CHECK_FALSE(info.description.empty());
+  CHECK(info.max_allocation > 0);
+  CHECK(info.memory >= info.max_allocation);
+  CHECK_THAT(info.features.at(0), contains("tuning="));
+  CHECK(info.containers == Lines{"opencl.buffer", "opencl.pinned"});
+  CHECK(runtime.device("auto").name() == (info.is_accelerator ? "opencl:0" : "cpu"));
+  CHECK_ERROR(unavailable, "there is no device opencl:99", runtime.device("opencl:99"));
+}
+
+TEST_CASE("a wrong option says what would be right") {
+  CHECK_ERROR(unavailable, "it takes: auto cpu gpu", opencl_device({{"tuning", "fast"}}));
+  CHECK_ERROR(unavailable, R"(did you mean "memory_limit")", opencl_device({{"memory_limt", "1"}}));
+  CHECK_ERROR(unavailable, "absolute path", opencl_device({{"cache_dir", "here"}}));
+}
+
+TEST_CASE("a transfer goes through pinned memory, and converts where that sends fewer bytes") {
+  const xc::Device device = opencl_device(as_gpu);
+  const auto host = [&](xc::DType dtype) { return xc::empty(device.runtime().cpu(), {8}, dtype); };
+  const xc::Array floats = xc::empty(device, {8}, xc::float32);
+  const std::string pinned = "opencl:0 (opencl.pinned) seen as host";
+
+  CHECK(steps(host(xc::float64), floats) ==
+        Lines{"cpu converts float64 to float32 (checked) from host to " + pinned,
+              "opencl uploads float32 from " + pinned + " to opencl:0"});
+  CHECK(steps(floats, host(xc::float16)) ==
+        Lines{"opencl converts float32 to float16 (checked) on opencl:0",
+              "opencl downloads float16 from opencl:0 to " + pinned,
+              "cpu copies float16 from " + pinned + " to host"});
+  CHECK(steps(xc::empty(device, {8}, xc::float32, "opencl.pinned"), floats) ==
+        Lines{"opencl uploads float32 from " + pinned + " to opencl:0"});
+}
+
+TEST_CASE("running out of memory is an error that leaves the device usable") {
+  const xc::Device device = opencl_device({{"memory_limit", "1048576"}});
+  CHECK_ERROR(out_of_memory, "limit for one allocation",
+              xc::empty(device, {device.info().max_allocation + 1}, xc::uint8));
+  {
+    const xc::Array most = xc::zeros(device, {700'000}, xc::uint8);
+    CHECK_ERROR(out_of_memory, "opencl:0: cannot allocate 700000 bytes", most.clone());
+  }
+  // This fits only if the pool and the staging chunks give back what they kept.
+  CHECK(xc::empty(device, {1'048'576}, xc::uint8).size() == 1'048'576);
+  CHECK(xc::full(device, {3}, 7).to_vector<int>() == std::vector{7, 7, 7});
+}
+
+TEST_CASE("a lost device is an error, and the CPU carries on") {
+  const xc::Device device = opencl_device();
+  const xc::Array host = xc::from_values(device.runtime().cpu(), {1, 2});
+  const xc::Array there = host.to(device);
+  const xc::Stream stream(device);
+
+  device_is_lost = true;
+  CHECK_ERROR(device_lost, "the device is lost", there.to(xc::int8));
+  CHECK_ERROR(device_lost, "opencl:0", there.to_vector<double>());
+  xc::copy_async(host, there, stream);
+  CHECK_ERROR(device_lost, "CL_OUT_OF_RESOURCES", stream.wait());
+  CHECK(host.to_vector<double>() == std::vector{1.0, 2.0});
+  device_is_lost = false;
+}
+
+TEST_CASE("a forked child gets an error from the device, and can still use the CPU") {
+  const xc::Device device = opencl_device();
+  const xc::Array there = xc::from_values(device, {1, 2});
+  const std::string answer = in_child_process([&] {
+    const auto code = xc::ErrorCode::unavailable;
+    return unless_error(code, "forked", [&] { there.to_vector<int>(); }) +
+           unless_error(code, "forked", [] { opencl_device(); }) +
+           to_string(xc::full(device.runtime().cpu(), {1 << 22}, 5).to(xc::int8).get({-1}));
+  });
+  CHECK(answer == "5");
+  CHECK(there.to_vector<int>() == std::vector{1, 2});
+}
+
+TEST_CASE("a kernel is compiled once, unless its cache entry is damaged or no longer applies") {
+  const TemporaryDirectory cache;
+  const auto compiled_by_new_runtime = [&](Options options = {}) {
+    int compiled = 0;
+    options["cache_dir"] = cache.path();
+    xc::Config config = opencl_config(options);
+    config.log = [&](xc::LogLevel, std::string_view message) {
+      compiled += message.starts_with("opencl: compiled") ? 1 : 0;
+    };
+    const xc::Array values = xc::from_values(xc::Runtime(config).device("opencl"), {1, -2});
+    for (int turn = 0; turn < 2; ++turn) {
+      CHECK(values.to(xc::int8).to_vector<std::int8_t>() == std::vector<std::int8_t>{1, -2});
+    }
+    return compiled;
+  };
+  CHECK(compiled_by_new_runtime() == 1);
+  CHECK(compiled_by_new_runtime() == 0);
+  for (const auto& entry : std::filesystem::directory_iterator(cache.path())) {
+    std::filesystem::resize_file(entry, entry.file_size() - 1);
+  }
+  CHECK(compiled_by_new_runtime() == 1);
+  CHECK(compiled_by_new_runtime({{"minimal_floats", "true"}}) == 1);
+  CHECK(compiled_by_new_runtime() == 0);
+}
+
+TEST_CASE("threads that share a device each get their own values and misfits") {
+  const xc::Device device = opencl_device();
+  std::atomic<int> right = 0;
+  {
+    std::vector<std::jthread> threads(8);
+    for (std::int64_t k = 0; k < std::ssize(threads); ++k) {
+      threads[k] = std::jthread([&, k] {
+        for (int turn = 0; turn < 10; ++turn) {
+          const xc::Array values = xc::full(device, {1000}, k, xc::int32);
+          const bool converts = values.to(xc::int8).get<std::int64_t>({999}) == k;
+          values.set({k}, 300);
+          const bool reports = misfit_of([&] { values.to(xc::int8); }).index() == xc::Dims{k};
+          right += converts && reports ? 1 : 0;
+        }
+      });
+    }
+  }
+  CHECK(right == 80);
+}
+
+TEST_CASE("arrays move between two devices by way of the host", "[.][two-devices]") {
+  const xc::Runtime runtime(opencl_config());
+  if (runtime.devices().size() < 3) {
+    WARN("Skipped: there is only one OpenCL device");
+    return;
+  }
+  const xc::Array first = xc::from_values(runtime.device("opencl:0"), {{1, 2, 3}, {4, 5, 6}});
+  const xc::Array second = xc::empty(runtime.device("opencl:1"), {3, 2}, xc::int8);
+  const xc::Plan plan(first.transpose(), second);
+  plan.run();
+  CHECK(second.to_vector<int>() == std::vector{1, 4, 2, 5, 3, 6});
+  CHECK(plan.steps().front() == "opencl converts int32 to int8 (checked) on opencl:0");
+  CHECK_THAT(plan.steps().back(), contains("opencl uploads int8"));
+
+  first.set({1, 0}, -200);
+  CHECK(misfit_of([&] { plan.run(); }).index() == xc::Dims{0, 1});
+}
+
+TEST_CASE("with no driver the backend is skipped, with its reason", "[.][no-driver]") {
+  const xc::Runtime runtime(opencl_config());
+  CHECK_ERROR(unavailable, "no OpenCL driver is installed", runtime.device("opencl"));
+  CHECK(runtime.devices() == std::vector{runtime.cpu()});
+  CHECK(xc::from_values(runtime.device("auto"), {1.5}).to_vector<int>() == std::vector{1});
+}

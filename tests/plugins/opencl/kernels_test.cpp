@@ -1,0 +1,62 @@
+// Every kind of kernel, on arrays small enough for Oclgrind to simulate. Each array has a buffer to
+// itself, which ends with its last element, so that any access past it is out of bounds.
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "opencl_runtime.hpp"
+#include "support/errors.hpp"
+
+namespace xc = crosscast;
+using namespace crosscast::testing;
+
+namespace {
+
+struct Case {
+  xc::Dims shape;
+  xc::Array (*view)(const xc::Array&);
+};
+
+// The sizes are multiples of 256 elements, which the memory pool does not round up.
+const std::vector<Case> cases{
+    {{5120}, [](const xc::Array& a) { return a; }},
+    {{1280}, [](const xc::Array& a) { return a.offset(1); }},
+    {{256}, [](const xc::Array& a) { return a[-1].broadcast({5120}); }},
+    {{32, 40}, [](const xc::Array& a) { return a.slice(1, {8}); }},
+    {{256, 1}, [](const xc::Array& a) { return a.broadcast({256, 8}); }},
+    {{4, 8, 40}, [](const xc::Array& a) { return a.slice({{}, {.step = -1}, {.step = 3}}); }},
+    {{32, 80}, [](const xc::Array& a) { return a.transpose(); }},
+    {{2, 32, 80}, [](const xc::Array& a) { return a.slice({{}, {3}, {7}}).transpose(1, 2); }},
+};
+
+}  // namespace
+
+TEST_CASE("each kind of kernel agrees with the CPU, on values and on misfits", "[.][kernels]") {
+  std::set<std::string> compiled;
+  xc::Config config = opencl_config(GENERATE(Options{{"tuning", "cpu"}}, as_gpu, as_minimal_gpu));
+  config.log = [&](xc::LogLevel, std::string_view message) { compiled.emplace(message); };
+  const xc::Runtime runtime(config);
+  const xc::Device device = runtime.device("opencl");
+  const auto [from, to] =
+      GENERATE(std::pair(xc::float32, xc::int16), std::pair(xc::int64, xc::float16),
+               std::pair(xc::float64, xc::uint64));
+
+  for (const auto& [shape, view] : cases) {
+    CAPTURE(from, to, shape);
+    const xc::Array host = xc::from_function(
+        runtime.cpu(), shape, [](std::int64_t position) { return position; }, from);
+    CHECK(view(host.to(device)).to(to).to_vector<double>() ==
+          view(host).to(to).to_vector<double>());
+
+    host.fill(-1e6, host.size() - 50, 50);
+    const auto expected = misfit_of([&] { view(host).to(to); });
+    CHECK(std::string(misfit_of([&] { view(host.to(device)).to(to); }).what()) == expected.what());
+  }
+
+  std::string all;
+  for (const std::string& message : compiled) all += message + "\n";
+  for (const char* kind : {"dense", "repeating", "strided", "transposed", "misfit search"}) {
+    CHECK_THAT(all, contains(kind));
+  }
+}
