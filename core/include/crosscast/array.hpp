@@ -21,6 +21,8 @@
 
 namespace crosscast {
 
+class Expression;
+
 namespace detail {
 struct ArrayState;
 }
@@ -86,6 +88,10 @@ class CROSSCAST_API Array {
   /// it changes length.
   Array reinterpret(DType dtype) const;
   Array read_only() const;
+  /// Makes the last axis, which must be contiguous, the lanes of a short vector dtype.
+  Array as_vectors() const;
+  /// The way back: a short vector's lanes become a last axis. Any other array stays as it is.
+  Array as_lanes() const;
 
   // Elements. Whatever converts throws ConversionError if the mode refuses a value.
 
@@ -102,6 +108,9 @@ class CROSSCAST_API Array {
   void fill(Scalar value, std::int64_t start, std::int64_t count, Mode mode = Mode::checked) const {
     offset(start, count).fill(value, mode);
   }
+
+  /// Computes an expression into the elements, in one pass. See expression.hpp.
+  void assign(const Expression& value, Mode mode = Mode::checked) const;
 
   // Copies. Each result is new, contiguous and writable.
 

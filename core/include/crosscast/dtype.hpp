@@ -32,7 +32,9 @@ class CROSSCAST_API DType {
   DTypeKind kind() const;
   int bits() const;
   int alignment() const;
-  int lanes() const;
+  int lanes() const;  ///< More than 1 only for a short vector.
+  /// The dtype of a short vector's lanes. Any other dtype is its own.
+  DType lane_dtype() const;
   /// Bytes in one element.
   constexpr std::int64_t size() const {
     return is_builtin() ? sdk::format_of(id_).size() : bits() / 8;
@@ -67,6 +69,10 @@ inline constexpr DType float8_e5m2{XC_FLOAT8_E5M2};
 inline constexpr std::array<DType, sdk::formats.size()> builtin_dtypes{
     bool_,  int8,    int16,    int32,   int64,   uint8,         uint16,     uint32,
     uint64, float16, bfloat16, float32, float64, float8_e4m3fn, float8_e5m2};
+
+/// A short vector of 2, 3, 4, 8 or 16 lanes of a built-in dtype, named like "float32x4". One lane
+/// gives the dtype itself. Throws Error for anything else. See Array::as_vectors.
+CROSSCAST_API DType vector_dtype(DType lane_dtype, int lanes);
 
 /// Takes a built-in dtype's name or alias ("bf16", "half", "F8_E4M3", "X_INT") in any letter case.
 /// Throws Error, with the nearest name, for anything else.
