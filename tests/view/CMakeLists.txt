@@ -5,27 +5,6 @@ target_include_directories(view_test PRIVATE ${include_dirs})
 
 crosscast_add_test(view_array_bridge SOURCES array_bridge_test.cpp LIBRARIES crosscast::crosscast)
 
-# Fills the template `file`.in with the guide's code blocks in one language, each between `before`
-# and `after`.
-function(extract_doc_examples language file before after)
-  set(guide ${PROJECT_SOURCE_DIR}/docs/typed-views.md)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${guide})
-  file(READ ${guide} text)
-  set(examples "")
-  while(text MATCHES "```${language}\n([^`]*)```(.*)")
-    string(APPEND examples "${before}\n${CMAKE_MATCH_1}${after}\n")
-    set(text "${CMAKE_MATCH_2}")
-  endwhile()
-  if(examples STREQUAL "")
-    message(FATAL_ERROR "${guide} has no ${language} example")
-  endif()
-  configure_file(${file}.in ${file} @ONLY)
-endfunction()
-
-extract_doc_examples(cpp doc_examples.cpp "{" "}")
-crosscast_add_test(view_docs SOURCES ${CMAKE_CURRENT_BINARY_DIR}/doc_examples.cpp
-                   LIBRARIES crosscast::crosscast)
-
 find_package(CUDAToolkit 12 QUIET)
 if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
   crosscast_skip_test(view_cuda "no nvcc 12 or later")
@@ -46,7 +25,11 @@ function(compile_with_nvcc source object)
     VERBATIM)
 endfunction()
 
-extract_doc_examples(cuda doc_examples.cu "" "")
+crosscast_extract_examples(examples docs/typed-views.md cuda "" "")
+if(examples STREQUAL "")
+  message(FATAL_ERROR "docs/typed-views.md has no CUDA example")
+endif()
+configure_file(doc_examples.cu.in doc_examples.cu @ONLY)
 compile_with_nvcc(${CMAKE_CURRENT_BINARY_DIR}/doc_examples.cu doc_examples.o)
 add_custom_target(view_cuda_docs ALL DEPENDS doc_examples.o)
 
