@@ -27,7 +27,7 @@ add_subdirectory(cli)
 if(CROSSCAST_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(examples/cuda_kernel)
+  add_subdirectory(examples)
 endif()
 
 if(CROSSCAST_BUILD_BENCHMARKS)

@@ -1,0 +1,2 @@
+add_subdirectory(cuda_kernel)
+add_subdirectory(host_application)
