@@ -14,7 +14,7 @@ def numpy_dtype(name: str) -> np.dtype[Any]:
 
 
 def sample(shape: int | tuple[int, ...], dtype: str) -> Values:
-    """Seeded values from 0 to 100, which fit every dtype, so that a checked copy runs to its end."""
+    """Seeded values from 0 to 100, which fit every dtype, so a checked copy runs to its end."""
     values = np.random.default_rng(0).random(shape, dtype=np.float32) * 100
     return values.astype(numpy_dtype(dtype))
 
