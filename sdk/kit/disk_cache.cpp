@@ -50,6 +50,15 @@ fs::path DiskCache::default_directory() {
   return home.empty() ? home : home / ".cache" / "crosscast";
 }
 
+DiskCache DiskCache::from_options(const sdk::Host& host) {
+  const std::optional<std::string> directory = host.option("cache_dir");
+  if (directory && !directory->starts_with('/')) {
+    throw sdk::Failure(XC_INVALID_ARGUMENT, R"(the option "cache_dir" must be an absolute path)");
+  }
+  return {directory ? fs::path(*directory) : default_directory(),
+          host.count_option("cache_size").value_or(std::int64_t{256} << 20)};
+}
+
 DiskCache::DiskCache(fs::path directory, std::int64_t capacity)
     : directory_(std::move(directory)), capacity_(capacity) {
   if (!directory_.has_filename()) directory_ = directory_.parent_path();

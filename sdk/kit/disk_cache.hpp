@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "crosscast/sdk/plugin.hpp"
+
 namespace crosscast::kit {
 
 /// Compiled kernels on disk, shared between processes without locks.
@@ -16,6 +18,8 @@ class DiskCache {
  public:
   /// $CROSSCAST_CACHE_DIR, or else "crosscast" in the user's cache folder. Empty if there is none.
   static std::filesystem::path default_directory();
+  /// As a plugin's options "cache_dir" and "cache_size" have it. It touches no file.
+  static DiskCache from_options(const sdk::Host& host);
 
   /// An empty directory, or a capacity of zero bytes, turns the cache off.
   DiskCache(std::filesystem::path directory, std::int64_t capacity);

@@ -62,15 +62,6 @@ constexpr xc_streams streams{
         },
 };
 
-DiskCache disk_cache_from(const sdk::Host& host) {
-  const std::optional<std::string> directory = host.option("cache_dir");
-  if (directory && !directory->starts_with('/')) {
-    throw sdk::Failure(XC_INVALID_ARGUMENT, R"(the option "cache_dir" must be an absolute path)");
-  }
-  return {directory ? std::filesystem::path(*directory) : DiskCache::default_directory(),
-          host.count_option("cache_size").value_or(std::int64_t{256} << 20)};
-}
-
 class Plugin final : public sdk::Plugin {
  public:
   Plugin(const sdk::Host& host, std::unique_ptr<Platform> platform)
@@ -78,7 +69,7 @@ class Plugin final : public sdk::Plugin {
         platform_(platform.release()),
         family_(platform_->family()),
         devices_(platform_->devices()),
-        disk_(disk_cache_from(host)) {
+        disk_(DiskCache::from_options(host)) {
     if (const auto limit = host.count_option("memory_limit"); limit && *limit > 0) {
       for (DeviceDescription& device : devices_) device.memory = std::min(device.memory, *limit);
     }
