@@ -122,6 +122,9 @@ void Assignment::run() const {
     return write_everywhere(destination_, read_first(source_).to(runtime_for(source_, destination_),
                                                                  destination_.dtype, mode_, first));
   }
+  const auto convert_into = [this, &conversion = *conversion_](const Memory& target) {
+    check(conversion.run(source_.storage->memory(), target));
+  };
   if (!write_back_) {
     return convert_into(
         memory_to_write(destination_, can_fail(source_.dtype, destination_.dtype, mode_)));

@@ -33,10 +33,6 @@ class Assignment {
   std::vector<const Route*> routes() const;
 
  private:
-  void convert_into(const Memory& target) const {
-    check(conversion_->run(source_.storage->memory(), target));
-  }
-
   const ArrayState& source_;
   const ArrayState& destination_;
   Mode mode_;

@@ -110,8 +110,8 @@ class Registration {
     if (!backend.environment_.log) return;
     try {
       backend.environment_.log(LogLevel{level}, backend.name() + ": " + text_or_empty(message));
-    } catch (
-        ...) {  // NOLINT(bugprone-empty-catch): a lost message must not fail the plugin's work.
+    } catch (...) {  // NOLINT(bugprone-empty-catch)
+      // A lost message must not fail the plugin's work.
     }
   }
 

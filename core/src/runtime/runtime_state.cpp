@@ -133,6 +133,7 @@ DeviceState& RuntimeState::host() {
 
 DeviceState& RuntimeState::best_device() {
   std::vector<Slot*> by_priority;
+  by_priority.reserve(slots_.size());
   for (Slot& slot : slots_) by_priority.push_back(&slot);
   std::ranges::stable_sort(by_priority, std::greater(),
                            [](const Slot* slot) { return slot->config.priority; });

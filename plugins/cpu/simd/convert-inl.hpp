@@ -132,7 +132,7 @@ HWY_INLINE auto round_to_float(V values) {
   const auto rounded = hn::DemoteTo(Like<float, V>(), values);
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
   // These targets stop at the largest finite float, even for infinity.
-  constexpr double limit = largest_fitting<double>(single);
+  constexpr auto limit = largest_fitting<double>(single);
   const auto overflows = resize<std::uint32_t>(
       as_unsigned(hn::VecFromMask(hn::DFromV<V>(), hn::Abs(values) > splat(values, limit))));
   const auto infinity = as<float>(splat(overflows, single.overflow_bits()));
