@@ -48,6 +48,16 @@ xc_status remote_plugin(const xc_host* host, xc_sink* /*sink*/) {
     std::memcpy(run->host, static_cast<char*>(run->handle) + run->offset, run->size);
     return XC_OK;
   };
+  plugin.extension = [](void*, const char* name) -> const void* {
+    static constexpr xc_native native{
+        .struct_size = sizeof native,
+        .inspect_memory = [](xc_device*, xc_container, void*, std::int64_t* size,
+                             xc_sink*) -> xc_status {
+          *size = std::numeric_limits<std::int64_t>::max();
+          return XC_OK;
+        }};
+    return std::strcmp(name, XC_EXTENSION_NATIVE) == 0 ? &native : nullptr;
+  };
   host->register_plugin(host, &plugin);
 
   const xc_container_info container{sizeof container, "remote.memory", ContainerFlags};
@@ -150,6 +160,21 @@ TEST_CASE("an array of a view shares its elements and its constness") {
 
   const xc::StridedView row(values.data(), {1, 4}, {std::numeric_limits<std::int64_t>::min(), 1});
   CHECK(xc::as_array(runtime, row).is_contiguous());
+}
+
+TEST_CASE("a view of a device's memory becomes an array on that device") {
+  const xc::Array array =
+      GENERATE(remote_matrix<XC_CONTAINER_ADDRESSED>(), matrix_on(cpu_runtime().cpu()));
+  const auto matrix = xc::as_view<int, 2>(array);
+
+  const xc::Array turned = xc::as_array(array.device(), matrix.permute<1, 0>().slice(-1, -4, -1));
+  CHECK(turned.device() == array.device());
+  CHECK(turned.to_vector<int>() == std::vector{2, 5, 1, 4, 0, 3});
+  turned.set({0, 1}, 50);
+  CHECK(array.get<int>({1, 2}) == 50);
+  CHECK_FALSE(xc::as_array(array.device(), xc::View<const int, 2>(matrix)).is_writable());
+
+  CHECK_THROWS_WITH(xc::as_array(remote_matrix<0>().device(), matrix), contains("no addresses"));
 }
 
 TEST_CASE("an array of a view keeps its owner alive") {

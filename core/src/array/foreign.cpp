@@ -26,7 +26,8 @@ Array wrap_host_memory(RuntimeState& runtime, void* first, DType dtype, const Di
     throw Error(ErrorCode::invalid_argument,
                 "cannot wrap a null pointer as an array of shape " + to_string(shape));
   }
-  const detail::Memory memory{static_cast<std::byte*>(first) + reach.begin, reach.size()};
+  void* const lowest = first == nullptr ? nullptr : static_cast<std::byte*>(first) + reach.begin;
+  const detail::Memory memory{lowest, reach.size()};
   const detail::Container& container =
       file_position ? detail::mapped_file_container() : detail::host_container();
   auto storage = std::make_shared<detail::Storage>(runtime.share(runtime.host()), container, memory,
@@ -94,7 +95,7 @@ Dims detail::foreign_strides(DType dtype, const Dims& shape, const Dims& byte_st
   return byte_strides;
 }
 
-Dims Runtime::in_bytes(const Dims& shape, Dims strides, DType dtype) {
+Dims detail::strides_in_bytes(const Dims& shape, Dims strides, DType dtype) {
   for (std::size_t axis = 0; axis < std::min(strides.size(), shape.size()); ++axis) {
     // An axis that is never stepped along may have any stride, even one that would overflow.
     std::int64_t& stride = strides[axis];
@@ -105,6 +106,10 @@ Dims Runtime::in_bytes(const Dims& shape, Dims strides, DType dtype) {
     }
   }
   return strides;
+}
+
+Dims Runtime::in_bytes(const Dims& shape, Dims strides, DType dtype) {
+  return detail::strides_in_bytes(shape, std::move(strides), dtype);
 }
 
 Array Runtime::wrap_bytes(void* first, DType dtype, const Dims& shape, const Dims& byte_strides,

@@ -3,6 +3,7 @@
 #include "array/foreign.hpp"
 #include "backend/sink.hpp"
 #include "crosscast/error.hpp"
+#include "crosscast/view/array_bridge.hpp"
 #include "runtime/runtime_state.hpp"
 #include "stream/stream_state.hpp"
 #include "values/names.hpp"
@@ -61,6 +62,20 @@ Array wrap_native(const Device& device, void* handle, DType dtype, const Dims& s
   auto storage = std::make_shared<detail::Storage>(owner.shared(), container,
                                                    detail::Memory{handle, size}, options.owner);
   return detail::make_array({std::move(storage), dtype, shape, std::move(strides), offset});
+}
+
+Array detail::typed::wrap_address(const Device& device, void* first, DType dtype, const Dims& shape,
+                                  const Dims& strides, Owner owner) {
+  const Dims byte_strides = strides_in_bytes(shape, strides, dtype);
+  const Container& container = Access::state(device)->container();
+  if (container.is_builtin()) {
+    return device.runtime().wrap_bytes(first, dtype, shape, byte_strides, std::move(owner));
+  }
+  if (!container.addressed) {
+    refuse(device.name(), "wrap a typed view", "its memory has no addresses; use wrap_native");
+  }
+  return wrap_native(device, first, dtype, shape,
+                     {.byte_strides = byte_strides, .owner = std::move(owner)});
 }
 
 Stream wrap_native_stream(const Device& device, void* handle, Owner owner) {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "crosscast/array.hpp"
+#include "crosscast/detail/export.hpp"
 #include "crosscast/element.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/runtime.hpp"
@@ -66,6 +67,10 @@ V view_or_error(const Array& array) {
   }
 }
 
+/// As Runtime::wrap, for an address on any device.
+CROSSCAST_API Array wrap_address(const Device& device, void* first, DType dtype, const Dims& shape,
+                                 const Dims& strides, Owner owner);
+
 }  // namespace detail::typed
 
 /// An array's elements as a typed view, which does not keep them alive. A constant array gets its
@@ -91,6 +96,18 @@ template <detail::typed::AnyView V>
   requires Element<typename V::element_type>
 Array as_array(const Runtime& runtime, const V& view, Owner owner = nullptr) {
   return runtime.wrap(view.pointer(), view.shape(), view.strides(), std::move(owner));
+}
+
+/// The same for a view of a device's default kind of memory, as `wrap_native` takes it. Throws
+/// Error if that memory has no addresses.
+template <detail::typed::AnyView V>
+  requires Element<typename V::element_type>
+Array as_array(const Device& device, const V& view, Owner owner = nullptr) {
+  using T = typename V::element_type;
+  const Array array =
+      detail::typed::wrap_address(device, const_cast<std::remove_const_t<T>*>(view.pointer()),
+                                  dtype_of<T>, view.shape(), view.strides(), std::move(owner));
+  return std::is_const_v<T> ? array.read_only() : array;
 }
 
 }  // namespace crosscast
