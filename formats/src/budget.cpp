@@ -1,10 +1,11 @@
 #include "budget.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
-#include <thread>
+#include <charconv>
+#include <string>
+#include <string_view>
 
+#include "crosscast/runtime.hpp"
 #include "tile_converter.hpp"
 
 namespace crosscast::formats {
@@ -25,10 +26,16 @@ constexpr Budget offloading{.workers = 2, .buffer_size = 4 * mebibyte};
 /// Room for one element of any type.
 constexpr std::int64_t min_buffer_size = 2 * sizeof(long double);
 
-int usable_cores() {
-  cpu_set_t mask;
-  if (::sched_getaffinity(0, sizeof mask, &mask) == 0) return CPU_COUNT(&mask);
-  return std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
+/// As many as the CPU plugin would use, which heeds the config and the affinity mask.
+int usable_threads(const Device& cpu) {
+  constexpr std::string_view key = "threads=";
+  int threads = 1;
+  for (const std::string& feature : cpu.info().features) {
+    if (feature.starts_with(key)) {
+      std::from_chars(feature.data() + key.size(), feature.data() + feature.size(), threads);
+    }
+  }
+  return std::max(threads, 1);
 }
 
 Budget within_limits_of(const DeviceInfo& device) {
@@ -46,7 +53,7 @@ Budget within_limits_of(const DeviceInfo& device) {
 
 }  // namespace
 
-Budget budget_for(std::span<const OutputTensor> tensors, const DeviceInfo* device) {
+Budget budget_for(std::span<const OutputTensor> tensors, const Device& device) {
   std::int64_t largest = 0;
   std::int64_t total = 0;
   bool transposes = false;
@@ -57,12 +64,13 @@ Budget budget_for(std::span<const OutputTensor> tensors, const DeviceInfo* devic
     transposes |= needs_transposing(*tensor.source);
   }
 
-  Budget budget = device != nullptr ? within_limits_of(*device)
-                  : transposes      ? transposing
-                                    : streaming;
+  const Device cpu = device.runtime().cpu();
+  Budget budget = device != cpu ? within_limits_of(device.info())
+                  : transposes  ? transposing
+                                : streaming;
   budget.buffer_size = std::min(budget.buffer_size, largest);
   budget.buffer_size = std::max(budget.buffer_size, min_buffer_size);
-  const std::int64_t most_workers = std::min(budget.workers, usable_cores());
+  const std::int64_t most_workers = std::min(budget.workers, usable_threads(cpu));
   const std::int64_t full_buffers = total / budget.buffer_size;
   budget.workers = static_cast<int>(std::clamp<std::int64_t>(full_buffers, 1, most_workers));
   return budget;

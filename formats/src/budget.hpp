@@ -15,7 +15,6 @@ struct Budget {
   std::int64_t buffer_size;
 };
 
-/// `device` is null if the CPU converts.
-Budget budget_for(std::span<const OutputTensor> tensors, const DeviceInfo* device);
+Budget budget_for(std::span<const OutputTensor> tensors, const Device& device);
 
 }  // namespace crosscast::formats

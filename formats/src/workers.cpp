@@ -14,7 +14,6 @@
 
 #include "budget.hpp"
 #include "crosscast/error.hpp"
-#include "crosscast/runtime.hpp"
 #include "tile_converter.hpp"
 #include "tile_queue.hpp"
 
@@ -100,8 +99,7 @@ class Workers {
 void convert_tensors(std::span<const OutputTensor> tensors, const InputFile& input,
                      const OutputFile& output, const Device& device, Mode mode,
                      const std::function<void(std::int64_t bytes_done)>& on_progress) {
-  const bool is_cpu = device == device.runtime().cpu();
-  const Budget budget = budget_for(tensors, is_cpu ? nullptr : &device.info());
+  const Budget budget = budget_for(tensors, device);
   std::vector<TileConverter> converters;
   converters.reserve(budget.workers);
   while (std::ssize(converters) < budget.workers) {

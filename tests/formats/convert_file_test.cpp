@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <numeric>
 #include <stdexcept>
+#include <string>
 #include <thread>
 #include <vector>
 
+#include "budget.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/formats/printable.hpp"
 #include "files.hpp"
@@ -143,6 +145,17 @@ TEST_CASE("the failure is the first in row-major order, even if a later tile hol
   const Files files(values, "100, 100", true);
   const auto error = files.failure<ConversionError>({.dtype = float16}, tiny_device::runtime());
   CHECK(error.index() == Dims{1, 99});
+}
+
+TEST_CASE("the workers keep to the CPU backend's limit on threads") {
+  const InputTensor input{.type = &element_type_of(float32), .size_bytes = 1 << 30};
+  const std::vector<OutputTensor> tensors{{&input, input.type}};
+  const auto workers = [&](const std::string& threads) {
+    const BackendConfig cpu{.name = "cpu", .options = {{"threads", threads}}};
+    return budget_for(tensors, Runtime(Config{.backends = {{cpu}}}).cpu()).workers;
+  };
+  CHECK(workers("1") == 1);
+  CHECK(workers("2") == std::min(2, workers("0")));
 }
 
 TEST_CASE("names are made safe for a terminal") {
