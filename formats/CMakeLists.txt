@@ -7,6 +7,7 @@ add_library(
   src/convert_file.cpp
   src/element_type.cpp
   src/file_format.cpp
+  src/header.cpp
   src/input_file.cpp
   src/long_double.cpp
   src/misfit.cpp

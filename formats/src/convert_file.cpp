@@ -1,10 +1,10 @@
 #include "crosscast/formats/convert_file.hpp"
 
-#include <span>
 #include <utility>
 
 #include "file_error.hpp"
 #include "file_format.hpp"
+#include "header.hpp"
 #include "input_file.hpp"
 #include "npy.hpp"
 #include "output_file.hpp"
@@ -48,12 +48,12 @@ ConvertSummary convert_file(const Runtime& runtime, const std::filesystem::path&
   warn_of_unread_bytes(source, contents, warnings);
   const Device device = options.device ? *options.device : runtime.default_device();
 
-  const std::string header = to == FileFormat::npy
-                                 ? lay_out_npy(tensors.front())
-                                 : lay_out_safetensors(tensors, contents.metadata, output);
+  const Header header = to == FileFormat::npy
+                            ? lay_out_npy(tensors.front())
+                            : lay_out_safetensors(tensors, contents.metadata, output);
   ConvertSummary summary{.tensors = std::ssize(tensors),
                          .input_bytes = source.size(),
-                         .output_bytes = std::ssize(header),
+                         .output_bytes = header.size,
                          .warnings = std::move(warnings)};
   std::int64_t total = 0;
   for (const OutputTensor& tensor : tensors) {
@@ -68,7 +68,7 @@ ConvertSummary convert_file(const Runtime& runtime, const std::filesystem::path&
   };
 
   OutputFile destination(output, summary.output_bytes);
-  destination.write(0, std::as_bytes(std::span(header)));
+  write_header(header, destination);
   report(0);
   convert_tensors(tensors, source, destination, device, options.mode, report);
   source.require_unchanged();

@@ -161,7 +161,7 @@ Contents read_npy_header(const InputFile& file, std::optional<DType> input_dtype
   return contents;
 }
 
-std::string lay_out_npy(OutputTensor& tensor) {
+Header lay_out_npy(OutputTensor& tensor) {
   // Version 1.0, which every reader knows, has room for the largest rank.
   constexpr std::size_t text_start = version_end + 2;
   std::string text = dictionary_text(*tensor.type, tensor.source->shape);
@@ -172,7 +172,7 @@ std::string lay_out_npy(OutputTensor& tensor) {
   header += {1, 0, static_cast<char>(text.size() & 0xFF), static_cast<char>(text.size() >> 8)};
   header += text;
   tensor.offset = std::ssize(header);
-  return header;
+  return {tensor.offset, [header](const TextSink& sink) { sink(header); }};
 }
 
 }  // namespace crosscast::formats

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include "crosscast/dtype.hpp"
+#include "header.hpp"
 #include "input_file.hpp"
 #include "tensor.hpp"
 
@@ -20,6 +20,6 @@ Contents read_npy_header(const InputFile& file, std::optional<DType> input_dtype
 
 /// Gives the tensor its offset, and returns all that comes before it. Requires a type that the
 /// format can hold.
-std::string lay_out_npy(OutputTensor& tensor);
+Header lay_out_npy(OutputTensor& tensor);
 
 }  // namespace crosscast::formats

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
-#include <functional>
 #include <optional>
+#include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -69,19 +68,14 @@ void require_exact_cover(const InputFile& file, std::span<const InputTensor> ten
   }
 }
 
-/// Sets offsets that count from the end of the header, and returns the tensors' JSON, each entry
-/// after a comma. Wider types go first, which aligns every tensor without a gap.
-std::string place_tensors(std::span<OutputTensor> tensors) {
-  std::vector<std::reference_wrapper<OutputTensor>> order(tensors.begin(), tensors.end());
+/// Wider types go first, which aligns every tensor without a gap.
+std::vector<OutputTensor*> in_output_order(std::span<OutputTensor> tensors) {
+  std::vector<OutputTensor*> order;
+  order.reserve(tensors.size());
+  for (OutputTensor& tensor : tensors) order.push_back(&tensor);
   std::ranges::sort(
-      order, {}, [](const OutputTensor& tensor) { return std::pair(-tensor.type->bits, &tensor); });
-  std::string entries;
-  std::int64_t end = 0;
-  for (OutputTensor& tensor : order) {
-    tensor.offset = std::exchange(end, end + tensor.size_bytes());
-    entries += ',' + safetensors_json_entry(tensor, tensor.offset);
-  }
-  return entries;
+      order, {}, [](const OutputTensor* tensor) { return std::pair(-tensor->type->bits, tensor); });
+  return order;
 }
 
 }  // namespace
@@ -111,30 +105,33 @@ Contents read_safetensors_header(const InputFile& file) {
   return contents;
 }
 
-std::string lay_out_safetensors(std::span<OutputTensor> tensors, std::string_view metadata,
-                                const std::filesystem::path& output) {
+Header lay_out_safetensors(std::span<OutputTensor> tensors, std::string_view metadata,
+                           const std::filesystem::path& output) {
   for (const OutputTensor& tensor : tensors) {
     if (tensor.source->name == metadata_key) {
       fail(ErrorCode::invalid_argument, output,
            "cannot hold a " + label(*tensor.source) + ": that name is reserved; rename the input");
     }
   }
-  const std::string entries = place_tensors(tensors);
+  std::vector<OutputTensor*> order = in_output_order(tensors);
 
-  std::string header(length_size, '\0');
-  // Growing it would briefly hold one more copy of what may be 100 MB.
-  header.reserve(metadata.size() + entries.size() + 64);
-  header += '{';
-  if (!metadata.empty()) header.append(in_quotes(metadata_key)).append(":").append(metadata);
-  if (!entries.empty()) header.append(entries, metadata.empty() ? 1 : 0);
-  header += '}';
-  while (header.size() % data_alignment != 0) header += ' ';
+  std::uint64_t text_size = 0;
+  print_safetensors_json(order, metadata,
+                         [&](std::string_view piece) { text_size += piece.size(); });
+  const std::size_t padding = (data_alignment - text_size % data_alignment) % data_alignment;
+  const std::uint64_t stated_size = text_size + padding;
+  if (stated_size > max_header_size) fail(ErrorCode::file_format, output, too_long(stated_size));
 
-  const std::uint64_t header_size = header.size() - length_size;
-  if (header_size > max_header_size) fail(ErrorCode::file_format, output, too_long(header_size));
-  std::memcpy(header.data(), &header_size, length_size);
-  for (OutputTensor& tensor : tensors) tensor.offset += std::ssize(header);
-  return header;
+  const auto data_start = static_cast<std::int64_t>(length_size + stated_size);
+  std::int64_t end = data_start;
+  for (OutputTensor* tensor : order)
+    tensor->offset = std::exchange(end, end + tensor->size_bytes());
+
+  return {data_start, [=, order = std::move(order)](const TextSink& sink) {
+            sink({reinterpret_cast<const char*>(&stated_size), length_size});
+            print_safetensors_json(order, metadata, sink);
+            sink(std::string(padding, ' '));
+          }};
 }
 
 }  // namespace crosscast::formats

@@ -5,6 +5,7 @@
 #include <istream>
 #include <optional>
 #include <streambuf>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -93,8 +94,8 @@ class HeaderEvents final : public Json::json_sax_t {
 
   bool key(std::string& key) override {
     if (place_ == Place::header) {
-      entry_ = {.name = key};
-      if (key == metadata_key && std::exchange(has_metadata_, true)) {
+      entry_ = {.name = std::move(key)};
+      if (is_at_metadata() && std::exchange(has_metadata_, true)) {
         file_.reject("its header has " + in_quotes(metadata_key) + " twice");
       }
     } else if (place_ == Place::tensor && nesting_ == 0) {
@@ -232,6 +233,34 @@ class HeaderEvents final : public Json::json_sax_t {
   std::int64_t metadata_end_ = 0;
 };
 
+/// A piece at a time, since one name may fill the header.
+void print_string(std::string_view text, const TextSink& sink) {
+  constexpr std::size_t piece_size = 1 << 16;
+  sink("\"");
+  while (!text.empty()) {
+    std::size_t size = std::min(piece_size, text.size());
+    while (size < text.size() && (text[size] & 0xC0) == 0x80) ++size;  // To a character's end.
+    // A name that comes from a file's name need not be valid UTF-8.
+    const std::string quoted =
+        Json(text.substr(0, size)).dump(-1, ' ', false, Json::error_handler_t::replace);
+    sink(std::string_view(quoted).substr(1, quoted.size() - 2));
+    text.remove_prefix(size);
+  }
+  sink("\"");
+}
+
+/// For data that starts `offset` bytes after the header.
+std::string description(const OutputTensor& tensor, std::int64_t offset) {
+  std::string text =
+      R"({"dtype":")" + std::string(tensor.type->safetensors_name) + R"(","shape":[)";
+  for (const std::int64_t extent : tensor.source->shape) {
+    if (text.back() != '[') text += ',';
+    text += std::to_string(extent);
+  }
+  return text + R"(],"data_offsets":[)" + std::to_string(offset) + ',' +
+         std::to_string(offset + tensor.size_bytes()) + "]}";
+}
+
 }  // namespace
 
 Contents parse_safetensors_json(const InputFile& file, std::int64_t start, std::int64_t end) {
@@ -242,16 +271,21 @@ Contents parse_safetensors_json(const InputFile& file, std::int64_t start, std::
   return std::move(events).finish();
 }
 
-std::string safetensors_json_entry(const OutputTensor& tensor, std::int64_t offset) {
-  // A name that comes from a file's name need not be valid UTF-8.
-  std::string text = Json(tensor.source->name).dump(-1, ' ', false, Json::error_handler_t::replace);
-  text += R"(:{"dtype":")" + std::string(tensor.type->safetensors_name) + R"(","shape":[)";
-  for (const std::int64_t extent : tensor.source->shape) {
-    if (text.back() != '[') text += ',';
-    text += std::to_string(extent);
+void print_safetensors_json(std::span<const OutputTensor* const> tensors, std::string_view metadata,
+                            const TextSink& sink) {
+  sink("{");
+  if (!metadata.empty()) {
+    sink(in_quotes(metadata_key) + ':');
+    sink(metadata);
   }
-  return text + R"(],"data_offsets":[)" + std::to_string(offset) + ',' +
-         std::to_string(offset + tensor.size_bytes()) + "]}";
+  std::int64_t offset = 0;
+  for (const OutputTensor* tensor : tensors) {
+    if (tensor != tensors.front() || !metadata.empty()) sink(",");
+    print_string(tensor->source->name, sink);
+    sink(':' + description(*tensor, offset));
+    offset += tensor->size_bytes();
+  }
+  sink("}");
 }
 
 }  // namespace crosscast::formats

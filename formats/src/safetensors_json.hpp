@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <span>
 #include <string_view>
 
+#include "header.hpp"
 #include "input_file.hpp"
 #include "tensor.hpp"
 
@@ -17,7 +18,8 @@ inline constexpr std::string_view metadata_key = "__metadata__";
 /// that it states, which count from its end.
 Contents parse_safetensors_json(const InputFile& file, std::int64_t start, std::int64_t end);
 
-/// `"name":{...}`, for data that starts `offset` bytes after the header.
-std::string safetensors_json_entry(const OutputTensor& tensor, std::int64_t offset);
+/// For tensors whose data lies back to back, in this order. `metadata` is as in Contents.
+void print_safetensors_json(std::span<const OutputTensor* const> tensors, std::string_view metadata,
+                            const TextSink& sink);
 
 }  // namespace crosscast::formats

@@ -168,6 +168,16 @@ def test_memory_is_bounded_for_the_largest_header():
     assert Path("out.safetensors").stat().st_size == 8 + 100_000_000
 
 
+@pytest.mark.parametrize(("count", "length", "rank"), [(1, 33_333_300, 1), (250_000, 68, 64)])
+def test_memory_is_bounded_for_a_header_full_of_names_and_shapes(count, length, rank):
+    fields = json.dumps(entry("U8", [0] * rank, 0, 0), separators=",:")
+    text = ",".join(f'"{k:06}{"€" * length}":{fields}' for k in range(count))
+    write_safetensors("in.safetensors", b"{%s}" % text.encode())
+    assert peak_memory("in.safetensors", "out.safetensors") <= 256 * MIB
+    is_unchanged = Path("out.safetensors").read_bytes()[8:].rstrip() == b"{%s}" % text.encode()
+    assert is_unchanged
+
+
 def test_memory_is_bounded_up_to_the_limit_on_tensors():
     def write(count):
         text = b",".join(
