@@ -25,6 +25,24 @@ add_library(
   src/copy/route.cpp
   src/copy/step_runner.cpp
   src/copy/windows.cpp
+  src/expression/abi_graph.cpp
+  src/expression/algorithms.cpp
+  src/expression/call.cpp
+  src/expression/detours.cpp
+  src/expression/engine.cpp
+  src/expression/evaluate.cpp
+  src/expression/expression.cpp
+  src/expression/graph.cpp
+  src/expression/node.cpp
+  src/expression/operations.cpp
+  src/expression/promotion.cpp
+  src/expression/short_vectors.cpp
+  src/expression/staging.cpp
+  src/expression/value.cpp
+  src/function/function.cpp
+  src/function/function_state.cpp
+  src/function/signature.cpp
+  src/function/tokens.cpp
   src/runtime/backend_list.cpp
   src/runtime/config.cpp
   src/runtime/registry.cpp

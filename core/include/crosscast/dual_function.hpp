@@ -5,13 +5,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
-#include <span>
-#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 
 #include "crosscast/abi_expressions.h"
+#include "crosscast/detail/quoted_function.hpp"
 #include "crosscast/function.hpp"
 #include "crosscast/sdk/dialect.hpp"
 
@@ -55,7 +54,7 @@
       result crosscast_call parameters __VA_ARGS__                                               \
     };                                                                                           \
     return ::crosscast::detail::make_dual<CrosscastBody, Type>(                                  \
-        &CrosscastBody::crosscast_call, ::crosscast::detail::options_for uses,                   \
+        &CrosscastBody::crosscast_call, ::crosscast::detail::uses_of uses,                       \
         {name, type_name, parameter_text, body_text, __FILE__, __LINE__});                       \
   }()
 
@@ -70,44 +69,14 @@ template <class T, int Lanes>
 inline constexpr xc_dtype dialect_dtype<dialect::Vector<T, Lanes>> =
     XC_VECTOR_DTYPE(dialect_dtype<T>, Lanes);
 
-struct ParameterType {
-  xc_dtype dtype;
-  xc_passing passing;
-
-  template <class T>
-  static constexpr ParameterType of() {
-    using Target = std::remove_pointer_t<T>;
-    constexpr xc_dtype id = dialect_dtype<std::remove_const_t<Target>>;
-    static_assert(id != 0, "a parameter must be a number, a short vector, or a pointer to one");
-    if (!std::is_pointer_v<T>) return {id, XC_BY_VALUE};
-    return {id, std::is_const_v<Target> ? XC_BY_CONST_POINTER : XC_BY_POINTER};
-  }
-};
-
-struct QuotedFunction {
-  std::string_view name;
-  std::string_view type_name;  ///< Of a generic function's type parameter.
-  std::string_view parameters;
-  std::string_view body;
-  std::string_view file;
-  int line;
-};
-
-struct CompiledFunction {
-  xc_dtype type_argument;
-  xc_dtype result;
-  std::span<const ParameterType> parameters;
-  xc_host_loop loop;
-};
-
-struct Uses {
-  std::vector<Function> functions;
-  std::vector<std::string> preambles;
-};
-
-/// It throws no Error, since it may run before main.
-CROSSCAST_API Function define_function(const QuotedFunction& quoted,
-                                       const CompiledFunction& compiled, const Uses& uses);
+template <class T>
+constexpr ParameterType parameter_type() {
+  using Target = std::remove_pointer_t<T>;
+  constexpr xc_dtype id = dialect_dtype<std::remove_const_t<Target>>;
+  static_assert(id != 0, "a parameter must be a number, a short vector, or a pointer to one");
+  if (!std::is_pointer_v<T>) return {id, XC_BY_VALUE};
+  return {id, std::is_const_v<Target> ? XC_BY_CONST_POINTER : XC_BY_POINTER};
+}
 
 template <class Code>
 struct Preamble {
@@ -133,7 +102,7 @@ void add_use(Uses& uses, const Preamble<Code>& preamble) {
 }
 
 template <class... Used>
-Uses options_for(const Used&... used) {
+Uses uses_of(const Used&... used) {
   Uses uses;
   (add_use(uses, used), ...);
   return uses;
@@ -173,7 +142,7 @@ class DualFunction : public Function {
   using Function::operator();
   Result operator()(Parameters... arguments) const { return Body().crosscast_call(arguments...); }
 
-  /// The host keeps the body, unless the backend is "cpu".
+  /// A call on plain values still runs the body.
   DualFunction with_native(std::string_view backend, std::string_view name) const {
     return DualFunction(Function::with_native(backend, name));
   }
@@ -190,7 +159,7 @@ auto make_dual(Result (Body::* /*call*/)(Parameters...), const Uses& uses,
     run_loop<Body, Result, Parameters...>(count, arguments, static_cast<Result*>(results),
                                           std::index_sequence_for<Parameters...>());
   };
-  const std::initializer_list<ParameterType> parameters{ParameterType::of<Parameters>()...};
+  const std::initializer_list<ParameterType> parameters{parameter_type<Parameters>()...};
   return DualFunction<Body, Result, Parameters...>(define_function(
       quoted, {dialect_dtype<TypeArgument>, dialect_dtype<Result>, parameters, loop}, uses));
 }

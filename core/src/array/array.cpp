@@ -30,6 +30,13 @@ ArrayState element_at(const ArrayState& array, const Dims& index) {
 
 }  // namespace
 
+bool detail::is_dense_and_aligned(const ArrayState& array) {
+  // A constant array gets aligned memory, and asking about that should not allocate it.
+  const std::byte* host = array.storage->is_constant() ? nullptr : array.storage->host_address();
+  return array.contiguous &&
+         (reinterpret_cast<std::uintptr_t>(host) + array.offset) % array.dtype.alignment() == 0;
+}
+
 detail::ElementBytes detail::read_first(const ArrayState& array) {
   if (const auto value = array.storage->constant_value()) return {array.dtype, value->bytes};
   ElementBytes element{array.dtype};
@@ -69,15 +76,19 @@ Dims Array::strides() const {
 }
 
 Scalar Array::get(const Dims& index) const {
+  if (state_->has_lanes) {
+    throw Error(ErrorCode::invalid_argument, "an element of " + std::string(dtype().name()) +
+                                                 " is not one value; get it from as_lanes()");
+  }
   return detail::read_first(element_at(*state_, index)).to_scalar(state_->runtime());
 }
 
 void Array::set(const Dims& index, Scalar value, Mode mode) const {
-  detail::fill(element_at(*state_, index), detail::ElementBytes::of(value), mode);
+  detail::make_array(element_at(*state_, index)).fill(value, mode);
 }
 
 void Array::fill(Scalar value, Mode mode) const {
-  detail::fill(*state_, detail::ElementBytes::of(value), mode);
+  detail::fill(detail::state_of(as_lanes()), detail::ElementBytes::of(value), mode);
 }
 
 Array Array::to(const Device& device, DType dtype, Mode mode) const {
@@ -95,9 +106,7 @@ const char* Array::span_obstacle(DType dtype, bool writable) const {
   if (!is_host_accessible()) return "the host cannot address its memory";
   if (!is_contiguous()) return "it is not contiguous";
   if (writable && !is_writable()) return "it is read-only";
-  // A constant array gets aligned memory, and asking about that should not allocate it.
-  const auto address = is_constant() ? 0 : reinterpret_cast<std::uintptr_t>(data());
-  return address % dtype.alignment() != 0 ? "its memory is misaligned" : nullptr;
+  return is_dense_and_aligned(*state_) ? nullptr : "its memory is misaligned";
 }
 
 void Array::require_span(DType dtype, bool writable) const {

@@ -27,7 +27,8 @@ struct ArrayState : ArrayView {
         size(element_count(shape)),
         size_bytes(multiply(size, dtype.size(), shape)),
         reach(byte_range(shape, strides, dtype.size())),
-        contiguous(is_contiguous(shape, strides, dtype.size())) {}
+        contiguous(is_contiguous(shape, strides, dtype.size())),
+        has_lanes(dtype.lanes() > 1) {}
 
   RuntimeState& runtime() const { return storage->device()->runtime(); }
   Endpoint endpoint() const { return {storage->place(), dtype}; }
@@ -38,6 +39,7 @@ struct ArrayState : ArrayView {
   std::int64_t size_bytes;
   ByteRange reach;
   bool contiguous;
+  bool has_lanes;  ///< An array of short vectors is never constant.
 };
 
 inline const ArrayState& state_of(const Array& array) { return *Access::state(array); }
@@ -45,6 +47,9 @@ inline const ArrayState& state_of(const Array& array) { return *Access::state(ar
 inline Array make_array(ArrayView view) {
   return Access::make<Array>(std::make_shared<const ArrayState>(std::move(view)));
 }
+
+/// Only foreign host memory can be misaligned.
+bool is_dense_and_aligned(const ArrayState& array);
 
 /// The element at index zero.
 ElementBytes read_first(const ArrayState& array);

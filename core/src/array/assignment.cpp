@@ -29,15 +29,6 @@ Layout layout_between(const Geometry& source, const Geometry& destination) {
   return layout;
 }
 
-void require_destination(const ArrayState& array) {
-  require_writable(array);
-  if (overlaps_itself(array)) {
-    throw Error(ErrorCode::invalid_argument,
-                "cannot write to an array whose elements overlap one another: shape " +
-                    to_string(array.shape) + ", byte strides " + to_string(array.strides));
-  }
-}
-
 /// Host memory suits any runtime, so a device's own runtime takes the job.
 RuntimeState& runtime_for(const ArrayState& source, const ArrayState& destination) {
   if (source.storage->place().device == nullptr) return destination.runtime();
@@ -78,6 +69,30 @@ void require_writable(const ArrayState& array) {
   }
 }
 
+void require_destination(const ArrayState& array) {
+  require_writable(array);
+  if (overlaps_itself(array)) {
+    throw Error(ErrorCode::invalid_argument,
+                "cannot write to an array whose elements overlap one another: shape " +
+                    to_string(array.shape) + ", byte strides " + to_string(array.strides));
+  }
+}
+
+Array lanes_to_copy(const Array& source, const Array& destination) {
+  const int lanes = destination.dtype().lanes();
+  if (source.dtype().lanes() == lanes) return source.as_lanes();
+  if (source.dtype().lanes() > 1) {
+    throw Error(ErrorCode::invalid_argument,
+                "cannot copy " + std::string(source.dtype().name()) + " to " +
+                    std::string(destination.dtype().name()) +
+                    ": their lanes differ; as_lanes makes an axis of them");
+  }
+  ArrayView repeated = state_of(source);
+  repeated.shape.push_back(1);
+  repeated.strides.push_back(0);
+  return make_array(std::move(repeated));
+}
+
 void fill(const ArrayState& destination, const ElementBytes& value, Mode mode) {
   require_destination(destination);
   const ElementBytes converted = value.to(destination.runtime(), destination.dtype, mode);
@@ -88,13 +103,7 @@ Assignment::Assignment(const ArrayState& source, const ArrayState& destination,
                        const CopyOptions& options)
     : source_(source), destination_(destination), mode_(options.mode) {
   require_destination(destination);
-  if (!broadcasts_to(source.shape, destination.shape)) {
-    throw Error(ErrorCode::invalid_argument,
-                "cannot copy shape " + to_string(source.shape) + " into shape " +
-                    to_string(destination.shape) +
-                    ": counting from the last axis, each of the source's extents must be the "
-                    "destination's or 1");
-  }
+  require_broadcast("copy", source.shape, destination.shape);
   if (destination.size == 0) return;
   const Overlap overlap = overlap_of(source, destination);
   if (overlap == Overlap::identical) return;

@@ -11,11 +11,17 @@
 namespace crosscast::detail {
 
 void require_writable(const ArrayState& array);
+/// Also that no two of its elements overlap.
+void require_destination(const ArrayState& array);
+
+/// Short vectors are copied as their lanes. This is the source for `destination.as_lanes()`: a
+/// value with one lane fills them all.
+Array lanes_to_copy(const Array& source, const Array& destination);
 
 /// Sets every element to one value, which is converted before anything is written.
 void fill(const ArrayState& destination, const ElementBytes& value, Mode mode);
 
-/// A copy that is ready to run. The arrays must outlive it.
+/// A copy that is ready to run. The arrays must outlive it, and hold no short vectors.
 class Assignment {
  public:
   /// Validates, simplifies and resolves. Throws Error.
@@ -43,8 +49,8 @@ class Assignment {
 /// An assignment that keeps its arrays alive: what a Plan is, and what a stream holds on to.
 struct PlanState {
   PlanState(const Array& from, const Array& to, const CopyOptions& settings)
-      : source(from),
-        destination(to),
+      : source(lanes_to_copy(from, to)),
+        destination(to.as_lanes()),
         options(settings),
         assignment(state_of(source), state_of(destination), options) {}
 

@@ -21,6 +21,9 @@ std::string describe_end(const Array& array) {
 }  // namespace
 
 void copy(const Array& source, const Array& destination, const CopyOptions& options) {
+  if (state_of(source).has_lanes || state_of(destination).has_lanes) {
+    return copy(detail::lanes_to_copy(source, destination), destination.as_lanes(), options);
+  }
   detail::Assignment(state_of(source), state_of(destination), options).run();
 }
 
@@ -31,7 +34,8 @@ void Plan::run() const { state_->assignment.run(); }
 
 void Plan::run(const Array& source, const Array& destination) const {
   const auto alike = [](const Array& a, const Array& b) {
-    return a.dtype() == b.dtype() && state_of(a).storage->device() == state_of(b).storage->device();
+    return a.dtype().lane_dtype() == b.dtype() &&
+           state_of(a).storage->device() == state_of(b).storage->device();
   };
   if (!alike(source, state_->source) || !alike(destination, state_->destination)) {
     throw Error(ErrorCode::invalid_argument, "a plan from " + describe_end(state_->source) +

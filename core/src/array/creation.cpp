@@ -21,8 +21,8 @@ Array make_contiguous(const Dims& shape, DType dtype, const MakeStorage& make_st
 }
 
 ElementBytes element_for(const Device& device, Scalar value, OptionalDType dtype, Mode mode) {
-  return ElementBytes::of(value).to(Access::state(device)->runtime(), dtype.value_or(value.dtype()),
-                                    mode);
+  return ElementBytes::of(value).to(Access::state(device)->runtime(),
+                                    dtype.value_or(value.dtype()).lane_dtype(), mode);
 }
 
 }  // namespace
@@ -36,13 +36,14 @@ Array empty(const Device& device, const Dims& shape, DType dtype, std::string_vi
 
 Array full(const Device& device, const Dims& shape, Scalar value, OptionalDType dtype, Mode mode) {
   const ElementBytes element = element_for(device, value, dtype, mode);
-  Array array = empty(device, shape, element.dtype);
-  detail::fill(detail::state_of(array), element, mode);
+  Array array = empty(device, shape, dtype.value_or(element.dtype));
+  detail::fill(detail::state_of(array.as_lanes()), element, mode);
   return array;
 }
 
 Array constant(const Device& device, const Dims& shape, Scalar value, OptionalDType dtype,
                Mode mode) {
+  if (dtype && dtype->lanes() > 1) return full(device, shape, value, dtype, mode);
   const ElementBytes element = element_for(device, value, dtype, mode);
   return make_contiguous(shape, element.dtype, [&](std::int64_t size) {
     return std::make_shared<Storage>(Access::state(device).shared(), size, element);

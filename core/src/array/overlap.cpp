@@ -83,6 +83,13 @@ class CollisionSearch {
   std::int64_t budget_ = 1 << 24;
 };
 
+/// The bytes that an array reaches by all its steps but the multiples of `period`.
+ByteRange reach_within(std::int64_t period, const ArrayState& array) {
+  Dims strides = array.strides;
+  for (std::int64_t& stride : strides) stride = stride % period == 0 ? 0 : stride;
+  return byte_range(array.shape, strides, array.dtype.size());
+}
+
 }  // namespace
 
 Overlap overlap_of(const ArrayState& a, const ArrayState& b) {
@@ -95,6 +102,19 @@ Overlap overlap_of(const ArrayState& a, const ArrayState& b) {
   const bool same =
       b_origin == 0 && a.dtype == b.dtype && a.shape == b.shape && a.strides == b.strides;
   return same ? Overlap::identical : Overlap::possible;
+}
+
+bool interleave(const ArrayState& a, const ArrayState& b) {
+  const std::int64_t b_origin =
+      distance_between(*a.storage, *b.storage).value_or(0) + b.offset - a.offset;
+  return std::ranges::any_of(a.strides, [&](std::int64_t stride) {
+    const std::int64_t period = std::abs(stride);
+    if (period == 0) return false;
+    const ByteRange first = reach_within(period, a);
+    const ByteRange second = reach_within(period, b);
+    const std::int64_t gap = ((b_origin + second.begin - first.begin) % period + period) % period;
+    return gap >= first.size() && second.size() <= period - gap;
+  });
 }
 
 bool overlaps_itself(const ArrayState& array) {

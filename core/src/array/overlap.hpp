@@ -12,6 +12,10 @@ enum class Overlap {
 
 Overlap overlap_of(const ArrayState& a, const ArrayState& b);
 
+/// Whether two arrays that may overlap can be shown not to, because each keeps to its own part of
+/// every row, as two columns of a matrix do.
+bool interleave(const ArrayState& a, const ArrayState& b);
+
 /// Whether two of an array's elements share a byte. Exact, except that it gives up and says yes on
 /// strides so tangled that the search would take long.
 bool overlaps_itself(const ArrayState& array);

@@ -75,7 +75,7 @@ class Printer {
 
 std::string to_string(const Array& array) {
   std::ostringstream text;
-  text << Printer(array).text() << " (" << array.dtype() << array.shape() << " on "
+  text << Printer(array.as_lanes()).text() << " (" << array.dtype() << array.shape() << " on "
        << array.device() << ")";
   return text.str();
 }

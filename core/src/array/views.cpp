@@ -6,6 +6,7 @@
 
 #include "array/array_state.hpp"
 #include "crosscast/error.hpp"
+#include "values/dtype_catalog.hpp"
 
 namespace crosscast {
 namespace {
@@ -13,6 +14,7 @@ namespace {
 using detail::ArrayState;
 using detail::ArrayView;
 using detail::make_array;
+using detail::resolve_axis;
 
 [[noreturn]] void refuse(const ArrayView& array, const std::string& action,
                          const std::string& reason) {
@@ -20,15 +22,6 @@ using detail::make_array;
                                                std::string(array.dtype.name()) +
                                                to_string(array.shape) + " with byte strides " +
                                                to_string(array.strides) + "): " + reason);
-}
-
-std::size_t resolve_axis(std::int64_t axis, const Dims& shape) {
-  const auto rank = static_cast<std::int64_t>(shape.size());
-  if (axis < -rank || axis >= rank) {
-    throw Error(ErrorCode::out_of_bounds,
-                "shape " + to_string(shape) + " has no axis " + std::to_string(axis));
-  }
-  return axis < 0 ? axis + rank : axis;
 }
 
 /// Moves a view's origin along an axis. An empty view has no element to move to, and stays.
@@ -226,7 +219,26 @@ Array Array::reinterpret(DType dtype) const {
     }
   }
   // One value no longer stands for every element once the elements have another size.
-  if (dtype.size() != old_size) view.storage->memory();
+  if (dtype.size() != old_size || dtype.lanes() > 1) view.storage->memory();
+  return make_array(std::move(view));
+}
+
+Array Array::as_vectors() const {
+  const bool has_lanes = rank() > 0 && dtype().is_builtin() &&
+                         std::ranges::count(detail::vector_lane_counts, shape()[rank() - 1]) != 0;
+  if (!has_lanes) {
+    refuse(*state_, "view as short vectors",
+           "that takes a built-in dtype, and a last axis of 2, 3, 4, 8 or 16 elements");
+  }
+  return reinterpret(vector_dtype(dtype(), static_cast<int>(shape()[rank() - 1]))).index(-1, 0);
+}
+
+Array Array::as_lanes() const {
+  if (!state_->has_lanes) return *this;
+  ArrayView view = *state_;
+  view.dtype = dtype().lane_dtype();
+  view.shape.push_back(dtype().lanes());
+  view.strides.push_back(view.dtype.size());
   return make_array(std::move(view));
 }
 

@@ -241,6 +241,11 @@ class Registration {
             "the plugin's streams extension lacks a function");
     backend_.streams_ = streams;
     backend_.native_ = extension<xc_native>(XC_EXTENSION_NATIVE);
+
+    const auto expressions = extension<xc_expressions>(XC_EXTENSION_EXPRESSIONS);
+    require(!expressions.evaluate || expressions.describe,
+            "the plugin's expressions extension has evaluate, but lacks describe");
+    backend_.expressions_ = expressions;
   }
 
   /// Gives each container a view for every kind that some chain of conversions reaches.

@@ -12,6 +12,7 @@
 #include "backend/container.hpp"
 #include "backend/device_state.hpp"
 #include "crosscast/abi.h"
+#include "crosscast/abi_expressions.h"
 #include "crosscast/config.hpp"
 #include "crosscast/dtype.hpp"
 
@@ -61,8 +62,9 @@ class Backend {
   /// Null if the plugin lacks the extension.
   const xc_streams* streams() const { return streams_.create != nullptr ? &streams_ : nullptr; }
 
-  /// Its functions are null if the plugin lacks them.
+  // Their functions are null if the plugin lacks them.
   const xc_native& native() const { return native_; }
+  const xc_expressions& expressions() const { return expressions_; }
 
   std::span<const Entry> entries(const EntryKey& key) const;
   const std::vector<DType>& dtypes() const { return dtypes_; }
@@ -95,6 +97,7 @@ class Backend {
   Instance instance_;
   xc_streams streams_{};
   xc_native native_{};
+  xc_expressions expressions_{};
   std::vector<DType> dtypes_;
   std::deque<Container> containers_;
   std::vector<Entry> entries_;  ///< Sorted by key.

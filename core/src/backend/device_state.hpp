@@ -46,6 +46,7 @@ class DeviceState {
   RuntimeState& runtime() const { return runtime_; }
   const DeviceInfo& info() const { return info_; }
   const std::string& name() const { return info_.name; }
+  bool has_backend() const { return backend_ != nullptr; }
   const Backend& backend() const { return *backend_; }
   /// Its number in the backend, which an adopted device shares with its model.
   int index() const { return index_; }

@@ -18,6 +18,7 @@ class Sink : public xc_sink {
   }
   [[noreturn]] void fail(xc_status status, std::string_view who, std::string_view action) const;
 
+  const std::string& text() const { return text_; }
   /// What the plugin wrote, or else what the status means.
   std::string reason(xc_status status) const;
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <ostream>
 #include <utility>
 
+#include "crosscast/abi_expressions.h"
 #include "crosscast/error.hpp"
 #include "crosscast/scalar.hpp"
 #include "values/names.hpp"
@@ -68,7 +70,28 @@ Catalog& catalog() {
   return *instance;
 }
 
-const DTypeDescription& plugin_description(DType dtype) {
+const std::map<xc_dtype, DTypeDescription>& vector_descriptions() {
+  static const auto* const instance = [] {
+    auto* all = new std::map<xc_dtype, DTypeDescription>;
+    for (const DType lane : builtin_dtypes) {
+      for (const int lanes : vector_lane_counts) {
+        all->emplace(
+            XC_VECTOR_DTYPE(lane.id(), lanes),
+            DTypeDescription{std::string(lane.name()) + "x" + std::to_string(lanes), lane.range(),
+                             lane.kind(), lane.bits() * lanes, lane.alignment(), lanes, lane});
+      }
+    }
+    return all;
+  }();
+  return *instance;
+}
+
+/// Of a short vector, or of a plugin's dtype.
+const DTypeDescription& description_of(DType dtype) {
+  if (const auto found = vector_descriptions().find(dtype.id());
+      found != vector_descriptions().end()) {
+    return found->second;
+  }
   const std::scoped_lock lock(catalog().mutex);
   if (dtype.id() < first_plugin_id ||
       dtype.id() - first_plugin_id >= catalog().descriptions.size()) {
@@ -97,6 +120,12 @@ std::optional<DType> find_builtin_dtype(std::string_view name) {
   for (const auto& [alias, dtype] : aliases) {
     if (alias == key) return dtype;
   }
+  for (const int lanes : vector_lane_counts) {
+    const std::string suffix = 'x' + std::to_string(lanes);
+    if (!key.ends_with(suffix) || key.find('x') + suffix.size() != key.size()) continue;
+    if (const auto lane = find_builtin_dtype(key.substr(0, key.find('x'))))
+      return vector_dtype(*lane, lanes);
+  }
   return std::nullopt;
 }
 
@@ -109,35 +138,47 @@ std::vector<std::string> builtin_dtype_names() {
 
 }  // namespace detail
 
-using detail::plugin_description;
+using detail::description_of;
 
 std::string_view DType::name() const {
-  return is_builtin() ? sdk::format_of(id_).name : plugin_description(*this).name;
+  return is_builtin() ? sdk::format_of(id_).name : description_of(*this).name;
 }
 
 DTypeKind DType::kind() const {
-  return is_builtin() ? DTypeKind{sdk::format_of(id_).kind} : plugin_description(*this).kind;
+  return is_builtin() ? DTypeKind{sdk::format_of(id_).kind} : description_of(*this).kind;
 }
 
 int DType::bits() const {
-  return is_builtin() ? sdk::format_of(id_).bits : plugin_description(*this).bits;
+  return is_builtin() ? sdk::format_of(id_).bits : description_of(*this).bits;
 }
 
 int DType::alignment() const {
-  return is_builtin() ? sdk::format_of(id_).size() : plugin_description(*this).alignment;
+  return is_builtin() ? sdk::format_of(id_).size() : description_of(*this).alignment;
 }
 
-int DType::lanes() const { return is_builtin() ? 1 : plugin_description(*this).lanes; }
+int DType::lanes() const { return is_builtin() ? 1 : description_of(*this).lanes; }
 
-DType DType::carrier() const { return is_builtin() ? *this : plugin_description(*this).carrier; }
+DType DType::lane_dtype() const { return lanes() > 1 ? carrier() : *this; }
+
+DType DType::carrier() const { return is_builtin() ? *this : description_of(*this).carrier; }
 
 std::string DType::range() const {
-  if (!is_builtin()) return plugin_description(*this).range;
+  if (!is_builtin()) return description_of(*this).range;
   if (*this == bool_) return "0 or 1";
   const sdk::Format& format = sdk::format_of(id_);
   const std::string highest = to_string(Scalar::from_bits(*this, format.max_bits()));
   if (format.is_float()) return "±" + highest;
   return to_string(Scalar::from_bits(*this, ~format.max_bits())) + " to " + highest;
+}
+
+DType vector_dtype(DType lane_dtype, int lanes) {
+  if (lanes == 1) return lane_dtype;
+  if (!lane_dtype.is_builtin() || std::ranges::count(detail::vector_lane_counts, lanes) == 0) {
+    throw Error(ErrorCode::invalid_argument,
+                "a short vector has 2, 3, 4, 8 or 16 lanes of a built-in dtype, not " +
+                    std::to_string(lanes) + " of " + std::string(lane_dtype.name()));
+  }
+  return DType(XC_VECTOR_DTYPE(lane_dtype.id(), lanes));
 }
 
 DType parse_dtype(std::string_view name) {

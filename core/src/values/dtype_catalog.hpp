@@ -1,6 +1,7 @@
 // The descriptions behind DType's numbers.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,8 @@
 #include "crosscast/dtype.hpp"
 
 namespace crosscast::detail {
+
+inline constexpr std::array vector_lane_counts{2, 3, 4, 8, 16};
 
 struct DTypeDescription {
   std::string name;
@@ -26,7 +29,7 @@ struct DTypeDescription {
 /// library, it stays for the life of the process, so a DType never dangles.
 DType intern_dtype(const DTypeDescription& description);
 
-/// Looks up a built-in dtype's name or alias.
+/// Looks up the name or alias of a built-in dtype, or of a short vector of one.
 std::optional<DType> find_builtin_dtype(std::string_view name);
 std::vector<std::string> builtin_dtype_names();
 

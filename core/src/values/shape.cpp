@@ -113,6 +113,24 @@ bool broadcasts_to(const Dims& shape, const Dims& target) {
   return true;
 }
 
+void require_broadcast(std::string_view action, const Dims& shape, const Dims& target) {
+  if (broadcasts_to(shape, target)) return;
+  throw Error(ErrorCode::invalid_argument,
+              "cannot " + std::string(action) + " shape " + to_string(shape) + " into shape " +
+                  to_string(target) +
+                  ": counting from the last axis, each of the source's extents must be the "
+                  "destination's or 1");
+}
+
+std::size_t resolve_axis(std::int64_t axis, const Dims& shape) {
+  const auto rank = static_cast<std::int64_t>(shape.size());
+  if (axis < -rank || axis >= rank) {
+    throw Error(ErrorCode::out_of_bounds,
+                "shape " + to_string(shape) + " has no axis " + std::to_string(axis));
+  }
+  return axis < 0 ? axis + rank : axis;
+}
+
 std::int64_t resolve_position(std::int64_t position, const Dims& shape, std::size_t axis) {
   if (position < -shape[axis] || position >= shape[axis]) {
     throw Error(ErrorCode::out_of_bounds, "index " + std::to_string(position) +

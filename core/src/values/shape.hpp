@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "crosscast/dims.hpp"
 
@@ -27,6 +28,8 @@ bool is_aligned(std::uint64_t origin, const Dims& shape, const Dims& strides, in
 
 /// Whether NumPy would broadcast `shape` to `target`, leading axes of length one aside.
 bool broadcasts_to(const Dims& shape, const Dims& target);
+/// Throws unless it does.
+void require_broadcast(std::string_view action, const Dims& shape, const Dims& target);
 /// The stride along `target`'s axis of an array broadcast to it.
 inline std::int64_t broadcast_stride(const Dims& shape, const Dims& strides, const Dims& target,
                                      std::size_t axis) {
@@ -35,7 +38,8 @@ inline std::int64_t broadcast_stride(const Dims& shape, const Dims& strides, con
   return shape[own_axis] == 1 ? 0 : strides[own_axis];
 }
 
-/// Turns a position that may count from the end into one that does not, or throws.
+// These turn a number that may count from the end into one that does not, or throw.
+std::size_t resolve_axis(std::int64_t axis, const Dims& shape);
 std::int64_t resolve_position(std::int64_t position, const Dims& shape, std::size_t axis);
 
 }  // namespace crosscast::detail

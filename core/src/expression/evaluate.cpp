@@ -1,0 +1,173 @@
+// An assignment flows one way: validate, build the graph, plan its detours, and run it on the
+// device or else in chunks on the CPU.
+#include "crosscast/evaluate.hpp"
+
+#include <ostream>
+#include <sstream>
+
+#include "array/assignment.hpp"
+#include "crosscast/creation.hpp"
+#include "crosscast/error.hpp"
+#include "expression/detours.hpp"
+#include "expression/staging.hpp"
+#include "expression/value.hpp"
+
+namespace crosscast {
+namespace detail {
+namespace {
+
+void run_graph(const Engine& engine, const Graph& graph) {
+  if (engine.evaluate(graph, {graph.shape})) return;
+  const Engine host = engine.fallback();
+  Staging(graph, host.device()).run([&host](const Graph& chunk, const Part& part) {
+    if (!host.evaluate(chunk, part)) host.refuse();
+  });
+}
+
+}  // namespace
+
+/// Outputs that have been validated, and converted as far as the graph converts them.
+class Evaluation {
+ public:
+  explicit Evaluation(const std::vector<Output>& outputs) : outputs_(outputs) {
+    if (outputs.empty()) throw Error(ErrorCode::invalid_argument, "there is no output to assign");
+    domain_ = Domain::of(outputs.front().destination);
+    for (const Output& output : outputs) values_.push_back(validate(output));
+  }
+
+  /// Where it runs, and the text of what runs there.
+  struct Description {
+    Device device;
+    std::string source;
+  };
+
+  Device device() const { return Access::make<Device>(domain_.device); }
+  bool is_empty() const { return element_count(domain_.shape) == 0; }
+
+  Graph graph() const {
+    GraphBuilder builder(domain_.shape);
+    std::vector<std::int64_t> numbers;
+    numbers.reserve(values_.size());
+    for (const NodePointer& value : values_) numbers.push_back(builder.add(value));
+    for (std::size_t k = 0; k < numbers.size(); ++k)
+      builder.store(numbers[k], outputs_[k].destination);
+    return std::move(builder).finish();
+  }
+
+  void run() const {
+    const Graph direct = graph();
+    if (is_empty()) return;
+    const Detours detours(direct);
+    const Graph graph = detours.apply(Detours::Temporaries::real);
+    const Engine engine(*domain_.device);
+    if (detours.checks_first()) run_graph(engine, graph.without_stores());
+    run_graph(engine, graph);
+
+    const std::size_t first_output = graph.operands.size() - outputs_.size();
+    for (std::size_t k = 0; k < outputs_.size(); ++k) {
+      const std::optional<Array>& written = graph.operands[first_output + k].array;
+      if (!written || !detours.takes_temporary(first_output + k)) continue;
+      copy(*written, outputs_[k].destination, {.mode = outputs_[k].mode, .all_or_nothing = true});
+    }
+  }
+
+  Description describe() const {
+    const Graph direct = graph();
+    if (is_empty()) return {device(), ""};
+    const Graph graph = Detours(direct).apply(Detours::Temporaries::placeholders);
+    const Engine engine(*domain_.device);
+    if (auto source = engine.describe(graph)) return {device(), *std::move(source)};
+    const Engine host = engine.fallback();
+    auto source = host.describe(Staging(graph, host.device()).sample());
+    if (!source) host.refuse();
+    return {host.device(), *std::move(source)};
+  }
+
+ private:
+  NodePointer validate(const Output& output) {
+    const Array& destination = output.destination;
+    const Value& value = value_of(output.value);
+    require_destination(state_of(destination));
+    if (destination.shape() != domain_.shape) {
+      throw Error(ErrorCode::invalid_argument, "the outputs of one pass must have one shape, not " +
+                                                   to_string(domain_.shape) + " and " +
+                                                   to_string(destination.shape()));
+    }
+    require_broadcast("assign", value.domain.shape, domain_.shape);
+    domain_.join_device(Domain::of(destination).device);
+    domain_.join_device(value.domain.device);
+    // Only a copy can convert to a plugin's dtype, which it then does from the unrounded value.
+    const bool is_known = destination.dtype().lane_dtype().is_builtin();
+    return value.node_as(is_known ? destination.dtype() : value.lanes[0]->dtype, output.mode);
+  }
+
+  std::vector<Output> outputs_;
+  Nodes values_;
+  Domain domain_;
+};
+
+}  // namespace detail
+
+void assign(const std::vector<Output>& outputs) { detail::Evaluation(outputs).run(); }
+
+void Array::assign(const Expression& value, Mode mode) const {
+  crosscast::assign({{*this, value, mode}});
+}
+
+Array evaluate(const Expression& value, std::optional<DType> dtype, Mode mode) {
+  const detail::Value& state = detail::value_of(value);
+  DType target = dtype.value_or(value.dtype());
+  if (target.is_builtin()) target = vector_dtype(target, state.lane_count());
+  Array result = empty(state.domain.require_device("evaluate"), value.shape(), target);
+  result.assign(value, mode);
+  return result;
+}
+
+void for_each(const Expression& call) {
+  const detail::Value& value = detail::value_of(call);
+  value.domain.require_device("run");
+  detail::GraphBuilder builder(value.domain.shape);
+  for (const detail::NodePointer& lane : value.lanes) builder.add(lane);
+  const detail::Graph graph = std::move(builder).finish();
+  if (element_count(graph.shape) == 0) return;
+  detail::run_graph(detail::Engine(*value.domain.device),
+                    detail::Detours(graph).apply(detail::Detours::Temporaries::real));
+}
+
+ExpressionPlan::ExpressionPlan(const std::vector<Output>& outputs)
+    : state_(std::make_shared<const detail::Evaluation>(outputs)) {
+  state_->describe();  // It finds what only the graph shows to be wrong.
+}
+
+void ExpressionPlan::run() const { state_->run(); }
+
+bool ExpressionPlan::is_staged() const { return state_->describe().device != state_->device(); }
+
+std::string ExpressionPlan::source() const { return state_->describe().source; }
+
+std::string to_string(const ExpressionPlan& plan) {
+  const detail::Evaluation& evaluation = *detail::Access::state(plan);
+  const detail::Graph graph = evaluation.graph();
+  std::ostringstream text;
+  text << evaluation.device() << ", shape " << graph.shape << ": ";
+  if (evaluation.is_empty()) return text.str() + "nothing to do";
+
+  const detail::Detours detours(graph);
+  text << (plan.is_staged() ? "staged through the cpu, in chunks" : "direct")
+       << (detours.checks_first() ? ", after a pass that only checks" : "");
+  constexpr std::array verbs{"reads ", "", "reads through a pointer to ",
+                             "writes through a pointer to ", "writes "};
+  for (std::size_t k = 0; k < graph.operands.size(); ++k) {
+    const detail::Operand& operand = graph.operands[k];
+    if (!operand.array) continue;
+    text << "\n  " << verbs.at(static_cast<std::size_t>(operand.role)) << operand.array->dtype()
+         << (detours.takes_temporary(k) ? ", by way of a temporary array" : "");
+  }
+  return text.str();
+}
+
+std::ostream& operator<<(std::ostream& out, const ExpressionPlan& plan) {
+  return out << to_string(plan);
+}
+
+}  // namespace crosscast

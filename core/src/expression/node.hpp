@@ -1,0 +1,47 @@
+// What an expression is made of: immutable nodes, which point to their arguments. They are the
+// nodes of abi_expressions.h, before they have been merged and numbered.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "crosscast/abi_expressions.h"
+#include "crosscast/array.hpp"
+#include "crosscast/sdk/operation_table.hpp"
+
+namespace crosscast::detail {
+
+class FunctionState;
+struct Node;
+using NodePointer = std::shared_ptr<const Node>;
+using Nodes = std::vector<NodePointer>;
+
+struct Node {
+  xc_node_kind kind;
+  DType dtype;
+  Nodes arguments = {};
+  std::int64_t number = 0;  ///< A lane or a result.
+  std::uint64_t bits = 0;
+  Mode mode = {};
+  xc_dtype element = 0;
+  const sdk::Operation* operation = nullptr;
+  std::shared_ptr<const FunctionState> function = nullptr;
+  std::optional<Array> array = std::nullopt;  ///< What is loaded or pointed to.
+  bool writes = false;                        ///< Of a pointer.
+  std::optional<int> axis = std::nullopt;     ///< Of an index.
+};
+
+/// However long a chain of nodes grows, freeing it takes little stack.
+NodePointer make_node(Node node);
+
+NodePointer scalar_node(Scalar value);
+/// The node itself, if it has that dtype.
+NodePointer cast_node(const NodePointer& node, DType dtype, Mode mode);
+
+/// One node for each lane, and the way back. A node with one lane stands for itself.
+Nodes unpack(const NodePointer& node);
+NodePointer pack(const Nodes& lanes);
+
+}  // namespace crosscast::detail

@@ -1,0 +1,156 @@
+// From a row of the operation table and its arguments to typed nodes.
+#include <algorithm>
+#include <string>
+
+#include "crosscast/error.hpp"
+#include "expression/promotion.hpp"
+#include "expression/short_vectors.hpp"
+#include "expression/value.hpp"
+#include "values/names.hpp"
+
+namespace crosscast {
+namespace detail {
+namespace {
+
+using Arguments = std::span<const Expression>;
+using sdk::Operation;
+
+[[noreturn]] void refuse(const Operation& operation, const std::string& reason) {
+  throw Error(ErrorCode::invalid_argument, std::string(operation.name) + " " + reason);
+}
+
+DType element_dtype(const Operation& operation, Arguments arguments) {
+  std::vector<Expression> deciding;
+  for (std::size_t k = 0; k < arguments.size(); ++k) {
+    const char letter = operation.parameters[k];
+    const DType dtype = value_of(arguments[k]).lane_dtype();
+    if (letter == 'T' || letter == 'V') {
+      deciding.push_back(arguments[k]);
+    } else if (letter != 'b' && is_float(dtype)) {
+      refuse(operation, "takes an integer as argument " + std::to_string(k + 1) + ", not " +
+                            std::string(dtype.name()));
+    }
+  }
+  // Only `nan` has no parameter of its own type. It gives a float as wide as its integer.
+  if (deciding.empty()) return arguments[0].dtype().lane_dtype().size() == 8 ? float64 : float32;
+  return common_dtype(deciding);
+}
+
+/// What does an operation's job on a dtype that its own row lacks, if anything does.
+std::optional<std::string_view> substitute_for(std::string_view name, DType dtype) {
+  if (is_float(dtype)) {
+    if (name == "abs") return "fabs";
+    if (name == "modulo") return "fmod";
+  } else if (dtype == bool_) {
+    if (name == "add" || name == "max") return "bit_or";
+    if (name == "multiply" || name == "min") return "bit_and";
+  }
+  return std::nullopt;
+}
+
+Expression apply_lanewise(const Operation& operation, DType dtype, Arguments arguments,
+                          int result) {
+  const xc_dtype element = computed_as(dtype).id();
+  const char result_letter = operation.results[result];
+  const DType result_dtype(sdk::dtype_of_letter(result_letter, element));
+  Value applied{{}, result_letter == 'T' ? dtype : result_dtype};
+
+  int lanes = 1;
+  for (const Expression& argument : arguments) {
+    applied.domain.join(value_of(argument).domain);
+    lanes = std::max(lanes, value_of(argument).lane_count());
+  }
+  std::vector<Nodes> by_lane(lanes);
+  for (std::size_t k = 0; k < arguments.size(); ++k) {
+    const Value& value = value_of(arguments[k]);
+    const char letter = operation.parameters[k];
+    const DType target(sdk::dtype_of_letter(letter, element));
+    const bool may_not_fit = value.is_weak || letter == 'i' ||
+                             (letter == 'U' && value.lane_dtype().size() > target.size());
+    const Nodes converted =
+        value.lanes_as(target, lanes, may_not_fit ? Mode::checked : Mode::unchecked);
+    for (int lane = 0; lane < lanes; ++lane) by_lane[lane].push_back(converted[lane]);
+  }
+  for (Nodes& lane : by_lane) {
+    applied.lanes.push_back(make_node({.kind = XC_NODE_APPLY,
+                                       .dtype = result_dtype,
+                                       .arguments = std::move(lane),
+                                       .number = result,
+                                       .element = element,
+                                       .operation = &operation}));
+  }
+  return make_expression(std::move(applied));
+}
+
+/// A literal that does not fit still compares, by its own dtype.
+Expression comparable(const Expression& operand, DType dtype) {
+  const Value& value = value_of(operand);
+  if (!value.is_weak) return operand;
+  const Scalar literal = value.literal();
+  const bool fits =
+      sdk::cast_bits(sdk::format_of(literal.dtype().id()), sdk::format_of(computed_as(dtype).id()),
+                     literal.bits(), XC_MODE_CHECKED)
+          .fits;
+  return fits ? operand : Expression(literal);
+}
+
+Expression compare(const Operation& operation, DType promoted, Arguments arguments) {
+  const std::array operands{comparable(arguments[0], promoted), comparable(arguments[1], promoted)};
+  const DType dtype = common_dtype(operands);
+  const DType first = value_of(operands[0]).lane_dtype();
+  if (dtype != float64 || !is_integer(first) || !is_integer(value_of(operands[1]).lane_dtype())) {
+    return apply_lanewise(operation, dtype, operands, 0);
+  }
+  // A uint64 and a signed integer promote to float64, which would round them.
+  const bool first_is_signed = first != uint64;
+  const bool if_negative =
+      operation.name == "not_equal" || (operation.name != "equal" && first_is_signed);
+  return where(operands[first_is_signed ? 0 : 1] < 0, if_negative,
+               apply_lanewise(operation, uint64, operands, 0));
+}
+
+const Operation& operation_named(std::string_view name) {
+  if (const Operation* operation = sdk::find_operation(name)) return *operation;
+  std::vector<std::string> known;
+  known.reserve(sdk::builtins.size());
+  for (const Operation& operation : sdk::builtins) known.emplace_back(operation.name);
+  throw Error(ErrorCode::invalid_argument, unknown_name("built-in", name, known));
+}
+
+}  // namespace
+}  // namespace detail
+
+Expression apply_builtin(std::string_view name, std::span<const Expression> arguments, int result) {
+  const sdk::Operation& operation = detail::operation_named(name);
+  if (operation.is_atomic()) {
+    detail::refuse(operation, "takes a pointer, so only a user function's body can call it");
+  }
+  if (arguments.size() != operation.parameters.size()) {
+    detail::refuse(operation, "takes " + std::to_string(operation.parameters.size()) +
+                                  " arguments, not " + std::to_string(arguments.size()));
+  }
+  if (result < 0 || result >= std::ssize(operation.results)) {
+    detail::refuse(operation, "has no result " + std::to_string(result));
+  }
+
+  const DType dtype = detail::element_dtype(operation, arguments);
+  if (const auto substitute = detail::substitute_for(name, dtype)) {
+    return apply_builtin(*substitute, arguments);
+  }
+  if (dtype == bool_) {
+    if (name == "bit_not") return arguments[0] ^ true;
+    if (name == "subtract" || name == "negate") {
+      detail::refuse(operation, "does not take bool; use ^ or !, or cast to an integer");
+    }
+    if (name == "any" || name == "all") return detail::apply_whole(operation, dtype, arguments);
+  }
+  if (name == "select") return detail::select_lanes(arguments);
+  if (operation.group == "operators" && operation.results == "b") {
+    return detail::compare(operation, dtype, arguments);
+  }
+  const DType taken = detail::dtype_for(operation, dtype);
+  return operation.is_lanewise() ? detail::apply_lanewise(operation, taken, arguments, result)
+                                 : detail::apply_whole(operation, taken, arguments);
+}
+
+}  // namespace crosscast

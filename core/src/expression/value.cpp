@@ -1,0 +1,76 @@
+#include "expression/value.hpp"
+
+#include <string>
+
+#include "array/array_state.hpp"
+#include "crosscast/error.hpp"
+
+namespace crosscast::detail {
+
+Domain Domain::of(const Array& array) { return {array.shape(), state_of(array).storage->device()}; }
+
+void Domain::join(const Domain& other) {
+  join_device(other.device);
+  const bool is_longer = shape.size() >= other.shape.size();
+  const Dims& shorter = is_longer ? other.shape : shape;
+  Dims joined = is_longer ? shape : other.shape;
+  for (std::size_t back = 1; back <= shorter.size(); ++back) {
+    const std::int64_t extent = shorter[shorter.size() - back];
+    std::int64_t& joined_extent = joined[joined.size() - back];
+    if (joined_extent == 1) joined_extent = extent;
+    if (extent != 1 && extent != joined_extent) {
+      throw Error(ErrorCode::invalid_argument,
+                  "cannot combine the shapes " + to_string(shape) + " and " +
+                      to_string(other.shape) +
+                      ": counting from the last axis, the extents must be equal, or one must be 1");
+    }
+  }
+  shape = std::move(joined);
+}
+
+void Domain::join_device(const std::shared_ptr<DeviceState>& other) {
+  if (!device) device = other;
+  if (!other || other == device) return;
+  // Host memory is the same to every runtime.
+  if (device->container().is_builtin() && other->container().is_builtin()) return;
+  const bool share_runtime = &device->runtime() == &other->runtime();
+  throw Error(ErrorCode::invalid_argument,
+              "an expression's arrays must be on one device, but these are on " + device->name() +
+                  " and on " + other->name() + (share_runtime ? "" : " of another runtime") +
+                  "; move one with Array::to");
+}
+
+Device Domain::require_device(std::string_view action) const {
+  if (!device) {
+    throw Error(ErrorCode::invalid_argument,
+                "cannot " + std::string(action) +
+                    " an expression that has no array, and so no device; assign it to an array");
+  }
+  return Access::make<Device>(device);
+}
+
+DType Value::lane_dtype() const {
+  if (!dtype) {
+    throw Error(ErrorCode::invalid_argument,
+                "the function returns void, so its call has no value; run it with for_each");
+  }
+  return *dtype;
+}
+
+Nodes Value::lanes_as(DType target, int count, Mode mode) const {
+  const DType own = lane_dtype();
+  if (lane_count() != 1 && lane_count() != count) {
+    throw Error(ErrorCode::invalid_argument,
+                "cannot use " + std::string(vector_dtype(own, lane_count()).name()) + " as " +
+                    std::string(vector_dtype(target, count).name()) + ": their lanes differ");
+  }
+  Nodes converted;
+  for (const NodePointer& lane : lanes) {
+    converted.push_back(is_weak ? scalar_node(literal().to(target, mode))
+                                : cast_node(lane, target, mode));
+  }
+  converted.resize(count, NodePointer(converted[0]));
+  return converted;
+}
+
+}  // namespace crosscast::detail

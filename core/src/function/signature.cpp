@@ -1,0 +1,156 @@
+#include "function/signature.hpp"
+
+#include <algorithm>
+
+#include "crosscast/error.hpp"
+#include "crosscast/sdk/operation_table.hpp"
+#include "function/tokens.hpp"
+#include "values/dtype_catalog.hpp"
+#include "values/names.hpp"
+
+namespace crosscast::detail {
+namespace {
+
+using Words = std::span<const std::string_view>;
+
+std::optional<DType> type_named(std::string_view name) {
+  for (const DType dtype : builtin_dtypes) {
+    const std::string_view scalar = sdk::dialect_name(dtype.id());
+    if (scalar.empty() || !name.starts_with(scalar)) continue;
+    if (name == scalar) return dtype;
+    for (const int lanes : vector_lane_counts) {
+      if (dtype != bool_ && name.substr(scalar.size()) == std::to_string(lanes)) {
+        return vector_dtype(dtype, lanes);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+bool is_qualifier(std::string_view word) {
+  return word == "const" || word == "restrict" || word == "static" || word == "inline";
+}
+
+/// Takes the name off the end of a declaration, or makes one up.
+std::string take_name(Words& words, std::size_t position, std::string_view type_parameter = {}) {
+  const std::string_view last = words.empty() ? "" : words.back();
+  if (words.size() < 2 || !is_identifier(last) || is_qualifier(last) || last == type_parameter ||
+      parse_type(words.last(1))) {
+    return "xc_argument" + std::to_string(position);
+  }
+  words = words.first(words.size() - 1);
+  return std::string(last);
+}
+
+/// The declarations in a parameter list, which comes without its parentheses.
+std::vector<Words> split_parameters(Words list) {
+  std::vector<Words> parameters;
+  if (list.empty() || (list.size() == 1 && list[0] == "void")) return parameters;
+  for (auto begin = list.begin();;) {
+    const auto end = std::find(begin, list.end(), ",");
+    parameters.emplace_back(begin, end);
+    if (end == list.end()) return parameters;
+    begin = end + 1;
+  }
+}
+
+class Parser {
+ public:
+  explicit Parser(std::string_view text) : text_(text), tokens_(tokens_of(text)) {}
+
+  ParsedFunction parse() const {
+    if (text_.find('\0') != std::string_view::npos) fail(tokens_, "it holds a NUL character");
+    const auto open = std::ranges::find(tokens_, "(");
+    const auto close = std::find(open, tokens_.end(), ")");
+    Words head(tokens_.begin(), open);
+    if (close == tokens_.end() || head.size() < 2 || !is_identifier(head.back())) {
+      fail(tokens_, "it must start like `float f(float x)`");
+    }
+
+    Signature signature{std::nullopt, std::string(head.back()), {}};
+    head = head.first(head.size() - 1);
+    if (head.back() != "void" || !std::all_of(head.begin(), head.end() - 1, is_qualifier)) {
+      signature.result = require_type(head);
+    }
+    for (const Words& words : split_parameters({open + 1, close})) {
+      signature.parameters.push_back(parameter_of(words, signature.parameters));
+    }
+
+    const Words rest(close + 1, tokens_.end());
+    if (rest.empty() || (rest.size() == 1 && rest[0] == ";")) return {signature, {}, 1};
+    if (rest[0] != "{") fail(rest, "a body in braces must follow the parameters");
+    return {signature, text_.substr(rest[0].data() - text_.data()), line_of(rest)};
+  }
+
+ private:
+  int line_of(Words place) const {
+    const char* end = place.empty() ? text_.data() : place[0].data();
+    return 1 + static_cast<int>(std::count(text_.data(), end, '\n'));
+  }
+
+  [[noreturn]] void fail(Words place, const std::string& reason) const {
+    throw Error(ErrorCode::invalid_argument, "cannot read the function " + quote(text_) +
+                                                 ": line " + std::to_string(line_of(place)) + ": " +
+                                                 reason);
+  }
+
+  DType require_type(Words words) const {
+    if (const auto dtype = parse_type(words)) return *dtype;
+    fail(words, quote(join(std::vector<std::string>(words.begin(), words.end()), " ")) +
+                    " is no type; there are bool, char, uchar, short, ushort, int, uint, long, "
+                    "ulong, float, double, and short vectors such as float4");
+  }
+
+  Parameter parameter_of(Words words, const std::vector<Parameter>& earlier) const {
+    std::string name = take_name(words, earlier.size());
+    if (std::ranges::count(earlier, name, &Parameter::name) != 0) {
+      fail(words, "two parameters are named " + name);
+    }
+    const auto star = std::ranges::find(words, "*");
+    if (star == words.end() || !std::all_of(star + 1, words.end(), is_qualifier)) {
+      return {require_type(words), XC_BY_VALUE, std::move(name)};
+    }
+    const Words target(words.begin(), star);
+    const bool is_const = std::ranges::count(target, "const") != 0;
+    return {require_type(target), xc_passing{is_const ? XC_BY_CONST_POINTER : XC_BY_POINTER},
+            std::move(name)};
+  }
+
+  std::string_view text_;
+  std::vector<std::string_view> tokens_;
+};
+
+}  // namespace
+
+ParsedFunction parse_function(std::string_view text) { return Parser(text).parse(); }
+
+std::vector<std::string> parameter_names(std::string_view list, std::string_view type_parameter) {
+  const std::vector<std::string_view> tokens = tokens_of(list);
+  std::vector<std::string> names;
+  for (Words words : split_parameters(Words(tokens).subspan(1, tokens.size() - 2))) {
+    names.push_back(take_name(words, names.size(), type_parameter));
+  }
+  return names;
+}
+
+std::optional<DType> parse_type(Words words) {
+  std::vector<std::string_view> kept;
+  std::ranges::remove_copy_if(words, std::back_inserter(kept), is_qualifier);
+  if (kept.empty()) return std::nullopt;
+  if (kept[0] != "signed" && kept[0] != "unsigned") {
+    return kept.size() == 1 ? type_named(kept[0]) : std::nullopt;
+  }
+  const std::optional<DType> base = type_named(kept.size() == 1 ? "int" : kept[1]);
+  if (kept.size() > 2 || !base || !base->is_builtin() ||
+      base->kind() != DTypeKind::signed_integer) {
+    return std::nullopt;
+  }
+  return DType(sdk::integer_dtype(static_cast<int>(base->size()), kept[0] == "signed"));
+}
+
+std::string type_name(DType dtype) {
+  const std::string scalar(sdk::dialect_name(dtype.lane_dtype().id()));
+  return dtype.lanes() > 1 ? scalar + std::to_string(dtype.lanes()) : scalar;
+}
+
+}  // namespace crosscast::detail
