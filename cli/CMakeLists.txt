@@ -5,6 +5,10 @@ add_executable(
   crosscast_cli
   byte_size.cpp
   command_line.cpp
+  conform/child.cpp
+  conform/conform.cpp
+  conform/report.cpp
+  conform/workers.cpp
   convert.cpp
   deferred_signals.cpp
   devices.cpp
@@ -13,7 +17,8 @@ add_executable(
   progress_bar.cpp)
 crosscast_compile_options(crosscast_cli)
 set_target_properties(crosscast_cli PROPERTIES OUTPUT_NAME crosscast)
-target_link_libraries(crosscast_cli PRIVATE crosscast::formats CLI11::CLI11
+target_include_directories(crosscast_cli PRIVATE .)
+target_link_libraries(crosscast_cli PRIVATE crosscast::conformance crosscast::formats CLI11::CLI11
                                             nlohmann_json::nlohmann_json)
 add_dependencies(crosscast_cli crosscast_plugins)
 

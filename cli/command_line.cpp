@@ -32,6 +32,12 @@ constexpr const char* explain_example = R"(
 Example:
   crosscast explain --from cpu:f32 --to cuda:1:bf16)";
 
+constexpr const char* conform_examples = R"(Examples:
+  crosscast conform --plugin build/libcrosscast_acme.so
+  crosscast conform --device opencl:1 --depth quick --only 'values/*/float16'
+
+Exit status: 0 no case failed; 1 one did; 2 the suite could not run.)";
+
 /// Unlike CLI11's own binding, this tells an empty value from none, so that an unset shell variable
 /// is an error rather than a default.
 CLI::Option* add_optional(CLI::App& app, const std::string& name, std::optional<std::string>& value,
@@ -45,7 +51,7 @@ void add_mode(CLI::App& command, std::string& mode) {
 }
 
 void add_config(CLI::App& command, CommandLine& line) {
-  add_optional(command, "--config", line.config,
+  add_optional(command, "--config", line.settings.config,
                "A JSON file that chooses backends (default: $CROSSCAST_CONFIG)")
       ->type_name("FILE");
 }
@@ -87,6 +93,35 @@ void describe(CLI::App& command, ExplainArguments& arguments) {
   command.footer(std::string(dtypes_and_modes) + explain_example);
 }
 
+void describe(CLI::App& command, ConformArguments& arguments) {
+  auto* plugin = add_optional(command, "--plugin", arguments.plugin, "A plugin to load and test")
+                     ->type_name("FILE");
+  const auto add_list = [&](const char* name, auto& list, const char* type, const char* help) {
+    return command.add_option(name, list, help)->type_name(type)->allow_extra_args(false);
+  };
+  add_list("--option", arguments.options, "NAME=VALUE", "One of that plugin's options")
+      ->needs(plugin);
+  add_optional(command, "--device", arguments.device,
+               "The device to test (default: the plugin's first)")
+      ->type_name("DEV");
+  add_list("--only", arguments.only, "GLOB", "Run just these cases or groups");
+  add_list("--skip", arguments.skip, "GLOB", "Leave these out");
+  command.add_option("--depth", arguments.depth, "How much time to spend (default: standard)")
+      ->check(CLI::IsMember({"quick", "standard", "thorough"}));
+  command.add_option("--seed", arguments.seed, "For the random inputs (default: 0)")
+      ->type_name("N");
+  command.add_option("--jobs", arguments.jobs, "Processes that share the cases (default: 1)")
+      ->check(CLI::Range(1, 256));
+  command
+      .add_option("--timeout", arguments.timeout,
+                  "Seconds until a case counts as hung (default: 600)")
+      ->check(CLI::Range(1, 86'400));
+  command.add_flag("--huge", arguments.huge, "Add the cases that need 4.1 GiB on the device");
+  command.add_flag("--list", arguments.list, "Name the cases, and run none");
+  command.add_flag("--json", arguments.json, "Print JSON, for programs");
+  command.footer(conform_examples);
+}
+
 /// `arguments` becomes the line's command if this is the one that is named.
 template <class Arguments>
 void add_command(CLI::App& app, CommandLine& line, Arguments& arguments, const std::string& name,
@@ -111,6 +146,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv)
   ConvertArguments convert;
   DevicesArguments devices;
   ExplainArguments explain;
+  ConformArguments conform;
 
   CLI::App app(
       "Moves arrays between datatypes, layouts and devices, and says so when a value does "
@@ -121,6 +157,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv)
   add_command(app, line, convert, "convert", "Convert a .npy or .safetensors file");
   add_command(app, line, devices, "devices", "List the devices, and why a backend has none");
   add_command(app, line, explain, "explain", "Show the route that a copy would take");
+  add_command(app, line, conform, "conform", "Test a device or a plugin against the rules");
   add_config(app, line);
 
   try {
@@ -132,7 +169,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv)
     throw_usage_error(app, error.what());
   }
   if (app.get_subcommands().empty()) {
-    throw_usage_error(app, "name a command: convert, devices or explain");
+    throw_usage_error(app, "name a command: convert, devices, explain or conform");
   }
   return line;
 }

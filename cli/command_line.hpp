@@ -9,8 +9,8 @@
 namespace crosscast::cli {
 
 struct CommandLine {
-  std::optional<std::string> config;
-  std::variant<ConvertArguments, DevicesArguments, ExplainArguments> command;
+  Settings settings;
+  std::variant<ConvertArguments, DevicesArguments, ExplainArguments, ConformArguments> command;
 };
 
 /// Returns nothing after answering --help or --version. Throws Error for a mistake.

@@ -1,6 +1,7 @@
 // The program's commands. Each takes its arguments as they were typed, and throws on failure.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,19 @@
 #include "crosscast/runtime.hpp"
 
 namespace crosscast::cli {
+
+enum class ExitStatus {
+  done = 0,
+  refused = 1,  ///< A value did not fit, or a device did not conform.
+  failed = 2
+};
+
+/// What all commands take.
+struct Settings {
+  std::optional<std::string> config;
+
+  Config load_config() const { return config ? Config::load(*config) : Config::from_environment(); }
+};
 
 struct ConvertArguments {
   std::string input;
@@ -29,6 +43,24 @@ struct ExplainArguments {
   std::string to;
   std::string mode = "checked";
 };
+
+struct ConformArguments {
+  std::optional<std::string> plugin;
+  std::vector<std::string> options;
+  std::optional<std::string> device;
+  std::vector<std::string> only;
+  std::vector<std::string> skip;
+  std::string depth = "standard";
+  std::uint64_t seed = 0;
+  int jobs = 1;
+  int timeout = 600;
+  bool huge = false;
+  bool list = false;
+  bool json = false;
+};
+
+/// It takes no runtime, since only its child processes may load plugins.
+ExitStatus run(const Settings& settings, const ConformArguments& arguments);
 
 void run(const Runtime& runtime, const ConvertArguments& arguments);
 void run(const Runtime& runtime, const DevicesArguments& arguments);

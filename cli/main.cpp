@@ -11,19 +11,25 @@
 namespace crosscast::cli {
 namespace {
 
-enum ExitStatus : int { done = 0, does_not_fit = 1, failed = 2 };
-
-void run_program(int argc, const char* const* argv) {
-  if (const std::optional<CommandLine> line = parse_command_line(argc, argv)) {
-    const Runtime runtime = line->config ? Runtime::from_config(*line->config) : Runtime();
-    std::visit([&](const auto& arguments) { run(runtime, arguments); }, line->command);
-  }
-  if (!std::cout.flush()) throw Error(ErrorCode::io, "cannot write to standard output");
+template <class Arguments>
+ExitStatus run(const Settings& settings, const Arguments& arguments) {
+  cli::run(Runtime(settings.load_config()), arguments);
+  return ExitStatus::done;
 }
 
-ExitStatus complain(ExitStatus status, const char* message) {
-  std::cerr << "crosscast: " << message << '\n';
+ExitStatus run_program(int argc, const char* const* argv) {
+  ExitStatus status = ExitStatus::done;
+  if (const std::optional<CommandLine> line = parse_command_line(argc, argv)) {
+    status = std::visit([&](const auto& arguments) { return run(line->settings, arguments); },
+                        line->command);
+  }
+  if (!std::cout.flush()) throw Error(ErrorCode::io, "cannot write to standard output");
   return status;
+}
+
+int complain(ExitStatus status, const char* message) {
+  std::cerr << "crosscast: " << message << '\n';
+  return static_cast<int>(status);
 }
 
 }  // namespace
@@ -32,13 +38,12 @@ ExitStatus complain(ExitStatus status, const char* message) {
 int main(int argc, char** argv) {
   using namespace crosscast::cli;
   try {
-    run_program(argc, argv);
-    return done;
+    return static_cast<int>(run_program(argc, argv));
   } catch (const crosscast::ConversionError& error) {
-    return complain(does_not_fit, error.what());
+    return complain(ExitStatus::refused, error.what());
   } catch (const std::bad_alloc&) {
-    return complain(failed, "out of memory");
+    return complain(ExitStatus::failed, "out of memory");
   } catch (const std::exception& error) {
-    return complain(failed, error.what());
+    return complain(ExitStatus::failed, error.what());
   }
 }

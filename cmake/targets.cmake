@@ -4,6 +4,7 @@
 # library finds its plugins relative to itself.
 
 include(GNUInstallDirs)
+include(${CMAKE_CURRENT_LIST_DIR}/crosscast-plugin.cmake)
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -20,6 +21,11 @@ list(APPEND CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/${libdir_from_bindir}")
 
 find_package(Threads REQUIRED)
 
+# Within this build, and one that has it as a subdirectory, find_package(crosscast) has nothing to do.
+file(CONFIGURE OUTPUT ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/crosscast-config.cmake CONTENT "")
+file(CONFIGURE OUTPUT ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/crosscast-config-version.cmake
+     CONTENT "set(PACKAGE_VERSION_COMPATIBLE TRUE)")
+
 # Gives a target the project's language level and warnings.
 function(crosscast_compile_options target)
   target_compile_features(${target} PRIVATE cxx_std_20)
@@ -28,18 +34,6 @@ function(crosscast_compile_options target)
                       -Wno-sign-conversion -Wno-missing-field-initializers -ffp-contract=off>)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR
                                              ${CROSSCAST_WARNINGS_AS_ERRORS})
-endfunction()
-
-# Builds a plugin from the SDK alone, as libcrosscast_<name>.so, exporting only its entry symbol.
-function(crosscast_add_plugin name)
-  set(target crosscast_${name})
-  add_library(${target} MODULE ${ARGN})
-  crosscast_compile_options(${target})
-  target_link_libraries(${target} PRIVATE crosscast::sdk)
-  target_link_options(${target} PRIVATE
-                      "LINKER:--version-script=${PROJECT_SOURCE_DIR}/sdk/plugin_exports.map")
-  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY
-                                             ${PROJECT_BINARY_DIR}/lib/crosscast)
 endfunction()
 
 # Lets a target include "embedded/<name>.hpp", which holds a file's text as `embedded::<name>`.
@@ -60,9 +54,32 @@ inline constexpr std::string_view @name@ = R"embedded(@text@)embedded";
   target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
-# Ships a plugin: it is installed, and built before anything that depends on `crosscast_plugins`.
+# Lets a target include "embedded/dialect.hpp", whose `embedded::dialect` is the parts of
+# crosscast/sdk/dialect.hpp as one text that includes nothing.
+function(crosscast_embed_dialect target)
+  set(root ${PROJECT_SOURCE_DIR}/sdk/include)
+  file(STRINGS ${root}/crosscast/sdk/dialect.hpp parts REGEX "^#include \"")
+  list(TRANSFORM parts REPLACE "#include \"(.*)\"" "${root}/\\1")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${root}/crosscast/sdk/dialect.hpp
+                                         ${parts})
+  set(text "")
+  foreach(part IN LISTS parts)
+    file(READ ${part} part_text)
+    string(REGEX REPLACE "\n#(include|pragma once)[^\n]*" "" part_text "${part_text}")
+    string(APPEND text "${part_text}")
+  endforeach()
+  file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/dialect.txt CONTENT "@text@" @ONLY)
+  crosscast_embed(${target} dialect ${CMAKE_CURRENT_BINARY_DIR}/dialect.txt)
+endfunction()
+
+# One of the project's own plugins. It is installed, and built before anything that depends on
+# `crosscast_plugins`.
 add_custom_target(crosscast_plugins)
 function(crosscast_ship_plugin name)
+  crosscast_add_plugin(${name} ${ARGN})
+  crosscast_compile_options(crosscast_${name})
+  set_target_properties(crosscast_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+                                                     ${PROJECT_BINARY_DIR}/lib/crosscast)
   add_dependencies(crosscast_plugins crosscast_${name})
   install(TARGETS crosscast_${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/crosscast)
 endfunction()

@@ -1,6 +1,7 @@
 add_library(
   crosscast_conformance STATIC
   src/buffer.cpp
+  src/column.cpp
   src/known_answers.cpp
   src/number_format.cpp
   src/operand.cpp
@@ -10,12 +11,22 @@ add_library(
   src/suite.cpp
   src/trial.cpp
   src/value_sets.cpp
+  src/builtins/arguments.cpp
+  src/builtins/batch.cpp
+  src/builtins/call.cpp
+  src/cases/builtins.cpp
   src/cases/environment.cpp
+  src/cases/expressions.cpp
   src/cases/fills.cpp
+  src/cases/functions.cpp
   src/cases/huge.cpp
   src/cases/known.cpp
   src/cases/large.cpp
   src/cases/layouts.cpp
+  src/cases/reductions.cpp
+  src/cases/scans.cpp
+  src/cases/sorts.cpp
+  src/cases/streams.cpp
   src/cases/values.cpp)
 add_library(crosscast::conformance ALIAS crosscast_conformance)
 crosscast_compile_options(crosscast_conformance)

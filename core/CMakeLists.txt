@@ -25,6 +25,7 @@ add_library(
   src/copy/route.cpp
   src/copy/step_runner.cpp
   src/copy/windows.cpp
+  src/dlpack/dlpack.cpp
   src/expression/abi_graph.cpp
   src/expression/algorithms.cpp
   src/expression/call.cpp

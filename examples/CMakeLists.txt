@@ -1,2 +1,22 @@
 add_subdirectory(cuda_kernel)
+add_subdirectory(histogram)
+
+# The rest are projects of their own, which tests/package builds against an installation. Here they
+# get the project's warnings and linters.
 add_subdirectory(host_application)
+crosscast_compile_options(host_application)
+add_dependencies(host_application crosscast_plugins)
+add_test(NAME example_host_application
+         COMMAND host_application ${CMAKE_CURRENT_SOURCE_DIR}/host_application/backends.json)
+set_tests_properties(
+  example_host_application
+  PROPERTIES ENVIRONMENT_MODIFICATION CROSSCAST_DEVICE=unset: PASS_REGULAR_EXPRESSION
+             "Reading 1 of sensor 2, 70000, is beyond float16.*Sensor 2 holds 0.25 65504 -1.5 8\n")
+
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples/plugins)
+foreach(folder example_plugin example_plugin_c example_plugin_fixed)
+  add_subdirectory(../sdk/${folder} ${folder})
+endforeach()
+foreach(target crosscast_toy crosscast_plain crosscast_toy_fixed)
+  crosscast_compile_options(${target})
+endforeach()

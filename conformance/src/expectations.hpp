@@ -21,6 +21,20 @@ inline void expect_values(const Array& array, const Dims& expected) {
   if (actual != expected) fail("the array holds ", actual, ", not ", expected);
 }
 
+/// `action` must refuse the element at `index`, whose value is `value`, for the dtype `to`.
+template <class Action>
+void expect_misfit(const Dims& index, double value, DType to, const Action& action) {
+  try {
+    action();
+  } catch (const ConversionError& error) {
+    if (error.index() == index && error.value().as<double>() == value &&
+        error.destination_dtype() == to)
+      return;
+    fail("expected the misfit ", value, " at ", index, " for ", to, ", not: ", error.what());
+  }
+  fail("the value ", value, " at ", index, " was not refused");
+}
+
 template <class Action>
 void expect_error(ErrorCode code, std::string_view request, const Action& action) {
   try {

@@ -15,6 +15,11 @@ namespace {
 
 bool matches_any(const std::vector<std::string>& patterns, const std::string& name) {
   return std::any_of(patterns.begin(), patterns.end(), [&name](const std::string& pattern) {
+    // A list of whole names can be as long as the suite.
+    if (pattern.find_first_of("*?[\\") == std::string::npos) {
+      return name.starts_with(pattern) &&
+             (name.size() == pattern.size() || name[pattern.size()] == '/');
+    }
     return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0 ||
            ::fnmatch((pattern + "/*").c_str(), name.c_str(), 0) == 0;
   });
@@ -29,6 +34,13 @@ Cases select_cases(const Options& options) {
   add_layout_cases(cases, options.depth);
   add_fill_cases(cases);
   add_large_cases(cases);
+  add_stream_cases(cases);
+  add_expression_cases(cases);
+  add_function_cases(cases);
+  add_reduction_cases(cases, options.depth);
+  add_scan_cases(cases, options.depth);
+  add_sort_cases(cases, options.depth);
+  add_builtin_cases(cases, options.depth);
   if (options.include_huge) add_huge_cases(cases);
 
   std::erase_if(cases, [&options](const Case& candidate) {

@@ -1,16 +1,41 @@
 find_package(hwy 1.0.3 CONFIG REQUIRED)
 find_package(TBB REQUIRED)
+find_library(SLEEF_LIBRARY sleef REQUIRED)
 
-crosscast_add_plugin(
+crosscast_ship_plugin(
   cpu
   simd/convert.cpp
+  simd/fold.cpp
+  simd/loops.cpp
+  simd/math_loops.cpp
   simd/move.cpp
+  algorithms/combiner.cpp
+  algorithms/merge_sort.cpp
+  algorithms/radix_sort.cpp
+  algorithms/reduce.cpp
+  algorithms/running_sum.cpp
+  algorithms/scan.cpp
+  algorithms/sort.cpp
+  expressions/frame.cpp
+  expressions/listing.cpp
+  expressions/pass.cpp
+  expressions/program.cpp
+  functions/compiler.cpp
+  functions/loop_source.cpp
+  functions/subprocess.cpp
+  buffer.cpp
   converter.cpp
   copy.cpp
+  extension.cpp
   machine.cpp
   parallel.cpp
   plugin.cpp
   tiling.cpp)
-crosscast_ship_plugin(cpu)
+crosscast_embed_dialect(crosscast_cpu)
 target_include_directories(crosscast_cpu PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(crosscast_cpu PRIVATE hwy::hwy TBB::tbb Threads::Threads)
+target_link_libraries(crosscast_cpu PRIVATE crosscast_kit hwy::hwy TBB::tbb ${SLEEF_LIBRARY}
+                                            Threads::Threads ${CMAKE_DL_LIBS})
+
+# Neither errno nor the exception flags reach a caller, and minding them would keep loops scalar.
+set_source_files_properties(simd/fold.cpp simd/loops.cpp PROPERTIES COMPILE_OPTIONS
+                                                                    "-fno-math-errno;-fno-trapping-math")

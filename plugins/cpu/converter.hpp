@@ -8,6 +8,9 @@
 
 namespace crosscast::cpu {
 
+/// Streaming fewer bytes than this would leave too many of their cache lines half written.
+inline constexpr std::int64_t shortest_streamed_run = 4 * cache_line;
+
 /// One pair of dtypes in one mode, for contiguous elements. Requires the default floating-point
 /// environment, and memory that does not overlap.
 class Converter {

@@ -11,7 +11,6 @@
 #include <cstring>
 #include <limits>
 #include <mutex>
-#include <numeric>
 #include <span>
 
 #include "float_environment.hpp"
@@ -22,31 +21,41 @@ namespace {
 
 /// A call for each row costs more than packing rows together, up to this many elements.
 constexpr std::int64_t short_row = 32;
-/// Streaming a run shorter than this would leave too many of its cache lines half written.
-constexpr std::int64_t shortest_streamed_run = 4 * cache_line;
 
+/// The bytes of scratch space that a thread has for each side of a tile.
+constexpr std::int64_t tile_buffer_size = 32 << 10;
 /// The elements that a streaming copy takes at a time, which Converter::stream interleaves.
 constexpr std::int64_t streamed_run = 1 << 18;
 
-std::int64_t element_count(const xc_layout& layout) {
-  return std::reduce(layout.extents, layout.extents + layout.rank, std::int64_t{1},
-                     std::multiplies());
+/// Contiguous rows need no scratch space, and are cut into runs of `run_length` elements.
+Cut cut_for(const xc_copy& copy, std::int64_t run_length) {
+  const std::int64_t last = copy.layout->rank - 1;
+  const std::int64_t source_size = sdk::format_of(copy.source->dtype).size();
+  const std::int64_t destination_size = sdk::format_of(copy.destination->dtype).size();
+  Cut cut{.area = tile_buffer_size / std::max(source_size, destination_size),
+          .row_axis = densest_axis(*copy.layout, copy.source->strides)};
+  if (cut.row_axis == last && copy.layout->extents[last] > cut.area &&
+      copy.source->strides[last] == source_size &&
+      copy.destination->strides[last] == destination_size) {
+    cut.area = std::max(cut.area, run_length);
+  }
+  return cut;
 }
+
+/// A tile, and where its elements are on both sides.
+struct CopyTile : Tile {
+  SourceGrid source;
+  DestinationGrid destination;
+};
 
 struct alignas(cache_line) Scratch {
   std::array<std::byte, tile_buffer_size> bytes;
 };
 
-/// Whether the whole tile is one contiguous run on this side.
-template <class Byte>
-bool is_packed(const Grid<Byte>& grid, const Tile& tile, std::int64_t size) {
-  return grid.column_stride == size && (tile.rows == 1 || grid.row_stride == tile.columns * size);
-}
-
 /// Whether a contiguous loop can work on this side where it is.
 template <class Byte>
 bool is_usable(const Grid<Byte>& grid, const Tile& tile, std::int64_t size) {
-  return is_packed(grid, tile, size) || (grid.column_stride == size && tile.columns > short_row);
+  return tile.is_packed(grid, size) || (grid.column_stride == size && tile.columns > short_row);
 }
 
 /// The failing element with the smallest index that any thread has found.
@@ -61,18 +70,15 @@ class FirstMisfit {
     return index_.load(std::memory_order_relaxed) < tile.lowest_index();
   }
 
-  void search(const Tile& tile) {
+  void search(const CopyTile& tile) {
     const std::scoped_lock lock(mutex_);
-    for (std::int64_t i = 0; i < tile.rows; ++i) {
-      const std::int64_t row = tile.row_index_stride < 0 ? tile.rows - 1 - i : i;
-      for (std::int64_t j = 0; j < tile.columns; ++j) {
-        const std::int64_t column = tile.column_index_stride < 0 ? tile.columns - 1 - j : j;
-        if (tile.index_at(row, column) >= index_) break;
-        if (converter_.fits(tile.source.at(row, column))) continue;
-        index_ = report_.index = tile.index_at(row, column);
-        std::memcpy(report_.value, tile.source.at(row, column), converter_.source_size());
-      }
-    }
+    tile.search([&](std::int64_t row, std::int64_t column, std::int64_t index) {
+      if (index >= index_) return false;
+      if (converter_.fits(tile.source.at(row, column))) return true;
+      index_ = report_.index = index;
+      std::memcpy(report_.value, tile.source.at(row, column), converter_.source_size());
+      return false;
+    });
   }
 
  private:
@@ -88,39 +94,36 @@ class Job {
  public:
   Job(const Copier& copier, const xc_copy& copy)
       : copier_(copier),
+        copy_(copy),
         source_size_(copier.converter.source_size()),
         destination_size_(copier.converter.destination_size()),
         is_fill_(std::ranges::all_of(std::span(copy.source->strides, copy.layout->rank),
                                      [](std::int64_t stride) { return stride == 0; })),
-        traffic_(element_count(*copy.layout) * (destination_size_ + (is_fill_ ? 0 : source_size_))),
+        traffic_(position_count(*copy.layout) *
+                 (destination_size_ + (is_fill_ ? 0 : source_size_))),
         streams_(traffic_ >= copier.resources.streaming_threshold),
-        tiling_(copy, streams_ ? streamed_run : 0),
+        tiling_(*copy.layout, cut_for(copy, streams_ ? streamed_run : 0)),
         misfit_(copier.converter, *copy.misfit) {}
 
   xc_status run() {
-    const Resources& resources = copier_.resources;
-    if (traffic_ < resources.parallel_threshold) {
-      run_tiles(0, tiling_.size());
-    } else {
-      const std::int64_t tasks = 4 * (traffic_ / resources.parallel_threshold);
-      resources.workers.run(
-          tiling_.size(), std::max<std::int64_t>(tiling_.size() / tasks, 1),
-          [this](std::int64_t begin, std::int64_t end) { run_tiles(begin, end); });
-    }
+    copier_.resources.share(tiling_.size(), traffic_, [this](std::int64_t begin, std::int64_t end) {
+      run_tiles(begin, end);
+    });
     return misfit_.found() ? XC_DOES_NOT_FIT : XC_OK;
   }
 
  private:
   void run_tiles(std::int64_t begin, std::int64_t end) {
-    const DefaultFloatEnvironment environment;
-    tiling_.for_each(begin, end, [this](const Tile& tile) {
-      if (misfit_.precedes(tile)) return;
+    tiling_.for_each(begin, end, [this](const Tile& positions) {
+      if (misfit_.precedes(positions)) return;
+      const CopyTile tile{positions, positions.grid<const std::byte>(*copy_.source),
+                          positions.grid<std::byte>(*copy_.destination)};
       if (!(is_fill_ ? fill(tile) : convert(tile))) misfit_.search(tile);
     });
     if (streams_) finish_streaming();
   }
 
-  bool convert(const Tile& tile) const {
+  bool convert(const CopyTile& tile) const {
     const Converter& converter = copier_.converter;
     const bool scatters = !is_usable(tile.destination, tile, destination_size_);
     const bool gathers = !is_usable(tile.source, tile, source_size_);
@@ -152,7 +155,7 @@ class Job {
   bool convert_rows(const SourceGrid& source, const DestinationGrid& destination, const Tile& tile,
                     bool may_stream) const {
     const bool as_one =
-        is_packed(source, tile, source_size_) && is_packed(destination, tile, destination_size_);
+        tile.is_packed(source, source_size_) && tile.is_packed(destination, destination_size_);
     const std::int64_t length = as_one ? tile.rows * tile.columns : tile.columns;
     bool fit = true;
     for (std::int64_t row = 0; row < (as_one ? 1 : tile.rows); ++row) {
@@ -170,7 +173,7 @@ class Job {
                : converter.convert(source, destination, count);
   }
 
-  bool fill(const Tile& tile) const {
+  bool fill(const CopyTile& tile) const {
     std::array<std::byte, sizeof(std::uint64_t)> element;
     if (!copier_.converter.convert(tile.source.first, element.data(), 1)) return false;
     const SourceGrid repeated{element.data(), 0, 0};
@@ -179,7 +182,7 @@ class Job {
       return true;
     }
 
-    const bool as_one = is_packed(tile.destination, tile, destination_size_);
+    const bool as_one = tile.is_packed(tile.destination, destination_size_);
     const std::int64_t length = as_one ? tile.rows * tile.columns : tile.columns;
     const bool is_byte_fill = std::count(element.begin(), element.begin() + destination_size_,
                                          element[0]) == destination_size_;
@@ -201,6 +204,7 @@ class Job {
   }
 
   const Copier& copier_;
+  const xc_copy& copy_;
   std::int64_t source_size_;
   std::int64_t destination_size_;
   bool is_fill_;
@@ -212,13 +216,12 @@ class Job {
 
 }  // namespace
 
-Copier::Copier(const Resources& shared, std::int64_t target, xc_dtype from, xc_dtype to,
-               xc_mode mode)
+Copier::Copier(const Resources& shared, xc_dtype from, xc_dtype to, xc_mode mode)
     : resources(shared),
-      converter(target, from, to, mode),
-      identity(target, to, to, mode),
-      move_source(move_kernel(target, converter.source_size())),
-      move_destination(move_kernel(target, converter.destination_size())) {}
+      converter(shared.target, from, to, mode),
+      identity(shared.target, to, to, mode),
+      move_source(move_kernel(shared.target, converter.source_size())),
+      move_destination(move_kernel(shared.target, converter.destination_size())) {}
 
 xc_status Copier::run(const xc_copy& copy) const {
   const DefaultFloatEnvironment environment;

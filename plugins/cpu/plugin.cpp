@@ -1,4 +1,5 @@
-// The CPU plugin: every conversion between host arrays. The options are in docs/config.md.
+// The CPU plugin: every conversion between host arrays, and expressions and algorithms over them.
+// The options are in docs/config.md.
 #include "crosscast/sdk/plugin.hpp"
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 
 #include "copy.hpp"
 #include "crosscast/sdk/dtype_table.hpp"
+#include "extension.hpp"
 #include "machine.hpp"
 
 namespace crosscast::cpu {
@@ -29,9 +31,15 @@ void prefer_target(std::vector<SimdTarget>& targets, const std::string& name) {
 
 class CpuPlugin final : public sdk::Plugin {
  public:
-  CpuPlugin(Machine machine, int threads)
+  CpuPlugin(const sdk::Host& host, Machine machine, int threads)
       : machine_(std::move(machine)),
-        resources_{Workers(threads), 2 * machine_.core_cache, machine_.shared_cache} {}
+        resources_{machine_.targets.front().id, Workers(threads), 2 * machine_.core_cache,
+                   machine_.shared_cache},
+        expressions_(host, resources_) {}
+
+  const void* extension(std::string_view name) noexcept override {
+    return name == XC_EXTENSION_EXPRESSIONS ? &expressions_.table() : nullptr;
+  }
 
   void register_with(const sdk::Host& host) {
     std::string features;
@@ -52,21 +60,22 @@ class CpuPlugin final : public sdk::Plugin {
 
  private:
   void register_copy(const sdk::Host& host, xc_dtype from, xc_dtype to, xc_mode mode) {
-    host.register_copy(
-        {.source_container = XC_CONTAINER_HOST,
-         .destination_container = XC_CONTAINER_HOST,
-         .source_dtype = from,
-         .destination_dtype = to,
-         .mode = mode,
-         .bandwidth = bandwidth,
-         .context = &copiers_.emplace_back(resources_, machine_.targets.front().id, from, to, mode),
-         .copy = [](void* context, const xc_copy* copy, xc_sink* sink) {
-           return sdk::guarded(sink, [&] { return static_cast<Copier*>(context)->run(*copy); });
-         }});
+    host.register_copy({.source_container = XC_CONTAINER_HOST,
+                        .destination_container = XC_CONTAINER_HOST,
+                        .source_dtype = from,
+                        .destination_dtype = to,
+                        .mode = mode,
+                        .bandwidth = bandwidth,
+                        .context = &copiers_.emplace_back(resources_, from, to, mode),
+                        .copy = [](void* context, const xc_copy* copy, xc_sink* sink) {
+                          return sdk::guarded(
+                              sink, [&] { return static_cast<Copier*>(context)->run(*copy); });
+                        }});
   }
 
   Machine machine_;
   Resources resources_;
+  ExpressionExtension expressions_;
   std::deque<Copier> copiers_;
 };
 
@@ -75,7 +84,7 @@ void start(const sdk::Host& host) {
   if (const auto name = host.option("simd")) prefer_target(machine.targets, *name);
   const auto threads = static_cast<int>(std::min<std::int64_t>(
       host.count_option("threads").value_or(0), std::numeric_limits<int>::max()));
-  host.register_plugin(std::make_unique<CpuPlugin>(std::move(machine), threads))
+  host.register_plugin(std::make_unique<CpuPlugin>(host, std::move(machine), threads))
       .register_with(host);
 }
 

@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
-
-#include "crosscast/sdk/dtype_table.hpp"
+#include <functional>
+#include <numeric>
 
 namespace crosscast::cpu {
 namespace {
-
-std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
 /// The largest power of two whose square is at most `area`.
 std::int64_t side_of(std::int64_t area) {
@@ -18,74 +16,77 @@ std::int64_t side_of(std::int64_t area) {
 
 }  // namespace
 
-Tiling::Tiling(const xc_copy& copy, std::int64_t run_length)
-    : source_(static_cast<const std::byte*>(copy.source->handle) + copy.source->offset),
-      destination_(static_cast<std::byte*>(copy.destination->handle) + copy.destination->offset),
-      index_origin_(copy.layout->index_origin) {
-  const xc_layout& layout = *copy.layout;
-  for (std::int64_t k = layout.rank; k-- > 0;) {
-    axes_[rank_++] = {layout.extents[k], 1, copy.source->strides[k], copy.destination->strides[k],
-                      layout.index_strides[k]};
-  }
-  if (rank_ == 1) axes_[rank_++] = {1, 1, 0, 0, 0};
-
-  Axis* densest = axes_.data();
-  for (Axis* axis = densest + 1; axis != axes_.data() + rank_; ++axis) {
-    const std::int64_t stride = std::abs(axis->source_stride);
-    if (stride != 0 && stride < std::abs(densest->source_stride)) densest = axis;
-  }
-  const bool transposes = densest != axes_.data();
-  if (transposes) std::rotate(axes_.data() + 1, densest, densest + 1);
-
-  Axis& columns = axes_[0];
-  Axis& rows = axes_[1];
-  const std::int64_t source_size = sdk::format_of(copy.source->dtype).size();
-  const std::int64_t destination_size = sdk::format_of(copy.destination->dtype).size();
-  std::int64_t area = tile_buffer_size / std::max(source_size, destination_size);
-  if (!transposes && columns.extent > area && columns.source_stride == source_size &&
-      columns.destination_stride == destination_size) {
-    area = std::max(area, run_length);
-  }
-  const std::int64_t fewest_rows = transposes ? std::min(rows.extent, side_of(area)) : 1;
-  // Whole cache lines of columns, so that neighbouring tiles share few.
-  columns.stretch = std::min(columns.extent, area / fewest_rows & -cache_line);
-  rows.stretch = std::min(rows.extent, area / columns.stretch);
-
-  for (std::size_t k = 0; k < rank_; ++k) size_ *= divide_up(axes_[k].extent, axes_[k].stretch);
+std::int64_t position_count(const xc_layout& layout) {
+  return std::reduce(layout.extents, layout.extents + layout.rank, std::int64_t{1},
+                     std::multiplies());
 }
 
-void Tiling::seek(Position& position, std::int64_t number) const {
-  for (std::size_t k = 0; k < rank_; ++k) {
-    const std::int64_t tiles = divide_up(axes_[k].extent, axes_[k].stretch);
-    position[k] = number % tiles * axes_[k].stretch;
+std::int64_t densest_axis(const xc_layout& layout, const std::int64_t* strides) {
+  std::int64_t densest = layout.rank - 1;
+  for (std::int64_t k = densest; k-- > 0;) {
+    if (strides[k] != 0 && std::abs(strides[k]) < std::abs(strides[densest])) densest = k;
+  }
+  return densest;
+}
+
+Tiling::Tiling(const xc_layout& layout, const Cut& cut) : layout_(layout) {
+  const std::int64_t last = layout.rank - 1;
+  for (std::int64_t k = 0; k <= last; ++k) axes_[last - k] = {k, layout.extents[k], 1, 0};
+
+  std::int64_t fewest_rows = 1;
+  if (cut.row_axis != last) {
+    Axis* chosen = &axes_[last - cut.row_axis];
+    fewest_rows = std::min(chosen->extent, side_of(cut.area));
+    std::rotate(&axes_[1], chosen, chosen + 1);
+  }
+  // Whole cache lines of columns, so that neighbouring tiles share few.
+  Axis& columns = axes_[0];
+  columns.stretch =
+      std::min(columns.extent, std::max(cut.area / fewest_rows & -cache_line, cache_line));
+  if (columns.stretch < columns.extent) columns.skew = cut.skew;
+  if (last > 0) axes_[1].stretch = std::min(axes_[1].extent, cut.area / columns.stretch);
+
+  for (const Axis& axis : axes()) size_ *= axis.tiles();
+}
+
+Tile Tiling::largest() const {
+  static constexpr Position origin{};
+  Tile tile = tile_at(origin);
+  tile.columns = axes_[0].stretch;
+  return tile;
+}
+
+std::int64_t Tiling::Axis::end_of_tile(std::int64_t start) const {
+  return std::min(extent, start == 0 ? stretch - skew : start + stretch);
+}
+
+void Tiling::seek(Position& corner, std::int64_t number) const {
+  for (const Axis& axis : axes()) {
+    const std::int64_t tiles = axis.tiles();
+    corner[axis.number] = std::max<std::int64_t>(number % tiles * axis.stretch - axis.skew, 0);
     number /= tiles;
   }
 }
 
-void Tiling::step(Position& position) const {
-  for (std::size_t k = 0; k < rank_; ++k) {
-    position[k] += axes_[k].stretch;
-    if (position[k] < axes_[k].extent) return;
-    position[k] = 0;
+void Tiling::step(Position& corner) const {
+  for (const Axis& axis : axes()) {
+    std::int64_t& start = corner[axis.number];
+    start = axis.end_of_tile(start);
+    if (start < axis.extent) return;
+    start = 0;
   }
 }
 
-Tile Tiling::tile_at(const Position& position) const {
-  const Axis& columns = axes_[0];
-  const Axis& rows = axes_[1];
-  Tile tile{.source = {source_, rows.source_stride, columns.source_stride},
-            .destination = {destination_, rows.destination_stride, columns.destination_stride},
-            .rows = std::min(rows.stretch, rows.extent - position[1]),
-            .columns = std::min(columns.stretch, columns.extent - position[0]),
-            .first_index = index_origin_,
-            .row_index_stride = rows.index_stride,
-            .column_index_stride = columns.index_stride};
-  for (std::size_t k = 0; k < rank_; ++k) {
-    tile.source.first += position[k] * axes_[k].source_stride;
-    tile.destination.first += position[k] * axes_[k].destination_stride;
-    tile.first_index += position[k] * axes_[k].index_stride;
-  }
-  return tile;
+Tile Tiling::tile_at(const Position& corner) const {
+  const auto length = [&](const Axis& axis) {
+    return axis.end_of_tile(corner[axis.number]) - corner[axis.number];
+  };
+  const bool has_rows = layout_.rank > 1;
+  return {.layout = &layout_,
+          .corner = corner.data(),
+          .row_axis = has_rows ? axes_[1].number : -1,
+          .rows = has_rows ? length(axes_[1]) : 1,
+          .columns = length(axes_[0])};
 }
 
 }  // namespace crosscast::cpu

@@ -3,74 +3,130 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "crosscast/abi.h"
 #include "simd/kernels.hpp"
 
 namespace crosscast::cpu {
 
-/// The bytes of scratch space that a thread has for each side of a tile.
-inline constexpr std::int64_t tile_buffer_size = 32 << 10;
+std::int64_t position_count(const xc_layout& layout);
 
-/// A rectangle of a copy's elements.
-struct Tile {
-  SourceGrid source;
-  DestinationGrid destination;
-  std::int64_t rows;
-  std::int64_t columns;
-  std::int64_t first_index;
-  std::int64_t row_index_stride;
-  std::int64_t column_index_stride;
+constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
-  std::int64_t index_at(std::int64_t row, std::int64_t column) const {
-    return first_index + row * row_index_stride + column * column_index_stride;
-  }
-  std::int64_t lowest_index() const {
-    return index_at(row_index_stride < 0 ? rows - 1 : 0, column_index_stride < 0 ? columns - 1 : 0);
+/// The axis along which these strides are shortest, of those that move at all. It is the last axis
+/// unless the operand is transposed.
+std::int64_t densest_axis(const xc_layout& layout, const std::int64_t* strides);
+
+/// A number that changes by strides over a rectangle: an offset, or an index.
+struct Ramp {
+  std::int64_t first;
+  std::int64_t row_stride;
+  std::int64_t column_stride;
+
+  std::int64_t at(std::int64_t row, std::int64_t column) const {
+    return first + row * row_stride + column * column_stride;
   }
 };
 
-/// A copy of any rank, cut into tiles that fit the scratch space.
-///
-/// A tile's columns run along the destination's innermost axis. Its rows run along the source's,
-/// if that is another, so that a transpose reads and writes whole cache lines; and else along the
-/// next axis out, so that short rows are handled many at a time.
+/// A rectangle of a layout's positions. Its columns run along the last axis.
+struct Tile {
+  const xc_layout* layout;
+  const std::int64_t* corner;  ///< Its first position.
+  std::int64_t row_axis;       ///< Negative if the layout has only one axis.
+  std::int64_t rows;
+  std::int64_t columns;
+
+  std::int64_t size() const { return rows * columns; }
+
+  Ramp ramp(std::int64_t origin, const std::int64_t* strides) const {
+    for (std::int64_t k = 0; k < layout->rank; ++k) origin += corner[k] * strides[k];
+    return {origin, row_axis < 0 ? 0 : strides[row_axis], strides[layout->rank - 1]};
+  }
+  template <class Byte>
+  Grid<Byte> grid(const xc_operand& operand) const {
+    const Ramp offsets = ramp(operand.offset, operand.strides);
+    return {static_cast<Byte*>(operand.handle) + offsets.first, offsets.row_stride,
+            offsets.column_stride};
+  }
+  /// Whether the whole tile is one contiguous run of an operand's elements.
+  template <class Strides>
+  bool is_packed(const Strides& strides, std::int64_t element_size) const {
+    return strides.column_stride == element_size &&
+           (rows == 1 || strides.row_stride == columns * element_size);
+  }
+
+  Ramp indices() const { return ramp(layout->index_origin, layout->index_strides); }
+
+  std::int64_t lowest_index() const {
+    const Ramp index = indices();
+    return index.at(index.row_stride < 0 ? rows - 1 : 0, index.column_stride < 0 ? columns - 1 : 0);
+  }
+
+  /// Calls `visit(row, column, index)` along each row from its lowest index up, and goes on to the
+  /// next row when that returns false.
+  template <class Visit>
+  void search(const Visit& visit) const {
+    const Ramp index = indices();
+    for (std::int64_t i = 0; i < rows; ++i) {
+      const std::int64_t row = index.row_stride < 0 ? rows - 1 - i : i;
+      for (std::int64_t j = 0; j < columns; ++j) {
+        const std::int64_t column = index.column_stride < 0 ? columns - 1 - j : j;
+        if (!visit(row, column, index.at(row, column))) break;
+      }
+    }
+  }
+};
+
+/// How to cut a layout into tiles.
+struct Cut {
+  /// The most positions in a tile, at least `cache_line`.
+  std::int64_t area;
+  /// The axis that rows run along. The last axis stands for the one before it, so that short rows
+  /// are handled many at a time. Any other makes the tiles square, so that a transpose reads and
+  /// writes whole cache lines.
+  std::int64_t row_axis;
+  /// The first tile of each row is narrower by this many columns, fewer than `cache_line`.
+  std::int64_t skew = 0;
+};
+
+/// A layout of any rank, cut into numbered tiles.
 class Tiling {
  public:
-  /// Contiguous rows need no scratch space, and are cut into runs of `run_length` elements.
-  Tiling(const xc_copy& copy, std::int64_t run_length);
+  using Position = std::array<std::int64_t, XC_MAX_RANK>;
+
+  Tiling(const xc_layout& layout, const Cut& cut);
 
   std::int64_t size() const { return size_; }
+  /// The shape that no tile exceeds, at the layout's first position.
+  Tile largest() const;
 
   /// Calls `visit` on the tiles numbered from `begin` up to `end`.
   template <class Visit>
   void for_each(std::int64_t begin, std::int64_t end, const Visit& visit) const {
-    Position position;
-    seek(position, begin);
-    for (std::int64_t number = begin; number < end; ++number, step(position)) {
-      visit(tile_at(position));
-    }
+    Position corner;
+    seek(corner, begin);
+    for (std::int64_t number = begin; number < end; ++number, step(corner)) visit(tile_at(corner));
   }
 
  private:
   struct Axis {
+    std::int64_t number;
     std::int64_t extent;
     std::int64_t stretch;  ///< How much of it a tile takes.
-    std::int64_t source_stride;
-    std::int64_t destination_stride;
-    std::int64_t index_stride;
+    std::int64_t skew;
+
+    std::int64_t tiles() const { return divide_up(extent + skew, stretch); }
+    std::int64_t end_of_tile(std::int64_t start) const;
   };
-  using Position = std::array<std::int64_t, XC_MAX_RANK + 2>;
 
-  void seek(Position& position, std::int64_t number) const;
-  void step(Position& position) const;
-  Tile tile_at(const Position& position) const;
+  std::span<const Axis> axes() const { return std::span(axes_).first(layout_.rank); }
+  void seek(Position& corner, std::int64_t number) const;
+  void step(Position& corner) const;
+  Tile tile_at(const Position& corner) const;
 
-  const std::byte* source_;
-  std::byte* destination_;
-  std::int64_t index_origin_;
-  std::array<Axis, XC_MAX_RANK + 2> axes_;  ///< The columns, the rows, then outward.
-  std::size_t rank_ = 0;
+  const xc_layout& layout_;
+  std::array<Axis, XC_MAX_RANK> axes_;  ///< The columns, the rows, then outward.
   std::int64_t size_ = 1;
 };
 

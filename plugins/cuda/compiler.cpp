@@ -71,7 +71,8 @@ Compiler Compiler::find(const std::vector<std::string>& candidates, int architec
 }
 
 Compiler::Compiler(const std::string& library, int architecture) : api_{SharedLibrary(library)} {
-  options_ = {architecture_option(architecture), "--std=c++17", "--fmad=false", "--ftz=false"};
+  options_ = {architecture_option(architecture), "--std=c++17", "--fmad=false", "--ftz=false",
+              "--device-as-default-execution-space"};
 
   int major = 0;
   int minor = 0;

@@ -1,17 +1,15 @@
 #include "driver.hpp"
 
-#include "embedded/prelude.hpp"
 #include "memory.hpp"
 #include "program.hpp"
 #include "queue.hpp"
+#include "target.hpp"
 
 namespace crosscast::cuda {
 
 Driver::Driver(const DriverApi& api, const Hardware& hardware,
                const std::vector<std::string>& nvrtc_libraries)
-    : hardware_(hardware),
-      context_(api, hardware.device),
-      target_{.prelude = std::string(embedded::prelude)} {
+    : hardware_(hardware), context_(api, hardware.device), target_(kernel_target()) {
   try {
     compiler_ = Compiler::find(nvrtc_libraries, hardware.architecture);
     target_.compiler = compiler_->identity();

@@ -11,7 +11,7 @@ if(NOT CROSSCAST_OPENCL OR NOT OpenCL_FOUND)
   return()
 endif()
 
-crosscast_add_plugin(
+crosscast_ship_plugin(
   opencl
   driver.cpp
   platform.cpp
@@ -19,7 +19,7 @@ crosscast_add_plugin(
   program.cpp
   queue.cpp
   status.cpp)
-crosscast_ship_plugin(opencl)
+crosscast_embed(crosscast_opencl language ${CMAKE_CURRENT_SOURCE_DIR}/language.cl)
 crosscast_embed(crosscast_opencl prelude ${CMAKE_CURRENT_SOURCE_DIR}/prelude.cl)
 target_compile_definitions(crosscast_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(crosscast_opencl PRIVATE crosscast_kit OpenCL::OpenCL)

@@ -5,7 +5,10 @@
 #include <mutex>
 #include <utility>
 
+#include "crosscast/sdk/operation_table.hpp"
+#include "embedded/language.hpp"
 #include "embedded/prelude.hpp"
+#include "kit/text.hpp"
 #include "program.hpp"
 #include "queue.hpp"
 
@@ -16,6 +19,29 @@ using kit::MemoryKind;
 
 void require(bool condition, const char* problem) {
   if (!condition) throw sdk::Failure(XC_INVALID_ARGUMENT, problem);
+}
+
+std::string language() {
+  kit::Text text;
+  for (const sdk::Format& format : sdk::formats) {
+    const std::string_view lane = sdk::dialect_name(format.id);
+    if (lane.empty() || format.id == XC_BOOL) continue;
+    for (const int lanes : {2, 3, 4, 8, 16}) {
+      text << "#define make_" << lane << lanes << " (" << lane << lanes << ")\n";
+    }
+  }
+  text << embedded::language;
+  return text.str();
+}
+
+std::string options_for(cl_device_id device, const Capabilities& capabilities) {
+  std::string options = "-cl-std=CL1.2 -w";
+  if (capabilities.flush_to_zero) options += " -cl-denorms-are-zero";
+  if ((device_info<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) &
+       CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+    options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  }
+  return options;
 }
 
 kit::Target target_of(cl_device_id device, const Capabilities& capabilities,
@@ -33,7 +59,12 @@ kit::Target target_of(cl_device_id device, const Capabilities& capabilities,
           .compiler = compiler + "\n" + options,
           .is_serial = capabilities.is_serial,
           .max_group_size = static_cast<int>(std::min<std::size_t>(group_size, 1024)),
-          .cache_size = device_info<cl_long>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE)};
+          .cache_size = device_info<cl_long>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
+          .language = language(),
+          .has_double = capabilities.has_double,
+          .pads_vectors = true,
+          .max_parameter_size = static_cast<std::int64_t>(
+              device_info<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE))};
 }
 
 class Driver final : public kit::Driver {
@@ -42,8 +73,7 @@ class Driver final : public kit::Driver {
       : context_(std::move(context)),
         device_(device),
         own_queue_(new_queue()),
-        options_(capabilities.flush_to_zero ? "-cl-std=CL1.2 -w -cl-denorms-are-zero"
-                                            : "-cl-std=CL1.2 -w"),
+        options_(options_for(device, capabilities)),
         target_(target_of(device, capabilities, options_)) {}
 
   const kit::Target& target() const override { return target_; }
@@ -60,7 +90,7 @@ class Driver final : public kit::Driver {
     check(clEnqueueMigrateMemObjects(own_queue_.get(), 1, &handle,
                                      CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr),
           "clEnqueueMigrateMemObjects");
-    check(clFinish(own_queue_.get()), "clFinish");
+    check_wait(clFinish(own_queue_.get()), "clFinish");
     return buffer.release();
   }
 

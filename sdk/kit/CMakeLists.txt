@@ -3,6 +3,13 @@ add_library(
   crosscast_kit STATIC
   device.cpp
   disk_cache.cpp
+  expressions/compute_source.cpp
+  expressions/evaluate.cpp
+  expressions/extension.cpp
+  expressions/pass.cpp
+  expressions/scan.cpp
+  expressions/sort.cpp
+  expressions/source.cpp
   kernel_source.cpp
   launches.cpp
   memory_pool.cpp
@@ -13,6 +20,7 @@ crosscast_compile_options(crosscast_kit)
 target_include_directories(crosscast_kit PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(crosscast_kit PUBLIC crosscast::sdk Threads::Threads)
 
-foreach(name axes convert copy dense float_codec misfit rules strided transposed)
+foreach(name axes convert copy dense evaluate float_codec misfit operators pass reduce rules scan
+        search sort strided transposed)
   crosscast_embed(crosscast_kit ${name} ${CMAKE_CURRENT_SOURCE_DIR}/kernels/${name}.cl)
 endforeach()

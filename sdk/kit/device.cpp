@@ -1,6 +1,7 @@
 #include "kit/device.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace crosscast::kit {
 
@@ -50,6 +51,11 @@ void Device::on_queue(xc_stream* given, const Work& work) {
     work(stream.queue());
     if (given == nullptr) stream.queue().finish();
   });
+}
+
+void Device::in_workspace(const std::function<void(Workspace&)>& work) {
+  std::optional<Workspace> workspace;  // It is out here to outlive the wait that follows a failure.
+  on_queue(nullptr, [&](Queue& queue) { work(workspace.emplace(*context_, queue)); });
 }
 
 void Device::upload(const xc_transfer& transfer) {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <vector>
 
 #include "kit/context.hpp"
+#include "kit/expressions/workspace.hpp"
 #include "kit/process.hpp"
 #include "kit/stream.hpp"
 
@@ -27,6 +29,9 @@ class Device final : public sdk::Device {
 
   /// A copy whose destination is on this device. Returns XC_OK or XC_DOES_NOT_FIT.
   xc_status copy(const xc_copy& copy);
+
+  /// Runs work to its end, on a queue of the device's own.
+  void in_workspace(const std::function<void(Workspace&)>& work);
 
   /// Throws in a forked child.
   Context& context();

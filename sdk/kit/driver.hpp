@@ -89,6 +89,15 @@ struct Target {
   bool is_serial = false;
   int max_group_size = 256;
   std::int64_t cache_size = 0;  ///< A serial target's largest cache, in bytes.
+
+  /// The source that comes before and after a program which computes, and gives it the language of
+  /// docs/functions.md.
+  std::string language;
+  std::string language_end;
+  bool has_double = true;
+  /// Whether the language aligns a short vector to its size, and stores 3 lanes as 4.
+  bool pads_vectors = false;
+  std::int64_t max_parameter_size = 4096;  ///< In bytes, of all that one kernel takes.
 };
 
 /// One open device. It outlives its memory, programs, queues and markers.

@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <functional>
-#include <sstream>
 
 #include "crosscast/sdk/dtype_table.hpp"
 #include "embedded/axes.hpp"
@@ -16,6 +15,7 @@
 #include "embedded/rules.hpp"
 #include "embedded/strided.hpp"
 #include "embedded/transposed.hpp"
+#include "kit/text.hpp"
 
 namespace crosscast::kit {
 namespace {
@@ -25,41 +25,28 @@ using sdk::Format;
 
 constexpr std::array<std::string_view, 4> mode_names{"checked", "exact", "saturate", "unchecked"};
 
-/// Source text, whose numbers do not depend on the program's locale.
-class Text : public std::ostringstream {
- public:
-  Text() { imbue(std::locale::classic()); }
-
-  template <class Value>
-  void define(std::string_view name, Value value) {
-    *this << "#define XC_";
-    for (const char c : name) *this << static_cast<char>(c >= 'a' ? c - 'a' + 'A' : c);
-    *this << ' ' << value << '\n';
+/// One column of the dtype table, as a function. The values are the bytes of two constants, which
+/// folds away when the dtype is a constant too, and is little code when it is not.
+template <class Fact>
+void define_fact(Text& text, std::string_view name, const Fact& fact) {
+  std::array<std::uint64_t, 2> words{};
+  for (const Format& format : sdk::formats) {
+    words.at(format.id / 8) |= static_cast<std::uint64_t>(std::invoke(fact, format))
+                               << format.id % 8 * 8;
   }
-
-  /// One column of the dtype table, as a function. The values are the bytes of two constants, which
-  /// folds away when the dtype is a constant too, and is little code when it is not.
-  template <class Fact>
-  void define_fact(std::string_view name, const Fact& fact) {
-    std::array<std::uint64_t, 2> words{};
-    for (const Format& format : sdk::formats) {
-      words.at(format.id / 8) |= static_cast<std::uint64_t>(std::invoke(fact, format))
-                                 << format.id % 8 * 8;
-    }
-    *this << "XC_FUNCTION int xc_" << name << "(int dtype) {\n  return (uchar)((dtype < 8 ? "
-          << words[0] << "ul : " << words[1] << "ul) >> (dtype & 7) * 8);\n}\n";
-  }
-};
+  text << "XC_FUNCTION int xc_" << name << "(int dtype) {\n  return (uchar)((dtype < 8 ? "
+       << words[0] << "ul : " << words[1] << "ul) >> (dtype & 7) * 8);\n}\n";
+}
 
 void write_tables(Text& text) {
   for (const Format& format : sdk::formats) text.define(format.name, format.id);
   for (const xc_mode mode : sdk::modes) text.define("mode_" + std::string(mode_names[mode]), mode);
-  text.define_fact("bits", &Format::bits);
-  text.define_fact("digits", &Format::digits);
-  text.define_fact("mantissa_bits", &Format::mantissa_bits);
-  text.define_fact("is_float", &Format::is_float);
-  text.define_fact("is_signed", &Format::is_signed);
-  text.define_fact("has_infinity", &Format::has_infinity);
+  define_fact(text, "bits", &Format::bits);
+  define_fact(text, "digits", &Format::digits);
+  define_fact(text, "mantissa_bits", &Format::mantissa_bits);
+  define_fact(text, "is_float", &Format::is_float);
+  define_fact(text, "is_signed", &Format::is_signed);
+  define_fact(text, "has_infinity", &Format::has_infinity);
 }
 
 std::string_view unsigned_type(xc_dtype dtype) {
@@ -76,12 +63,17 @@ int most_lanes(const Target& target, Kind kind, xc_dtype from, xc_dtype to) {
   return kind == Kind::transposed ? std::min(lanes, 4) : lanes;
 }
 
+int group_size_for(const Target& target, int local_bytes) {
+  if (target.is_serial) return 1;
+  const int largest = std::min({target.max_group_size, 256, (16 << 10) / local_bytes});
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(largest)));
+}
+
 KernelShape shape_of(const Target& target, const KernelKey& key) {
   // OpenCL promises 32 KiB of local memory, which 64 × 65 elements of 8 bytes would pass.
   const int tile = sdk::format_of(key.to).size() == 8 ? 32 : 64;
   if (target.is_serial) return {.group_size = 1, .steps = 1 << 14, .tile = tile};
-  const auto largest = static_cast<unsigned>(std::min(target.max_group_size, 256));
-  return {.group_size = static_cast<int>(std::bit_floor(largest)), .steps = 4, .tile = tile};
+  return {.group_size = group_size_for(target), .steps = 4, .tile = tile};
 }
 
 std::string scalar_source(const Target& target) {
@@ -120,6 +112,10 @@ std::string kernel_source(const Target& target, const KernelKey& key) {
   if (key.kind == Kind::dense) return text.str() += embedded::dense;
   text << embedded::axes << (key.kind == Kind::strided ? embedded::strided : embedded::transposed);
   return text.str();
+}
+
+std::string computing_source(const Target& target, std::string_view program) {
+  return scalar_source(target).append(target.language).append(program).append(target.language_end);
 }
 
 std::string to_string(const KernelKey& key) {

@@ -41,11 +41,15 @@ struct KernelShape {
 
 /// The most lanes that a kind of kernel takes: as many as give the wider side 128-bit accesses.
 int most_lanes(const Target& target, KernelKey::Kind kind, xc_dtype from, xc_dtype to);
+/// A power of two, at which work items that take so much local memory each stay within 16 KiB.
+int group_size_for(const Target& target, int local_bytes = 1);
 KernelShape shape_of(const Target& target, const KernelKey& key);
 
 /// The prelude and the scalar rules, which end in xc_convert.
 std::string scalar_source(const Target& target);
 std::string kernel_source(const Target& target, const KernelKey& key);
+/// All that the compiler needs for a program from expressions/.
+std::string computing_source(const Target& target, std::string_view program);
 
 /// "dense float32 to float16, checked, 4 lanes"
 std::string to_string(const KernelKey& key);

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "crosscast/sdk/dtype_table.hpp"
+#include "kit/division.hpp"
 
 namespace crosscast::kit {
 namespace {
@@ -75,8 +76,6 @@ std::vector<std::byte> bytes_of(const Parameters& parameters) {
   return {bytes.begin(), bytes.end()};
 }
 
-std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
-
 std::int64_t size_of(const xc_operand& operand) { return sdk::format_of(operand.dtype).size(); }
 
 /// Innermost first.
@@ -109,12 +108,10 @@ std::vector<Axis> merged(const std::vector<Axis>& axes) {
 
 /// With n below 2^31, n / extent is (mul_hi(n, multiplier) + n) >> shift.
 NarrowAxis narrowed(const Axis& axis) {
-  const auto extent = static_cast<std::uint64_t>(axis.extent);
-  const auto shift = static_cast<std::uint32_t>(std::bit_width(extent - 1));
-  const std::uint64_t multiplier = (((std::uint64_t{1} << shift) - extent) << 32) / extent + 1;
+  const Reciprocal reciprocal(axis.extent);
   return {static_cast<std::int32_t>(axis.extent), static_cast<std::int32_t>(axis.source_stride),
-          static_cast<std::int32_t>(axis.destination_stride),
-          static_cast<std::uint32_t>(multiplier), shift};
+          static_cast<std::int32_t>(axis.destination_stride), reciprocal.multiplier,
+          reciprocal.shift};
 }
 
 WideAxis widened(const Axis& axis) {

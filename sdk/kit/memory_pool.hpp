@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <list>
 #include <map>
+#include <memory>
 #include <mutex>
 
 #include "kit/driver.hpp"
@@ -21,6 +22,15 @@ class MemoryPool {
   /// Gives all idle memory back to the driver before it fails with XC_OUT_OF_MEMORY.
   void* allocate(MemoryKind kind, std::int64_t size);
   void release(MemoryKind kind, void* handle) noexcept;
+
+  struct Return {
+    MemoryPool* pool;
+    MemoryKind kind;
+    void operator()(void* handle) const { pool->release(kind, handle); }
+  };
+  using Loan = std::unique_ptr<void, Return>;
+  /// As `allocate`, for memory that releases itself.
+  Loan borrow(MemoryKind kind, std::int64_t size) { return {allocate(kind, size), {this, kind}}; }
 
  private:
   struct Block {

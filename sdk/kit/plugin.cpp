@@ -6,6 +6,7 @@
 #include "kit/device.hpp"
 #include "kit/disk_cache.hpp"
 #include "kit/driver.hpp"
+#include "kit/expressions/extension.hpp"
 
 namespace crosscast::kit {
 namespace {
@@ -196,6 +197,7 @@ constexpr xc_native native{
 const void* Plugin::extension(std::string_view name) noexcept {
   if (name == XC_EXTENSION_STREAMS) return &streams;
   if (name == XC_EXTENSION_NATIVE) return &native;
+  if (name == XC_EXTENSION_EXPRESSIONS) return &expressions;
   return nullptr;
 }
 

@@ -18,6 +18,8 @@ class ProgramCache {
 
   /// A thread that compiles holds up only those that want the same program.
   const Program& get(const KernelKey& key);
+  /// For a program from expressions/. The name is for the log.
+  const Program& get(std::string_view name, std::string program);
 
  private:
   struct Slot {
@@ -25,13 +27,16 @@ class ProgramCache {
     std::unique_ptr<Program> program;
   };
 
-  std::unique_ptr<Program> build(const KernelKey& key) const;
+  template <class Key, class Build>
+  const Program& get(std::map<Key, Slot>& slots, Key key, const Build& build);
+  std::unique_ptr<Program> build(const std::string& name, const std::string& source) const;
 
   Driver& driver_;
   const DiskCache& disk_;
   sdk::Host host_;
   std::mutex mutex_;
-  std::map<KernelKey, Slot> slots_;
+  std::map<KernelKey, Slot> copies_;
+  std::map<std::string, Slot> computations_;
 };
 
 }  // namespace crosscast::kit

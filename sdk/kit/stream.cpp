@@ -15,16 +15,12 @@ constexpr std::size_t slot_count = 256;
 }  // namespace
 
 Stream::Stream(Context& context, std::unique_ptr<Queue> queue)
-    : context_(context),
-      queue_(std::move(queue)),
-      report_(nullptr, {&context.memory, MemoryKind::device}),
-      slots_(nullptr, {&context.memory, MemoryKind::pinned}) {}
+    : context_(context), queue_(std::move(queue)) {}
 
 void Stream::prepare_reports() {
   if (report_) return;
-  if (!slots_)
-    slots_.reset(context_.memory.allocate(MemoryKind::pinned, slot_count * sizeof(Report)));
-  Block report(context_.memory.allocate(MemoryKind::device, sizeof(Report)), report_.get_deleter());
+  if (!slots_) slots_ = context_.memory.borrow(MemoryKind::pinned, slot_count * sizeof(Report));
+  MemoryPool::Loan report = context_.memory.borrow(MemoryKind::device, sizeof(Report));
   queue_->upload(&(slot(next_number_) = Report()), {report.get()}, sizeof(Report));
   report_ = std::move(report);
 }

@@ -33,13 +33,6 @@ class Stream : public sdk::Object<xc_stream> {
   void wait(Event& event);
 
  private:
-  struct ReleaseToPool {
-    MemoryPool* pool;
-    MemoryKind kind;
-    void operator()(void* handle) const { pool->release(kind, handle); }
-  };
-  using Block = std::unique_ptr<void, ReleaseToPool>;
-
   struct AwaitedReport {
     std::uint64_t number;
     xc_misfit* misfit;
@@ -58,8 +51,8 @@ class Stream : public sdk::Object<xc_stream> {
 
   Context& context_;
   std::unique_ptr<Queue> queue_;
-  Block report_;  ///< On the device. The queue's order lets every copy use the same one.
-  Block slots_;   ///< Pinned: a ring of reports on their way to the host.
+  MemoryPool::Loan report_;  ///< On the device. The queue's order lets every copy use the same one.
+  MemoryPool::Loan slots_;   ///< Pinned: a ring of reports on their way to the host.
   std::uint64_t next_number_ = 0;
 
   std::mutex mutex_;  ///< An event may be waited for while another thread queues.

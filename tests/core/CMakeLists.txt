@@ -15,6 +15,9 @@ crosscast_add_test(
           copy/pipeline_test.cpp
           copy/planner_test.cpp
           copy/plugin_dtype_test.cpp
+          expression/building_test.cpp
+          expression/running_test.cpp
+          function/function_test.cpp
           runtime/config_test.cpp
           runtime/runtime_test.cpp
           stream/stream_test.cpp

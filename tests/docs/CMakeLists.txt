@@ -14,4 +14,6 @@ function(test_examples name page)
   target_compile_options(docs_${name}_test PRIVATE -O0 -Wno-shadow -Wno-unused)
 endfunction()
 
+test_examples(expressions docs/expressions.md)
+test_examples(functions docs/functions.md)
 test_examples(typed_views docs/typed-views.md)

@@ -13,6 +13,13 @@ void add_environment_cases(Cases& cases, Depth depth);
 void add_layout_cases(Cases& cases, Depth depth);
 void add_fill_cases(Cases& cases);
 void add_large_cases(Cases& cases);
+void add_stream_cases(Cases& cases);
+void add_expression_cases(Cases& cases);
+void add_function_cases(Cases& cases);
+void add_reduction_cases(Cases& cases, Depth depth);
+void add_scan_cases(Cases& cases, Depth depth);
+void add_sort_cases(Cases& cases, Depth depth);
+void add_builtin_cases(Cases& cases, Depth depth);
 void add_huge_cases(Cases& cases);
 
 /// The casts whose values are checked at a depth, with those of one pair of dtypes together.

@@ -1,15 +1,21 @@
 // The whole C++ API. See docs/arrays.md.
 #pragma once
 
+#include "crosscast/algorithms.hpp"
 #include "crosscast/array.hpp"
+#include "crosscast/builtins.hpp"
 #include "crosscast/config.hpp"
 #include "crosscast/copy.hpp"
 #include "crosscast/creation.hpp"
 #include "crosscast/device.hpp"
 #include "crosscast/dims.hpp"
 #include "crosscast/dtype.hpp"
+#include "crosscast/dual_function.hpp"
 #include "crosscast/element.hpp"
 #include "crosscast/error.hpp"
+#include "crosscast/evaluate.hpp"
+#include "crosscast/expression.hpp"
+#include "crosscast/function.hpp"
 #include "crosscast/mode.hpp"
 #include "crosscast/native.hpp"
 #include "crosscast/runtime.hpp"

@@ -52,6 +52,16 @@ struct MapOptions {
   bool writable = false;    ///< Writes go to the file.
 };
 
+/// What a runtime has done since it was made. See docs/embedding.md.
+struct Counters {
+  std::int64_t bytes_copied = 0;      ///< Written by copy entries, on the host or on a device.
+  std::int64_t bytes_uploaded = 0;    ///< From the host to devices.
+  std::int64_t bytes_downloaded = 0;  ///< From devices to the host.
+  /// Copies that went through staging chunks, and computations that a device left to the CPU.
+  std::int64_t staged_routes = 0;
+  std::int64_t kernels_compiled = 0;  ///< Without those that the kernel cache had.
+};
+
 /// A set of backends, and the registry of what they can do.
 ///
 /// It is a shared handle, safe to use from many threads, and independent of any other Runtime. Its
@@ -77,6 +87,7 @@ class CROSSCAST_API Runtime {
   std::vector<Device> devices() const;
   /// Starts nothing.
   std::vector<BackendStatus> backends() const;
+  Counters counters() const;
 
   /// As parse_dtype, but it also knows the plugins' dtypes.
   DType dtype(std::string_view name) const;

@@ -7,6 +7,7 @@
 
 #include "backend/sink.hpp"
 #include "crosscast/error.hpp"
+#include "runtime/runtime_state.hpp"
 #include "values/dtype_catalog.hpp"
 #include "values/names.hpp"
 
@@ -53,7 +54,8 @@ class Registration {
                        .register_copy = &call<&Registration::add_entry>,
                        .option = &option,
                        .log = &log,
-                       .extension = [](const xc_host*, const char*) -> const void* { return {}; }},
+                       .extension = [](const xc_host*, const char*) -> const void* { return {}; },
+                       .report_compilation = &report_compilation},
                       &backend_,
                       this};
   }
@@ -106,10 +108,20 @@ class Registration {
   }
 
   static void log(const xc_host* host, xc_log_level level, const char* message) noexcept {
+    write_log(*host_of(host).backend, LogLevel{level}, ": ", message);
+  }
+
+  static void report_compilation(const xc_host* host, const char* what) noexcept {
     const Backend& backend = *host_of(host).backend;
+    backend.environment_.runtime.tally().add(&Counters::kernels_compiled, 1);
+    write_log(backend, LogLevel::info, ": compiled ", what);
+  }
+
+  static void write_log(const Backend& backend, LogLevel level, const char* lead,
+                        const char* message) noexcept {
     if (!backend.environment_.log) return;
     try {
-      backend.environment_.log(LogLevel{level}, backend.name() + ": " + text_or_empty(message));
+      backend.environment_.log(level, backend.name() + lead + text_or_empty(message));
     } catch (...) {  // NOLINT(bugprone-empty-catch)
       // A lost message must not fail the plugin's work.
     }

@@ -57,6 +57,7 @@ class Backend {
   Backend(const BackendConfig& config, xc_plugin_init init, const Environment& environment);
 
   const std::string& name() const { return config_.name; }
+  RuntimeState& runtime() const { return environment_.runtime; }
   int priority() const { return config_.priority; }
   const xc_plugin& plugin() const { return instance_.plugin; }
   /// Null if the plugin lacks the extension.

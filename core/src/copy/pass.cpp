@@ -4,6 +4,7 @@
 
 #include "copy/pipeline.hpp"
 #include "runtime/runtime_state.hpp"
+#include "values/names.hpp"
 
 namespace crosscast::detail {
 namespace {
@@ -42,6 +43,7 @@ Misfit Pass::run(const Memory& source, const Memory& destination) const {
     const Step& step = route->steps.front();
     const Entry* declined = nullptr;
     if (route->is_staged()) {
+      runtime_.note_staging([route] { return join(route->describe(), "; "); });
       declined = run_pipeline(runtime_, *route, source, destination, layout_, misfit);
     } else if (!run_step(step, source, destination, layout_, misfit)) {
       declined = step.entry;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "backend/sink.hpp"
+#include "runtime/runtime_state.hpp"
 
 namespace crosscast::detail {
 namespace {
@@ -43,6 +44,12 @@ void* viewed_handle(const Station& station, const ContainerView& view, const Mem
   return view.apply(station.place.device_handle(), memory.handle);
 }
 
+std::int64_t bytes_written(const Step& step, const Layout& layout) {
+  std::int64_t size = step.to.dtype.size();
+  for (const Axis& axis : layout.axes) size *= axis.extent;
+  return size;
+}
+
 bool run_entry(const Step& step, const Memory& source, const Memory& destination,
                const Layout& layout, Misfit& misfit, xc_stream* stream) {
   const Entry& entry = *step.entry;
@@ -70,7 +77,10 @@ bool run_entry(const Step& step, const Memory& source, const Memory& destination
   misfit.dtype = step.from.dtype;
   Sink sink;
   const xc_status status = entry.copy(entry.context, &copy, &sink);
-  if (status == XC_OK || (status == XC_DOES_NOT_FIT && misfit.found())) return true;
+  if (status == XC_OK || (status == XC_DOES_NOT_FIT && misfit.found())) {
+    entry.backend->runtime().tally().add(&Counters::bytes_copied, bytes_written(step, layout));
+    return true;
+  }
   if (status == XC_DECLINED) return false;
   sink.fail(
       status, step.device() != nullptr ? step.device()->name() : entry.backend->name(),
@@ -79,8 +89,7 @@ bool run_entry(const Step& step, const Memory& source, const Memory& destination
 
 void run_transfer(const Step& step, const Memory& source, const Memory& destination,
                   const Layout& layout, xc_stream* stream) {
-  std::int64_t size = step.from.dtype.size();
-  for (const Axis& axis : layout.axes) size *= axis.extent;
+  const std::int64_t size = bytes_written(step, layout);
   if (step.kind == Step::Kind::upload) {
     auto* host = static_cast<std::byte*>(viewed_handle(step.from, *step.from_view, source));
     transfer(step.kind, step.to.place, destination.handle, layout.destination_offset, size,
@@ -113,6 +122,8 @@ void transfer(Step::Kind direction, const Place& place, void* handle, std::int64
   Sink sink;
   sink.check((uploads ? plugin.upload : plugin.download)(&bytes, &sink), place.device->name(),
              uploads ? "upload" : "download");
+  place.device->runtime().tally().add(
+      uploads ? &Counters::bytes_uploaded : &Counters::bytes_downloaded, size);
 }
 
 }  // namespace crosscast::detail

@@ -81,7 +81,7 @@ Array reduce_as(const Expression& values, DType dtype, const Combiner& combiner)
   const Engine engine = engine_of(device);
   if (engine.reduce(graph, {graph.shape}, combiner, result.mutable_data())) return result;
 
-  const Engine host = engine.fallback();
+  const Engine host = engine.stage("a reduction");
   std::vector<std::byte> partials;
   Staging(graph, host.device()).run([&](const Graph& chunk, const Part& part) {
     if (!host.reduce(chunk, part, combiner, result.mutable_data())) host.refuse();
@@ -137,7 +137,7 @@ Array scan(const Expression& values, const Expression* initial,
   const Array result = is_temporary ? source : empty_like(source);
   const Engine engine = engine_of(source.device());
   if (source.size() > 0 && !engine.scan(source, result, combiner, start_bytes)) {
-    const Engine fallback = engine.fallback();
+    const Engine fallback = engine.stage("a scan");
     const Array staged = source.to(host);
     if (!fallback.scan(staged, staged, combiner, start_bytes)) fallback.refuse();
     copy(staged, result);
@@ -163,7 +163,7 @@ std::vector<Array> sort_with(const Expression& keys, const std::optional<Array>&
 
   const Engine engine = engine_of(inputs[0].device());
   if (inputs[0].size() > 0 && !engine.sort(inputs, outputs, comparator)) {
-    const Engine host = engine.fallback();
+    const Engine host = engine.stage("a sort");
     std::vector<Array> staged;
     for (Array& input : inputs) {
       input = input.to(host.device());

@@ -33,6 +33,13 @@ Engine Engine::fallback() const {
   return Engine(host);
 }
 
+Engine Engine::stage(std::string_view work) const {
+  const Engine host = fallback();
+  device_.runtime().note_staging(
+      [&] { return std::string(work) + " from " + device_.name() + " to the CPU"; });
+  return host;
+}
+
 void Engine::refuse() const {
   throw Error(ErrorCode::no_route,
               std::string("no backend can compute this: what a device does not take goes to the "

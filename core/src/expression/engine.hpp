@@ -29,6 +29,8 @@ class Engine {
 
   /// The CPU's, which takes what this one does not. Throws Error if this is that one.
   Engine fallback() const;
+  /// The same, for work that is about to run there, which it counts: "a sort".
+  Engine stage(std::string_view work) const;
   /// For a caller that has nowhere else to turn.
   [[noreturn]] void refuse() const;
 

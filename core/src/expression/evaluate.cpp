@@ -18,7 +18,7 @@ namespace {
 
 void run_graph(const Engine& engine, const Graph& graph) {
   if (engine.evaluate(graph, {graph.shape})) return;
-  const Engine host = engine.fallback();
+  const Engine host = engine.stage("an expression");
   Staging(graph, host.device()).run([&host](const Graph& chunk, const Part& part) {
     if (!host.evaluate(chunk, part)) host.refuse();
   });

@@ -37,6 +37,8 @@ std::vector<Device> Runtime::devices() const {
 
 std::vector<BackendStatus> Runtime::backends() const { return state_->statuses(); }
 
+Counters Runtime::counters() const { return state_->tally().total(); }
+
 DType Runtime::dtype(std::string_view name) const {
   if (const auto builtin = detail::find_builtin_dtype(name)) return *builtin;
   const std::string key = detail::lower_case(name);

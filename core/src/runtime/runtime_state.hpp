@@ -12,6 +12,7 @@
 #include "backend/loader.hpp"
 #include "crosscast/runtime.hpp"
 #include "runtime/registry.hpp"
+#include "runtime/tally.hpp"
 
 namespace crosscast::detail {
 
@@ -31,6 +32,13 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
   DeviceState& keep(std::unique_ptr<DeviceState> device);
   void warn(const std::string& message) const {
     if (log_) log_(LogLevel::warning, message);
+  }
+  Tally& tally() { return tally_; }
+  /// Counts a staged route, and logs what `describe` gives if anyone listens.
+  template <class Describe>
+  void note_staging(const Describe& describe) {
+    tally_.add(&Counters::staged_routes, 1);
+    if (log_) log_(LogLevel::debug, "staged: " + describe());
   }
 
   /// Starts every enabled backend, and gives those that run, in the config's order.
@@ -61,6 +69,7 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
   Slot& slot_named(std::string_view name);
   DeviceState& best_device();
 
+  Tally tally_;
   Loader loader_;
   Backend::Log log_;
   std::string default_device_;

@@ -344,6 +344,8 @@ typedef struct xc_host {
   void (*log)(const struct xc_host* host, xc_log_level level, const char* message);
   /* Gives an optional table by name, or NULL. The table lives as long as the host. */
   const void* (*extension)(const struct xc_host* host, const char* name);
+  /* Counts a run of a compiler, and logs "compiled " and `what`. It works whenever `log` does. */
+  void (*report_compilation)(const struct xc_host* host, const char* what);
 } xc_host;
 
 typedef xc_status (*xc_plugin_init)(const xc_host* host, xc_sink* sink);

@@ -89,7 +89,7 @@ typedef struct xc_node {
 } xc_node;
 
 /* One pass over the positions of a layout. Its axes are sorted by the strides of the first operand
- * that is stored to, or else loaded, which are not negative.
+ * that is stored to, or else of one that is loaded, which are not negative.
  *
  * STOREs come last, and a position's must not show in its LOADs: an operand that is stored to may
  * be the very elements of one that is loaded. Memory that is written overlaps nothing else. */

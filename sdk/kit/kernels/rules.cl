@@ -55,7 +55,7 @@ XC_FUNCTION XC_WORD XC_SIZED(xc_integer_to_integer)(XC_WORD value, int from, int
 // Requires a destination no wider than the word.
 XC_FUNCTION XC_WORD XC_SIZED(xc_real_to_integer)(XC_WORD real, int to, int mode, uint* misfit) {
   const int mantissa_bits = xc_mantissa_bits(XC_REAL);
-  const int spare_bits = mantissa_bits > xc_digits(to) ? mantissa_bits - xc_digits(to) : 0;
+  const int spare_bits = (mantissa_bits > xc_digits(to)) * (mantissa_bits - xc_digits(to));
   const XC_WORD one = (XC_WORD)xc_power_of_two(0, XC_REAL);
   // The smallest magnitudes that are out of range, on each side of zero.
   const XC_WORD too_high = (XC_WORD)xc_power_of_two(xc_digits(to), XC_REAL);

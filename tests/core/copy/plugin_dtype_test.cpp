@@ -175,3 +175,13 @@ TEST_CASE_METHOD(Acme, "any backend moves a plugin's dtype without knowing it") 
   constant.set({1}, 7);
   CHECK(to_string(constant) == "[70000,     7, 70000] (acme.uint24[3] on " + device.name() + ")");
 }
+
+TEST_CASE_METHOD(Acme, "an expression reads a plugin's dtype as its carrier, and can write it") {
+  const xc::Array fixed = xc::from_values(cpu, {1.5, 100.0}, fixed16);
+  CHECK((fixed * 2).dtype() == xc::float32);
+  CHECK(xc::sum(fixed).as<double>() == 101.5);
+  CHECK(misfit_of([&] { fixed *= 2; }).index() == xc::Dims{1});
+  fixed /= 2;
+  CHECK(fixed.to_vector<double>() == std::vector{0.75, 50.0});
+  CHECK_ERROR(invalid_argument, "assign it to an array", xc::cast(fixed + 1, fixed16));
+}

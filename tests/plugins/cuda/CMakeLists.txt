@@ -1,19 +1,13 @@
-# The real plugin on a real GPU. The GPU bundle carries this program too.
-add_executable(conform conform.cpp)
-crosscast_compile_options(conform)
-target_link_libraries(conform PRIVATE crosscast::conformance)
-set_target_properties(conform PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-add_dependencies(conform crosscast_plugins)
-
 if(NOT TARGET crosscast_cuda)
   crosscast_skip_test(cuda_gpu "the CUDA plugin is not built")
   crosscast_skip_test(cuda_toolkit "the CUDA plugin is not built")
   return()
 endif()
 
-add_test(NAME cuda_gpu COMMAND conform cuda --depth quick)
-set_tests_properties(cuda_gpu PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT_MODIFICATION
-                                         "CROSSCAST_CONFIG=unset:")
+# The real plugin on a real GPU.
+add_test(NAME cuda_gpu COMMAND crosscast_cli conform --device cuda --depth quick)
+set_tests_properties(cuda_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "^crosscast: the backend .cuda."
+                                         ENVIRONMENT_MODIFICATION "CROSSCAST_CONFIG=unset:")
 
 # The rest needs no GPU, but more of the toolkit than the plugin does.
 set(library_dirs ${CROSSCAST_CUDA_INCLUDE_DIR}/../lib64 ${CROSSCAST_CUDA_INCLUDE_DIR}/../lib)

@@ -133,9 +133,12 @@ class Host {
     return std::stoll(*text);
   }
 
-  /// Unlike the rest, this works for as long as the plugin lives.
+  // Unlike the rest, these two work for as long as the plugin lives.
   void log(xc_log_level level, const std::string& message) const {
     table_->log(table_, level, message.c_str());
+  }
+  void report_compilation(const std::string& what) const {
+    table_->report_compilation(table_, what.c_str());
   }
 
  private:

@@ -112,6 +112,14 @@ constexpr CastResult encode_integer(const ExactValue& value, const Format& to, x
 
 }  // namespace detail
 
+/// The nearest whole number, and the even one on a tie.
+constexpr ExactValue nearest_integer(ExactValue value) {
+  if (value.kind != ExactValue::Kind::finite || value.exponent >= 0) return value;
+  const detail::Split parts = detail::split(value.significand, -value.exponent);
+  const bool goes_up = parts.half && (parts.sticky || parts.whole % 2 != 0);
+  return {value.kind, value.negative, parts.whole + (goes_up ? 1 : 0), 0};
+}
+
 /// Converts a value as if it came from a float: `unchecked` saturates an integer destination.
 constexpr CastResult encode(const ExactValue& value, const Format& to, xc_mode mode) {
   if (to.is_float()) return detail::encode_float(value, to, mode);

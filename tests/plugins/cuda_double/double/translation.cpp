@@ -54,7 +54,9 @@ std::string without_ptx(std::string_view text) {
 std::string exports_of(std::string_view text) {
   constexpr std::string_view start = "__global__";
   constexpr std::string_view bounds = "__launch_bounds__(";
-  std::string result;
+  // Kernels that compute are in this namespace.
+  std::string result =
+      "namespace crosscast::dialect::user {}\nusing namespace crosscast::dialect::user;\n";
   while (text.find(start) != none) {
     take_until(text, start);
     std::string_view qualifiers = take_until(text, "void");

@@ -1,0 +1,100 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iostream>
+
+#include "commands.hpp"
+#include "conform/report.hpp"
+#include "conform/workers.hpp"
+#include "crosscast/error.hpp"
+#include "crosscast/formats/printable.hpp"
+
+namespace crosscast::cli {
+namespace {
+
+/// libcrosscast_acme.so is the backend "acme", and a file with another kind of name is "plugin".
+BackendConfig backend_for(const ConformArguments& arguments, const std::filesystem::path& file) {
+  constexpr std::string_view prefix = "libcrosscast_";
+  const std::string stem = file.stem();
+  BackendConfig backend{.name = stem.starts_with(prefix) ? stem.substr(prefix.size()) : "plugin",
+                        .path = std::filesystem::absolute(file),
+                        .required = true,
+                        .priority = 1};
+  for (const std::string& option : arguments.options) {
+    const std::size_t equals = option.find('=');
+    if (equals == std::string::npos) {
+      throw Error(ErrorCode::invalid_argument,
+                  "--option " + formats::in_quotes(option) + " must be NAME=VALUE");
+    }
+    backend.options[option.substr(0, equals)] = option.substr(equals + 1);
+  }
+  return backend;
+}
+
+Device open_device(Config config, const ConformArguments& arguments) {
+  if (!arguments.plugin) return Runtime(config).device(arguments.device.value_or(""));
+
+  const BackendConfig backend = backend_for(arguments, *arguments.plugin);
+  config.backends = {backend};
+  const Runtime runtime(config);
+  if (arguments.device) return runtime.device(*arguments.device);
+  for (const Device& device : runtime.devices()) {
+    if (device.info().backend == backend.name) return device;
+  }
+  return runtime.cpu();  // A plugin with no device has entries for host memory.
+}
+
+conformance::Options suite_options(const ConformArguments& arguments) {
+  conformance::Options options{.only = arguments.only,
+                               .skip = arguments.skip,
+                               .seed = arguments.seed,
+                               .include_huge = arguments.huge};
+  if (arguments.depth == "quick") options.depth = conformance::Depth::quick;
+  if (arguments.depth == "thorough") options.depth = conformance::Depth::thorough;
+  return options;
+}
+
+/// The arguments that decide what a case does.
+std::string command_for(const Settings& settings, const ConformArguments& arguments) {
+  std::string command = "crosscast conform";
+  const auto add = [&command](const char* flag, const std::optional<std::string>& value) {
+    if (value) command.append(" ").append(flag).append(" ").append(shell_word(*value));
+  };
+  add("--config", settings.config);
+  add("--plugin", arguments.plugin);
+  for (const std::string& option : arguments.options) add("--option", option);
+  add("--device", arguments.device);
+  add("--depth", arguments.depth);
+  add("--seed", std::to_string(arguments.seed));
+  return arguments.huge ? command + " --huge" : command;
+}
+
+}  // namespace
+
+ExitStatus run(const Settings& settings, const ConformArguments& arguments) {
+  const conformance::Options suite = suite_options(arguments);
+  if (arguments.list) {
+    for (const std::string& name : conformance::case_names(suite)) std::cout << name << '\n';
+    return ExitStatus::done;
+  }
+  if (!arguments.plugin && !arguments.device) {
+    throw Error(ErrorCode::invalid_argument, "say what to test: --plugin FILE or --device DEV");
+  }
+
+  const Config config = settings.load_config();
+  const bool shows_progress = ::isatty(STDERR_FILENO) != 0;
+  const Findings findings =
+      run_in_workers({.open_device = [&] { return open_device(config, arguments); },
+                      .suite = suite,
+                      .jobs = arguments.jobs,
+                      .timeout = std::chrono::seconds(arguments.timeout)},
+                     [shows_progress](std::size_t done, std::size_t all) {
+                       if (shows_progress) std::cerr << '\r' << done << " of " << all << " cases";
+                     });
+  if (shows_progress) std::cerr << "\r\033[K";
+  (arguments.json ? write_json : write_text)(std::cout, findings, command_for(settings, arguments));
+  return conforms(findings) ? ExitStatus::done : ExitStatus::refused;
+}
+
+}  // namespace crosscast::cli

@@ -1,0 +1,109 @@
+#include "conform/report.hpp"
+
+#include <algorithm>
+#include <array>
+#include <iomanip>
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+namespace crosscast::cli {
+namespace {
+
+using conformance::CaseResult;
+using conformance::Outcome;
+
+constexpr std::array outcomes{Outcome::native, Outcome::staged, Outcome::unsupported,
+                              Outcome::failed};
+constexpr std::size_t most_shown = 10;
+
+std::string group_of(const CaseResult& result) {
+  return result.name.substr(0, result.name.find('/'));
+}
+
+std::string repeating(const std::string& command, const CaseResult& result) {
+  return command + " --only " + shell_word(result.name);
+}
+
+void write_cases(std::ostream& out, const Findings& findings, Outcome outcome,
+                 const std::string& command) {
+  std::size_t count = 0;
+  for (const CaseResult& result : findings.results) {
+    if (result.outcome != outcome || ++count > most_shown) continue;
+    out << to_string(outcome) << ": " << result.name << "\n  " << result.reason
+        << "\n  to repeat it: " << repeating(command, result) << "\n\n";
+  }
+  if (count > most_shown)
+    out << count - most_shown << " more " << to_string(outcome) << "; --json gives all\n\n";
+}
+
+template <class Cell>
+void write_row(std::ostream& out, const std::string& title, const Cell& cell) {
+  out << std::left << std::setw(12) << title << std::right;
+  for (const Outcome outcome : outcomes) out << std::setw(13) << cell(outcome);
+  out << '\n';
+}
+
+}  // namespace
+
+bool conforms(const Findings& findings) {
+  return findings.results.size() == findings.selected &&
+         std::ranges::count(findings.results, Outcome::failed, &CaseResult::outcome) == 0;
+}
+
+void write_text(std::ostream& out, const Findings& findings, const std::string& command) {
+  const std::vector<CaseResult>& results = findings.results;
+  write_cases(out, findings, Outcome::failed, command);
+  write_cases(out, findings, Outcome::unsupported, command);
+
+  write_row(out, "", [](Outcome outcome) { return to_string(outcome); });
+  std::vector<std::string> groups;
+  for (const CaseResult& first : results) {
+    if (std::ranges::count(groups, group_of(first)) != 0) continue;
+    write_row(out, groups.emplace_back(group_of(first)), [&](Outcome outcome) {
+      return std::ranges::count_if(results, [&](const CaseResult& result) {
+        return result.outcome == outcome && group_of(result) == groups.back();
+      });
+    });
+  }
+  write_row(out, "all", [&](Outcome outcome) {
+    return std::ranges::count(results, outcome, &CaseResult::outcome);
+  });
+
+  if (results.size() < findings.selected) {
+    out << "\nAfter repeated crashes, " << findings.selected - results.size()
+        << " cases were not run.";
+  }
+  out << '\n'
+      << findings.device << " passed " << std::ranges::count_if(results, &CaseResult::passed)
+      << " of " << findings.selected << " cases.\n";
+}
+
+void write_json(std::ostream& out, const Findings& findings, const std::string& command) {
+  using Json = nlohmann::ordered_json;
+  Json report{{"device", findings.device}, {"conforms", conforms(findings)}};
+  for (const Outcome outcome : outcomes) {
+    report["counts"][std::string(to_string(outcome))] =
+        std::ranges::count(findings.results, outcome, &CaseResult::outcome);
+  }
+  report["counts"]["not_run"] = findings.selected - findings.results.size();
+  for (const CaseResult& result : findings.results) {
+    Json entry{{"name", result.name}, {"outcome", to_string(result.outcome)}};
+    if (!result.passed())
+      entry.update({{"reason", result.reason}, {"repeat", repeating(command, result)}});
+    report["cases"].push_back(std::move(entry));
+  }
+  out << report.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+}
+
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-./:=+").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return word + "'";
+}
+
+}  // namespace crosscast::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+
+#include "conform/workers.hpp"
+
+namespace crosscast::cli {
+
+/// Whether every selected case ran, and none failed.
+bool conforms(const Findings& findings);
+
+// `command` repeats the run; followed by --only and a name, it repeats one case.
+
+/// The first cases that did not pass, a table of outcomes for each group, and the verdict.
+void write_text(std::ostream& out, const Findings& findings, const std::string& command);
+void write_json(std::ostream& out, const Findings& findings, const std::string& command);
+
+/// As one word for a shell.
+std::string shell_word(const std::string& text);
+
+}  // namespace crosscast::cli

@@ -1,0 +1,33 @@
+// Runs conformance cases in child processes, so that a plugin which crashes or hangs is a result.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "crosscast/conformance/suite.hpp"
+
+namespace crosscast::cli {
+
+struct WorkerOptions {
+  /// Only the children call it: the parent loads no plugin and starts no thread.
+  std::function<Device()> open_device;
+  conformance::Options suite;
+  int jobs = 1;
+  std::chrono::seconds timeout;  ///< For one case.
+};
+
+struct Findings {
+  std::string device;  ///< "opencl:0 (its description)"
+  /// In the suite's order. A worker that has died three times leaves the rest of its cases out.
+  std::vector<conformance::CaseResult> results;
+  std::size_t selected = 0;
+};
+
+/// Calls `on_result` as results arrive. Throws Error if no case is selected, or if the device does
+/// not open.
+Findings run_in_workers(const WorkerOptions& options,
+                        const std::function<void(std::size_t done, std::size_t all)>& on_result);
+
+}  // namespace crosscast::cli

@@ -1,0 +1,53 @@
+// Evaluations that are under test, and so count toward a case's outcome.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "case.hpp"
+#include "crosscast/creation.hpp"
+#include "crosscast/evaluate.hpp"
+#include "crosscast/runtime.hpp"
+
+namespace crosscast::conformance {
+
+/// Whether the device says that float32 arithmetic may take a subnormal for zero.
+inline bool flushes_subnormals(const Device& device) {
+  const std::vector<std::string>& features = device.info().features;
+  return std::find(features.begin(), features.end(), "flushes_subnormals") != features.end();
+}
+
+/// Gives what `work` does, and notes whether any of it was staged.
+template <class Work>
+auto under_test(Context& context, const Work& work) {
+  const Runtime runtime = context.device.runtime();
+  const std::int64_t before = runtime.counters().staged_routes;
+  auto result = work();
+  if (runtime.counters().staged_routes != before) context.was_staged = true;
+  return result;
+}
+
+inline ExpressionPlan plan(Context& context, const std::vector<Output>& outputs) {
+  ExpressionPlan planned(outputs);
+  if (planned.is_staged()) context.was_staged = true;
+  return planned;
+}
+
+/// In one pass, each into a new array of its own dtype. They must have one shape.
+inline std::vector<Array> compute_all(Context& context, const std::vector<Expression>& values) {
+  std::vector<Output> outputs;
+  std::vector<Array> arrays;
+  for (const Expression& value : values) {
+    arrays.push_back(empty(context.device, value.shape(), value.dtype()));
+    outputs.push_back({arrays.back(), value});
+  }
+  plan(context, outputs).run();
+  return arrays;
+}
+
+inline Array compute(Context& context, const Expression& value) {
+  return compute_all(context, {value}).front();
+}
+
+}  // namespace crosscast::conformance

@@ -1,0 +1,181 @@
+#include "crosscast/dlpack.hpp"
+
+#include <memory>
+#include <span>
+
+#include "array/foreign.hpp"
+#include "crosscast/error.hpp"
+#include "crosscast/native.hpp"
+#include "dlpack/structures.hpp"
+
+namespace crosscast {
+namespace {
+
+namespace dlpack = detail::dlpack;
+
+[[noreturn]] void refuse(std::string_view action, const std::string& why) {
+  throw Error(ErrorCode::invalid_argument, "cannot " + std::string(action) + " by DLPack: " + why);
+}
+
+dlpack::TypeCode code_of(DType dtype) {
+  if (dtype == bfloat16) return dlpack::brain_float;
+  if (dtype == float8_e4m3fn) return dlpack::e4m3fn;
+  if (dtype == float8_e5m2) return dlpack::e5m2;
+  if (dtype == bool_) return dlpack::boolean;
+  if (dtype.kind() == DTypeKind::floating_point) return dlpack::ieee_float;
+  return dtype.kind() == DTypeKind::signed_integer ? dlpack::signed_integer
+                                                   : dlpack::unsigned_integer;
+}
+
+/// A tensor, with all that it points to.
+template <class Managed>
+class Exported {
+ public:
+  static Managed* make(const Array& array, const std::optional<Stream>& consumer) {
+    auto* self = new Exported(array.dtype().lanes() > 1 ? array.as_lanes() : array, consumer);
+    self->managed_.context = self;
+    self->managed_.deleter = [](Managed* managed) {
+      const std::unique_ptr<Exported> owner(static_cast<Exported*>(managed->context));
+      owner->wait_for_consumer();
+    };
+    return &self->managed_;
+  }
+
+ private:
+  Exported(const Array& array, std::optional<Stream> consumer)
+      : array_(array), consumer_(std::move(consumer)), shape_(array.shape()) {
+    const DType dtype = array.dtype();
+    if (!dtype.is_builtin()) refuse("export", "it has no type " + std::string(dtype.name()));
+    const auto [device_type, device_number] = dlpack_device(array);
+    const NativeMemory memory = array.native();
+    std::byte* first =
+        array.size() > 0 ? static_cast<std::byte*>(memory.handle) + memory.offset : nullptr;
+    if (!detail::is_aligned(reinterpret_cast<std::uintptr_t>(first), shape_, array.byte_strides(),
+                            dtype.alignment())) {
+      refuse("export", "the elements are misaligned; clone the array first");
+    }
+    for (const std::int64_t stride : array.byte_strides())
+      strides_.push_back(stride / dtype.size());
+    // Several libraries ignore a byte offset, so there is none.
+    managed_.tensor = {.data = first,
+                       .device_type = device_type,
+                       .device_number = device_number,
+                       .rank = array.rank(),
+                       .type_code = code_of(dtype),
+                       .bits = static_cast<std::uint8_t>(8 * dtype.size()),
+                       .lanes = 1,
+                       .shape = shape_.data(),
+                       .strides = strides_.data()};
+  }
+
+  void wait_for_consumer() const noexcept {
+    try {
+      if (consumer_) consumer_->wait();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+      // A deleter can tell no one, and work that has failed is over too.
+    }
+  }
+
+  Array array_;
+  std::optional<Stream> consumer_;
+  Dims shape_;
+  Dims strides_;
+  Managed managed_{};
+};
+
+template <class Managed>
+std::shared_ptr<Managed> take_over(void* tensor) {
+  if (tensor == nullptr) refuse("import", "the tensor is null");
+  return {static_cast<Managed*>(tensor), [](Managed* managed) {
+            if (managed->deleter != nullptr) managed->deleter(managed);
+          }};
+}
+
+DType dtype_in(const dlpack::Tensor& tensor) {
+  for (const DType dtype : builtin_dtypes) {
+    if (code_of(dtype) == tensor.type_code && 8 * dtype.size() == tensor.bits && tensor.lanes > 0)
+      return dtype;
+  }
+  refuse("import", "there is no dtype for the type code " + std::to_string(tensor.type_code) +
+                       " with " + std::to_string(tensor.bits) + " bits");
+}
+
+Array import_tensor(const Runtime& runtime, const dlpack::Tensor& tensor, Owner owner,
+                    const std::optional<Stream>& producer) {
+  if (tensor.rank < 0 || tensor.rank > max_rank || (tensor.rank > 0 && tensor.shape == nullptr)) {
+    refuse("import", "the tensor has no valid shape");
+  }
+  const DType dtype = dtype_in(tensor);
+  Dims shape = std::span(tensor.shape, tensor.rank);
+  Dims strides;
+  if (tensor.strides != nullptr) strides = std::span(tensor.strides, tensor.rank);
+  if (tensor.lanes > 1) {  // The lanes become a last axis.
+    for (std::int64_t& stride : strides) {
+      if (__builtin_mul_overflow(stride, tensor.lanes, &stride))
+        refuse("import", "a stride overflows");
+    }
+    if (tensor.strides != nullptr) strides.push_back(1);
+    shape.push_back(tensor.lanes);
+  }
+  strides = detail::strides_in_bytes(shape, std::move(strides), dtype);
+  void* first =
+      reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(tensor.data) + tensor.byte_offset);
+
+  if (producer) producer->wait();
+  if (tensor.device_type == dlpack::cpu || tensor.device_type == dlpack::cuda_host) {
+    return runtime.wrap_bytes(first, dtype, shape, strides, std::move(owner));
+  }
+  if (tensor.device_type != dlpack::cuda && tensor.device_type != dlpack::cuda_managed) {
+    refuse("import", "the device type " + std::to_string(tensor.device_type) +
+                         " is neither the host nor CUDA");
+  }
+  return wrap_native(
+      runtime.device("cuda:" + std::to_string(tensor.device_number)), first, dtype, shape,
+      {.byte_strides = strides,
+       .container = tensor.device_type == dlpack::cuda ? "cuda.device" : "cuda.managed",
+       .owner = std::move(owner)});
+}
+
+}  // namespace
+
+std::pair<int, int> dlpack_device(const Array& array) {
+  const std::string& container = array.container();
+  if (container == "host" || container == "mapped_file") return {dlpack::cpu, 0};
+  if (container == "cuda.pinned") return {dlpack::cuda_host, 0};
+  if (container != "cuda.device" && container != "cuda.managed") {
+    refuse("export", "the memory is " + container + "; copy the array to the host first");
+  }
+  const std::string name = array.device().name();
+  return {container == "cuda.device" ? dlpack::cuda : dlpack::cuda_managed,
+          std::stoi(name.substr(name.rfind(':') + 1))};
+}
+
+DLManagedTensorVersioned* to_dlpack(const Array& array, const std::optional<Stream>& consumer) {
+  dlpack::Versioned* managed = Exported<dlpack::Versioned>::make(array, consumer);
+  managed->flags = array.is_writable() ? 0 : dlpack::read_only_flag;
+  return reinterpret_cast<DLManagedTensorVersioned*>(managed);
+}
+
+DLManagedTensor* to_legacy_dlpack(const Array& array, const std::optional<Stream>& consumer) {
+  if (!array.is_writable())
+    refuse("export", "before 1.0 it has no read-only tensors; clone the array first");
+  return reinterpret_cast<DLManagedTensor*>(Exported<dlpack::Legacy>::make(array, consumer));
+}
+
+Array from_dlpack(const Runtime& runtime, DLManagedTensorVersioned* tensor,
+                  const std::optional<Stream>& producer) {
+  const auto managed = take_over<dlpack::Versioned>(tensor);
+  if (managed->major != 1) {
+    refuse("import", "the tensor is of version " + std::to_string(managed->major) + ", not 1");
+  }
+  const Array array = import_tensor(runtime, managed->tensor, managed, producer);
+  return (managed->flags & dlpack::read_only_flag) != 0 ? array.read_only() : array;
+}
+
+Array from_dlpack(const Runtime& runtime, DLManagedTensor* tensor,
+                  const std::optional<Stream>& producer) {
+  const auto managed = take_over<dlpack::Legacy>(tensor);
+  return import_tensor(runtime, managed->tensor, managed, producer);
+}
+
+}  // namespace crosscast

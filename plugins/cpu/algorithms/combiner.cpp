@@ -1,0 +1,114 @@
+// Without a kernel of its own an operation has only its elementwise loop, so each algorithm here
+// works by halving: every call of the loop combines many independent pairs.
+#include "algorithms/combiner.hpp"
+
+#include <array>
+#include <cstring>
+#include <utility>
+
+#include "crosscast/sdk/plugin.hpp"
+#include "simd/loops.hpp"
+
+namespace crosscast::cpu {
+namespace {
+
+xc_host_loop builtin_loop(std::int64_t target, std::uint64_t kind, xc_dtype dtype) {
+  if (kind == XC_COMBINE_ADD) return find_loop(target, "add", dtype, 0);
+  if (kind == XC_COMBINE_MIN) return find_loop(target, "min", dtype, 0);
+  return kind == XC_COMBINE_MAX ? find_loop(target, "max", dtype, 0) : nullptr;
+}
+
+}  // namespace
+
+Combiner::Combiner(std::int64_t target, std::uint64_t kind, xc_dtype dtype, xc_host_loop function)
+    : loop_(kind == XC_COMBINE_FUNCTION ? function : builtin_loop(target, kind, dtype)) {
+  if (loop_ == nullptr) {
+    throw sdk::Failure(XC_DECLINED, "the CPU plugin cannot combine this dtype in this way");
+  }
+  size_ = element_size(dtype);
+  mover_ = Mover(target, size_);
+  fold_ = fold_kernel(target, static_cast<xc_combiner>(kind), dtype);
+  if (kind == XC_COMBINE_ADD) running_sum_ = running_sum_kernel(dtype);
+}
+
+void Combiner::combine(const std::byte* left, const std::byte* right, std::int64_t count,
+                       std::byte* results) const {
+  const std::array<void*, 2> arguments{const_cast<std::byte*>(left), const_cast<std::byte*>(right)};
+  if (count > 0) loop_(count, arguments.data(), results);
+}
+
+void Combiner::copy(const std::byte* source, std::int64_t count, std::byte* destination) const {
+  std::memcpy(destination, source, count * size_);
+}
+
+void Combiner::fold(const std::byte* values, std::int64_t count, std::byte* scratch,
+                    std::byte* result) const {
+  if (fold_ != nullptr) {
+    fold_(values, count, scratch);
+    return copy(scratch, 1, result);
+  }
+  std::byte* partials = scratch;
+  std::byte* spare = scratch + count * size_;
+  while (count > 1) {
+    const std::int64_t half = count / 2;
+    combine(values, values + half * size_, half, partials);
+    if (count % 2 != 0) copy(values + 2 * half * size_, 1, partials + half * size_);
+    count -= half;
+    values = partials;
+    std::swap(partials, spare);
+  }
+  copy(values, 1, result);
+}
+
+/// Parts the values into those at even and at odd places, and combines neighbours. `pairs` may be
+/// `values`.
+void Combiner::pair_up(const std::byte* values, std::int64_t count, std::byte* evens,
+                       std::byte* odds, std::byte* pairs) const {
+  const std::int64_t half = count / 2;
+  mover_(values, 2 * size_, evens, size_, count - half);
+  mover_(values + size_, 2 * size_, odds, size_, half);
+  combine(evens, odds, half, pairs);
+}
+
+void Combiner::fold_in_order(const std::byte* values, std::int64_t count, std::byte* scratch,
+                             std::byte* result) const {
+  if (running_sum_ != nullptr) return fold(values, count, scratch, result);  // Addition commutes.
+  std::byte* evens = scratch;
+  std::byte* odds = evens + count * size_;
+  std::byte* pairs = odds + count * size_;
+  while (count > 1) {
+    const std::int64_t half = count / 2;
+    pair_up(values, count, evens, odds, pairs);
+    if (count % 2 != 0) copy(evens + half * size_, 1, pairs + half * size_);
+    count -= half;
+    values = pairs;
+  }
+  copy(values, 1, result);
+}
+
+void Combiner::scan(const std::byte* carry, const std::byte* values, std::int64_t count,
+                    std::byte* scratch, std::byte* results) const {
+  if (running_sum_ != nullptr) return running_sum_(carry, values, count, results);
+  copy(values, count, results);
+  if (carry != nullptr) combine(carry, values, 1, results);
+  scan_in_place(results, count, scratch);
+}
+
+/// The scan of the pairs gives the odd places, and one more round the even ones. Each level keeps
+/// `count` values in scratch space, and uses half as many more for a moment.
+void Combiner::scan_in_place(std::byte* values, std::int64_t count, std::byte* scratch) const {
+  if (count < 2) return;
+  const std::int64_t half = count / 2;
+  std::byte* evens = scratch;
+  std::byte* pairs = evens + (count - half) * size_;
+  std::byte* rest = pairs + half * size_;
+  pair_up(values, count, evens, rest, pairs);
+  scan_in_place(pairs, half, rest);
+
+  const std::int64_t later_evens = count - half - 1;
+  combine(pairs, evens + size_, later_evens, rest);
+  mover_(pairs, size_, values + size_, 2 * size_, half);
+  mover_(rest, size_, values + 2 * size_, 2 * size_, later_evens);
+}
+
+}  // namespace crosscast::cpu

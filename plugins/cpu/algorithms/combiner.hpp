@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "algorithms/running_sum.hpp"
+#include "crosscast/abi_expressions.h"
+#include "elements.hpp"
+#include "simd/fold.hpp"
+
+namespace crosscast::cpu {
+
+/// An associative operation, over runs of aligned values that fit the cache. A run has at least one
+/// value, and how its values are grouped depends on their count alone. Requires the default
+/// floating-point environment.
+class Combiner {
+ public:
+  /// `function` is the loop of XC_COMBINE_FUNCTION. Throws XC_DECLINED for what it cannot combine.
+  Combiner(std::int64_t target, std::uint64_t kind, xc_dtype dtype, xc_host_loop function);
+
+  std::int64_t size() const { return size_; }
+  /// How many values' room `scratch` must have for a run of `count`.
+  static std::int64_t scratch_count(std::int64_t count) { return 3 * count; }
+
+  /// Combines a run pairwise, in any order.
+  void fold(const std::byte* values, std::int64_t count, std::byte* scratch,
+            std::byte* result) const;
+  /// The same, with earlier values on the left.
+  void fold_in_order(const std::byte* values, std::int64_t count, std::byte* scratch,
+                     std::byte* result) const;
+  /// Result k combines the value at `carry`, if that is not null, and values 0 to k.
+  void scan(const std::byte* carry, const std::byte* values, std::int64_t count, std::byte* scratch,
+            std::byte* results) const;
+
+ private:
+  void combine(const std::byte* left, const std::byte* right, std::int64_t count,
+               std::byte* results) const;
+  void copy(const std::byte* source, std::int64_t count, std::byte* destination) const;
+  void pair_up(const std::byte* values, std::int64_t count, std::byte* evens, std::byte* odds,
+               std::byte* pairs) const;
+  void scan_in_place(std::byte* values, std::int64_t count, std::byte* scratch) const;
+
+  std::int64_t size_;
+  xc_host_loop loop_;
+  Mover mover_;
+  FoldKernel fold_ = nullptr;
+  RunningSumKernel running_sum_ = nullptr;
+};
+
+}  // namespace crosscast::cpu

@@ -1,0 +1,50 @@
+// Each block is folded, then the blocks of each group, then the groups. A thread takes whole
+// groups, so the result does not depend on how they were shared out.
+#include "algorithms/reduce.hpp"
+
+#include <algorithm>
+
+#include "buffer.hpp"
+#include "expressions/frame.hpp"
+
+namespace crosscast::cpu {
+namespace {
+
+constexpr std::int64_t blocks_per_group = 16;
+
+}  // namespace
+
+xc_status reduce(Pass& pass, const Combiner& combiner, std::byte* result) {
+  const std::size_t last_step = pass.program.result.value();
+  const std::int64_t size = combiner.size();
+  const std::int64_t groups = divide_up(pass.blocks.size(), blocks_per_group);
+  const Buffer group_totals(groups, size);
+
+  pass.share(groups, [&](std::int64_t begin, std::int64_t end) {
+    Frame frame(pass);
+    const Buffer block_totals(blocks_per_group, size);
+    const Buffer scratch(
+        Combiner::scratch_count(std::max(pass.blocks.largest().size(), blocks_per_group)), size);
+    for (std::int64_t group = begin; group < end; ++group) {
+      const std::int64_t first = group * blocks_per_group;
+      std::int64_t done = 0;
+      pass.blocks.for_each(first, std::min(first + blocks_per_group, pass.blocks.size()),
+                           [&](const Tile& block) {
+                             if (!frame.run(block)) return;
+                             combiner.fold(frame.values(last_step), block.size(), scratch.data(),
+                                           block_totals.data() + done++ * size);
+                           });
+      if (pass.failure.found()) continue;
+      combiner.fold(block_totals.data(), done, scratch.data(), group_totals.data() + group * size);
+    }
+  });
+
+  if (!pass.failure.found()) {
+    const DefaultFloatEnvironment environment;
+    const Buffer scratch(Combiner::scratch_count(groups), size);
+    combiner.fold(group_totals.data(), groups, scratch.data(), result);
+  }
+  return pass.status();
+}
+
+}  // namespace crosscast::cpu

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "crosscast/abi_expressions.h"
+#include "resources.hpp"
+
+namespace crosscast::cpu {
+
+/// `less` is the loop of the job's comparator, or null if it has none.
+void sort(const Resources& resources, const xc_sort& job, xc_host_loop less);
+
+}  // namespace crosscast::cpu

@@ -1,0 +1,162 @@
+#include "expressions/frame.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace crosscast::cpu {
+namespace {
+
+using Kind = Step::Kind;
+using Schedule = Step::Schedule;
+
+/// Rounded up, so that every register starts a cache line.
+std::int64_t register_length(const Pass& pass) {
+  return divide_up(pass.blocks.largest().size(), cache_line) * cache_line;
+}
+
+void write_ramp(const Ramp& ramp, const Tile& block, std::int64_t* values) {
+  const std::int64_t columns = block.columns;
+  for (std::int64_t row = 0; row < block.rows; ++row, values += columns) {
+    std::int64_t value = ramp.at(row, 0);
+    const std::int64_t stride = ramp.column_stride;
+    for (std::int64_t column = 0; column < columns; ++column, value += stride) {
+      values[column] = value;
+    }
+  }
+}
+
+}  // namespace
+
+Frame::Frame(Pass& pass)
+    : pass_(pass),
+      bytes_(pass.resources.target, XC_UINT8, XC_UINT8, XC_MODE_UNCHECKED),
+      scratch_(register_length(pass) * pass.program.register_bytes + pass.program.single_bytes, 1),
+      arguments_(pass.program.most_arguments) {
+  const std::vector<Step>& steps = pass.program.steps;
+  const std::int64_t length = register_length(pass);
+  std::byte* singles = scratch_.data() + length * pass.program.register_bytes;
+  const Tile block = pass.blocks.largest();
+  Tile position = block;
+  position.rows = position.columns = 1;
+
+  values_.reserve(steps.size());
+  repeated_.reserve(steps.size());
+  for (std::size_t number = 0; number < steps.size(); ++number) {
+    const Step& step = steps[number];
+    const bool is_single = step.schedule == Schedule::single;
+    values_.push_back(is_single ? singles + step.offset : scratch_.data() + length * step.offset);
+    if (step.schedule != Schedule::each_block) {
+      constants_fit_ = constants_fit_ && execute(number, is_single ? position : block);
+    } else if (pass.places[number] != Place::nowhere) {
+      repeated_.push_back(number);
+    }
+  }
+}
+
+Frame::~Frame() {
+  if (pass_.is_large) finish_streaming();
+}
+
+bool Frame::run(const Tile& block) {
+  if (pass_.failure.found() && pass_.failure.index() < block.lowest_index()) return false;
+  if (constants_fit_ &&
+      std::ranges::all_of(repeated_, [&](std::size_t step) { return execute(step, block); })) {
+    return true;
+  }
+  find_failure(block);
+  return false;
+}
+
+/// Runs the block again, one position at a time. Its inputs are intact, since it stopped ahead of
+/// its stores. No step ever sees the result of a cast that failed, which could be a wild subscript.
+void Frame::find_failure(const Tile& block) {
+  const std::vector<Step>& steps = pass_.program.steps;
+  block.search([&](std::int64_t row, std::int64_t column, std::int64_t index) {
+    if (index >= pass_.failure.index()) return false;
+    Tiling::Position corner;
+    std::copy_n(block.corner, block.layout->rank, corner.begin());
+    corner[block.layout->rank - 1] += column;
+    if (block.row_axis >= 0) corner[block.row_axis] += row;
+    const Tile position{block.layout, corner.data(), block.row_axis, 1, 1};
+
+    for (std::size_t k = 0; k < steps.size() && steps[k].kind != Kind::store; ++k) {
+      if (execute(k, position)) continue;
+      pass_.failure.report(index, steps[k], values_[steps[k].arguments[0]]);
+      return false;
+    }
+    return true;
+  });
+}
+
+bool Frame::execute(std::size_t number, const Tile& block) {
+  const Step& step = pass_.program.steps[number];
+  const Place place = pass_.places[number];
+  const std::int64_t count = block.size();
+  const auto argument = [&](std::size_t k) { return values_[step.arguments[k]]; };
+  std::byte*& result = values_[number];
+  if (place != Place::scratch) result = block.grid<std::byte>(*step.operand).first;
+
+  switch (step.kind) {
+    case Kind::scalar:
+      std::memcpy(result, &pass_.graph.nodes[step.node]->bits, step.size);
+      break;
+    case Kind::pointer:
+      result = first_byte(*step.operand);
+      break;
+    case Kind::load:
+      if (place == Place::scratch) {
+        step.mover(block.grid<const std::byte>(*step.operand),
+                   {result, block.columns * step.size, step.size}, block.rows, block.columns);
+      }
+      break;
+    case Kind::index:
+      write_ramp(block.ramp(step.operand->offset, step.operand->strides), block,
+                 reinterpret_cast<std::int64_t*>(result));
+      break;
+    case Kind::spread:
+      step.mover(argument(0), 0, result, step.size, count);
+      break;
+    case Kind::cast:
+      return place == Place::stream ? step.converter->stream(argument(0), result, count)
+                                    : step.converter->convert(argument(0), result, count);
+    case Kind::loop:
+      for (std::size_t k = 0; k < step.arguments.size(); ++k) arguments_[k] = argument(k);
+      step.loop(count, arguments_.data(), result);
+      break;
+    case Kind::pack: {
+      const std::int64_t lane_size = step.size / std::ssize(step.arguments);
+      for (std::size_t k = 0; k < step.arguments.size(); ++k) {
+        step.mover(argument(k), lane_size, result + k * lane_size, step.size, count);
+      }
+      break;
+    }
+    case Kind::lane:
+      step.mover(argument(0) + pass_.graph.nodes[step.node]->number * step.size,
+                 pass_.program.steps[step.arguments[0]].size, result, step.size, count);
+      break;
+    case Kind::store:
+      store(step, place, block);
+      break;
+  }
+  return true;
+}
+
+void Frame::store(const Step& step, Place place, const Tile& block) const {
+  const std::int64_t size = pass_.program.steps[step.arguments[0]].size;
+  const SourceGrid source{values_[step.arguments[0]], block.columns * size, size};
+  const DestinationGrid destination = block.grid<std::byte>(*step.operand);
+  const bool streams = place == Place::stream;
+  if (block.is_packed(destination, size)) {
+    const std::int64_t length = block.size() * size;
+    streams ? bytes_.stream(source.first, destination.first, length)
+            : bytes_.convert(source.first, destination.first, length);
+  } else if (streams) {
+    for (std::int64_t row = 0; row < block.rows; ++row) {
+      bytes_.stream(source.at(row, 0), destination.at(row, 0), source.row_stride);
+    }
+  } else {
+    step.mover(source, destination, block.rows, block.columns);
+  }
+}
+
+}  // namespace crosscast::cpu

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "buffer.hpp"
+#include "expressions/pass.hpp"
+
+namespace crosscast::cpu {
+
+/// One thread's registers for a pass, and the interpreter that works on them. Requires the default
+/// floating-point environment.
+class Frame {
+ public:
+  explicit Frame(Pass& pass);
+  Frame(const Frame&) = delete;
+  Frame& operator=(const Frame&) = delete;
+  ~Frame();
+
+  /// Returns false if a cast fails in this block or at a smaller index, and then the pass knows.
+  bool run(const Tile& block);
+  /// A step's values for the block that has just run.
+  const std::byte* values(std::size_t step) const { return values_[step]; }
+
+ private:
+  bool execute(std::size_t number, const Tile& block);
+  void store(const Step& step, Place place, const Tile& block) const;
+  void find_failure(const Tile& block);
+
+  Pass& pass_;
+  Converter bytes_;
+  Buffer scratch_;
+  std::vector<std::byte*> values_;     ///< For each step.
+  std::vector<std::size_t> repeated_;  ///< The steps that each block runs.
+  std::vector<void*> arguments_;
+  bool constants_fit_ = true;
+};
+
+}  // namespace crosscast::cpu

@@ -1,0 +1,79 @@
+#include "expressions/listing.hpp"
+
+#include <array>
+#include <string_view>
+
+namespace crosscast::cpu {
+namespace {
+
+using Kind = Step::Kind;
+
+std::string name_of(xc_dtype dtype) {
+  const std::string lane(lane_format(dtype).name);
+  return XC_LANE_COUNT(dtype) == 1 ? lane : lane + "x" + std::to_string(XC_LANE_COUNT(dtype));
+}
+
+std::string name_of_mode(xc_mode mode) {
+  constexpr std::array names{"checked", "exact", "saturate", "unchecked", "round_to_odd"};
+  return names.at(mode);
+}
+
+std::string action_of(const Step& step, const xc_node& node) {
+  const std::string number = std::to_string(node.number);
+  switch (step.kind) {
+    case Kind::scalar:
+      return "scalar";
+    case Kind::pointer:
+      return "address of operand " + number;
+    case Kind::load:
+      return "load operand " + number;
+    case Kind::index:
+      return "index";
+    case Kind::spread:
+      return "spread";
+    case Kind::cast:
+      return node.kind == XC_NODE_CAST ? name_of_mode(node.mode) + " cast" : "normalise";
+    case Kind::loop:
+      if (node.kind == XC_NODE_CALL) return std::string("call ") + node.function->symbol;
+      return node.operation + (node.number == 0 ? "" : "[" + number + "]");
+    case Kind::pack:
+      return "pack";
+    case Kind::lane:
+      return "lane " + number + " of";
+    case Kind::store:
+      break;
+  }
+  return "store to operand " + number;
+}
+
+std::string_view remark_on(const Step& step, Place place) {
+  if (step.schedule != Step::Schedule::each_block) return "once";
+  if (place == Place::stream) return "streamed to the output";
+  if (place == Place::nowhere) return "already there";
+  if (step.kind == Kind::load) return place == Place::operand ? "where it lies" : "gathered";
+  return place == Place::operand ? "straight to the output" : "";
+}
+
+}  // namespace
+
+std::string listing(const Pass& pass) {
+  const Tile block = pass.blocks.largest();
+  std::string text = "// blocks: " + std::to_string(pass.blocks.size()) + ", of up to " +
+                     std::to_string(block.rows) + " x " + std::to_string(block.columns) +
+                     " positions, with " + std::to_string(pass.program.register_bytes) +
+                     " bytes of registers for each position\n";
+  for (std::size_t number = 0; number < pass.program.steps.size(); ++number) {
+    const Step& step = pass.program.steps[number];
+    const xc_node& node = *pass.graph.nodes[step.node];
+    if (node.dtype != 0) text += name_of(node.dtype) + " v" + std::to_string(number) + " = ";
+    text += action_of(step, node);
+    for (const std::size_t argument : step.arguments) text += " v" + std::to_string(argument);
+    if (const std::string_view remark = remark_on(step, pass.places[number]); !remark.empty()) {
+      text.append("  // ").append(remark);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace crosscast::cpu

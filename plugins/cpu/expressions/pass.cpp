@@ -1,0 +1,156 @@
+#include "expressions/pass.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <span>
+
+#include "crosscast/sdk/operation_table.hpp"
+
+namespace crosscast::cpu {
+namespace {
+
+using Kind = Step::Kind;
+
+/// The bytes that a block's registers may take: half of a small first-level cache.
+constexpr std::int64_t register_budget = 16 << 10;
+/// A transposed block needs rows and columns of several cache lines each, so it gets a part of the
+/// second level.
+constexpr std::int64_t transposed_register_budget = 128 << 10;
+constexpr std::int64_t largest_block = 4096;
+
+/// Computing one value of a transcendental or a user function takes about as long as moving this
+/// many bytes.
+constexpr std::int64_t cost_of_a_function = 32;
+
+bool moves_elements(const Step& step) {
+  return step.schedule == Step::Schedule::each_block &&
+         (step.kind == Kind::load || step.kind == Kind::store);
+}
+
+std::int64_t times_positions(std::int64_t amount, const xc_layout& layout) {
+  std::int64_t product = 0;
+  const bool overflows = __builtin_mul_overflow(amount, position_count(layout), &product);
+  return overflows ? std::numeric_limits<std::int64_t>::max() : product;
+}
+
+std::int64_t traffic_per_position(const Program& program) {
+  std::int64_t bytes = 0;
+  for (const Step& step : program.steps) {
+    if (moves_elements(step)) bytes += element_size(step.operand->dtype);
+  }
+  return bytes;
+}
+
+std::int64_t work_per_position(const Program& program, const xc_graph& graph) {
+  std::int64_t work = 0;
+  for (const Step& step : program.steps) {
+    if (step.schedule != Step::Schedule::each_block || moves_elements(step)) continue;
+    const xc_node& node = *graph.nodes[step.node];
+    const bool is_slow =
+        step.kind == Kind::loop &&
+        (node.kind == XC_NODE_CALL || sdk::find_operation(node.operation)->ulps != 0);
+    work += is_slow ? cost_of_a_function : divide_up(step.size, 4);
+  }
+  return work;
+}
+
+std::uintptr_t address_of(const xc_operand& operand) {
+  return reinterpret_cast<std::uintptr_t>(operand.handle) + operand.offset;
+}
+
+std::int64_t choose_row_axis(const Program& program, const xc_layout& layout) {
+  const std::int64_t last = layout.rank - 1;
+  for (const Step& step : program.steps) {
+    if (!moves_elements(step)) continue;
+    const std::int64_t densest = densest_axis(layout, step.operand->strides);
+    if (densest != last) return densest;
+  }
+  // Two short inner axes would make blocks too small to pay for their steps.
+  if (last < 2 || layout.extents[last] * layout.extents[last - 1] >= cache_line) return last;
+  return std::max_element(layout.extents, layout.extents + last) - layout.extents;
+}
+
+/// What makes the blocks of the first output start at cache lines, so that all of it is streamed.
+std::int64_t choose_skew(const Program& program) {
+  const auto store = std::ranges::find(program.steps, Kind::store, &Step::kind);
+  if (store == program.steps.end()) return 0;
+  const auto past_line = static_cast<std::int64_t>(address_of(*store->operand) % cache_line);
+  return past_line / element_size(store->operand->dtype);
+}
+
+Cut choose_cut(const Program& program, const xc_layout& layout, bool is_large) {
+  const std::int64_t row_axis = choose_row_axis(program, layout);
+  const std::int64_t budget =
+      row_axis == layout.rank - 1 ? register_budget : transposed_register_budget;
+  const auto fitting = static_cast<std::int64_t>(
+      std::bit_floor<std::uint64_t>(budget / std::max<std::int64_t>(program.register_bytes, 1)));
+  return {.area = std::clamp(fitting, cache_line, largest_block),
+          .row_axis = row_axis,
+          .skew = is_large ? choose_skew(program) : 0};
+}
+
+bool is_aligned(const xc_operand& operand, const xc_layout& layout) {
+  std::uintptr_t bits = address_of(operand);
+  for (const std::int64_t stride : std::span(operand.strides, layout.rank)) bits |= stride;
+  return bits % lane_format(operand.dtype).size() == 0;
+}
+
+Place choose_place(const Pass& pass, const Step& step) {
+  if (step.schedule != Step::Schedule::each_block || step.operand == nullptr ||
+      step.kind == Kind::index) {
+    return Place::scratch;
+  }
+  const Tile block = pass.blocks.largest();
+  const Ramp strides = block.ramp(0, step.operand->strides);
+  const std::int64_t size = element_size(step.operand->dtype);
+  const bool is_packed = block.is_packed(strides, size);
+
+  if (step.kind == Kind::store) {
+    const std::size_t source = step.arguments[0];
+    if (pass.program.steps[source].operand == step.operand && !step.is_in_place &&
+        pass.places[source] != Place::scratch) {
+      return Place::nowhere;
+    }
+    const bool has_long_runs =
+        strides.column_stride == size &&
+        (is_packed ? block.size() : block.columns) * size >= shortest_streamed_run;
+    // The lines of an output that is also an input are in the cache already.
+    return pass.is_large && has_long_runs && !step.is_in_place ? Place::stream : Place::scratch;
+  }
+  if (!is_packed || !is_aligned(*step.operand, *pass.graph.layout)) return Place::scratch;
+  if (step.kind == Kind::load) {
+    // One store may overwrite it before another has read it, as in a swap.
+    return step.is_in_place && step.is_stored ? Place::scratch : Place::operand;
+  }
+  if (!pass.is_large) return Place::operand;
+  return step.kind == Kind::cast && step.uses == 1 ? Place::stream : Place::scratch;
+}
+
+}  // namespace
+
+void FirstFailure::report(std::int64_t index, const Step& cast, const std::byte* value) {
+  const std::scoped_lock lock(mutex_);
+  if (index >= index_) return;
+  index_ = graph_.misfit->index = index;
+  *graph_.failed_node = cast.node;
+  const std::int64_t argument = graph_.nodes[cast.node]->arguments[0];
+  std::memcpy(graph_.misfit->value, value, element_size(graph_.nodes[argument]->dtype));
+}
+
+Pass::Pass(const xc_graph& source, const Resources& shared,
+           const Program::FindFunction& find_function)
+    : graph(source),
+      resources(shared),
+      program(source, shared.target, find_function),
+      cost(times_positions(traffic_per_position(program) + work_per_position(program, source),
+                           *source.layout)),
+      is_large(times_positions(traffic_per_position(program), *source.layout) >=
+               shared.streaming_threshold),
+      blocks(*source.layout, choose_cut(program, *source.layout, is_large)),
+      failure(source) {
+  places.reserve(program.steps.size());
+  for (const Step& step : program.steps) places.push_back(choose_place(*this, step));
+}
+
+}  // namespace crosscast::cpu

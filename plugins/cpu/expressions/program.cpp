@@ -1,0 +1,255 @@
+#include "expressions/program.hpp"
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "crosscast/sdk/plugin.hpp"
+#include "simd/loops.hpp"
+
+namespace crosscast::cpu {
+namespace {
+
+using Kind = Step::Kind;
+using Schedule = Step::Schedule;
+
+/// Further constants are spread again for each block, so that they do not crowd the cache.
+constexpr int most_resident_registers = 8;
+
+[[noreturn]] void decline(const std::string& what) {
+  throw sdk::Failure(XC_DECLINED, "the CPU plugin cannot evaluate " + what);
+}
+
+bool writes_through_a_pointer(const xc_function& function) {
+  const std::span passing(function.passing, function.parameter_count);
+  return std::ranges::find(passing, XC_BY_POINTER) != passing.end();
+}
+
+/// Turns nodes into steps. A leaf gets its step when it is first needed, so that it holds a
+/// register for as short a time as can be.
+class Translator {
+ public:
+  Translator(const xc_graph& graph, std::int64_t target, const Program::FindFunction& find_function,
+             std::vector<Step>& steps)
+      : graph_(graph),
+        target_(target),
+        find_function_(find_function),
+        steps_(steps),
+        values_(graph.node_count) {}
+
+  /// Gives Program::result.
+  std::optional<std::size_t> translate() {
+    steps_.reserve(graph_.node_count + most_resident_registers);
+    std::vector<Step> stores;
+    for (std::int64_t number = 0; number < graph_.node_count; ++number) {
+      const xc_node& node = *graph_.nodes[number];
+      if (node.dtype != 0 && !sdk::is_builtin(XC_LANE_DTYPE(node.dtype))) {
+        decline("a dtype that is not built in");
+      }
+      values_[number].varies = varies(node);
+      if (node.kind == XC_NODE_STORE) {
+        stores.push_back(step_for(number));
+      } else if (node.argument_count > 0 || node.kind == XC_NODE_CALL) {
+        step_of(number);
+      }
+    }
+    for (Step& store : stores) add(std::move(store));
+
+    const std::int64_t last = graph_.node_count - 1;
+    if (last < 0 || graph_.nodes[last]->dtype == 0) return std::nullopt;
+    return block_of(last);
+  }
+
+ private:
+  struct Value {
+    bool varies = false;
+    std::optional<std::size_t> step;
+    std::optional<std::size_t> spread;
+  };
+
+  bool varies(const xc_node& node) const {
+    if (node.kind == XC_NODE_LOAD || node.kind == XC_NODE_INDEX) {
+      return std::ranges::any_of(
+          std::span(graph_.operands[node.number]->strides, graph_.layout->rank),
+          [](std::int64_t stride) { return stride != 0; });
+    }
+    return node.kind == XC_NODE_STORE ||
+           (node.kind == XC_NODE_CALL && writes_through_a_pointer(*node.function)) ||
+           std::ranges::any_of(std::span(node.arguments, node.argument_count),
+                               [this](std::int64_t argument) { return values_[argument].varies; });
+  }
+
+  std::size_t add(Step step) {
+    for (const std::size_t argument : step.arguments) ++steps_[argument].uses;
+    steps_.push_back(std::move(step));
+    return steps_.size() - 1;
+  }
+
+  /// It recurses no further than to a leaf, since all other arguments have their steps already.
+  std::size_t step_of(std::int64_t number) {
+    std::optional<std::size_t>& step = values_[number].step;
+    if (step) return *step;
+    std::size_t added = add(step_for(number));
+    if (steps_[added].kind == Kind::load && graph_.nodes[number]->dtype == XC_BOOL) {
+      added = add({.kind = Kind::cast,
+                   .schedule = steps_[added].schedule,
+                   .node = number,
+                   .size = 1,
+                   .arguments = {added},
+                   .converter = Converter(target_, XC_UINT8, XC_BOOL, XC_MODE_UNCHECKED)});
+    }
+    return step.emplace(added);
+  }
+
+  /// The step that has a node's value for each position of a block.
+  std::size_t block_of(std::int64_t number) {
+    const std::size_t step = step_of(number);
+    Value& value = values_[number];
+    if (value.varies || steps_[step].kind == Kind::pointer) return step;
+    if (value.spread) return *value.spread;
+    const bool is_resident = spreads_++ < most_resident_registers;
+    return value.spread.emplace(
+        add({.kind = Kind::spread,
+             .schedule = is_resident ? Schedule::resident : Schedule::each_block,
+             .node = number,
+             .size = steps_[step].size,
+             .arguments = {step},
+             .mover = Mover(target_, steps_[step].size)}));
+  }
+
+  Step step_for(std::int64_t number) {
+    const xc_node& node = *graph_.nodes[number];
+    const bool repeats = values_[number].varies;
+    Step step{.kind = Kind::loop,
+              .schedule = repeats ? Schedule::each_block : Schedule::single,
+              .node = number,
+              .size = element_size(node.dtype)};
+    step.arguments.reserve(node.argument_count);
+    for (const std::int64_t argument : std::span(node.arguments, node.argument_count)) {
+      step.arguments.push_back(repeats ? block_of(argument) : step_of(argument));
+    }
+
+    switch (node.kind) {
+      case XC_NODE_SCALAR:
+        step.kind = Kind::scalar;
+        break;
+      case XC_NODE_POINTER:
+      case XC_NODE_INDEX:
+        step.kind = node.kind == XC_NODE_INDEX ? Kind::index : Kind::pointer;
+        step.operand = graph_.operands[node.number];
+        break;
+      case XC_NODE_LOAD:
+      case XC_NODE_STORE:
+        step.kind = node.kind == XC_NODE_LOAD ? Kind::load : Kind::store;
+        step.operand = graph_.operands[node.number];
+        step.mover = Mover(target_, element_size(step.operand->dtype));
+        break;
+      case XC_NODE_CAST:
+        step.kind = Kind::cast;
+        step.converter.emplace(target_, graph_.nodes[node.arguments[0]]->dtype, node.dtype,
+                               node.mode);
+        break;
+      case XC_NODE_PACK:
+      case XC_NODE_LANE:
+        step.kind = node.kind == XC_NODE_PACK ? Kind::pack : Kind::lane;
+        step.mover = Mover(target_, lane_format(node.dtype).size());
+        break;
+      case XC_NODE_APPLY:
+        step.loop = find_loop(target_, node.operation, node.element, static_cast<int>(node.number));
+        if (step.loop == nullptr) decline(std::string("the operation ") + node.operation);
+        break;
+      case XC_NODE_CALL:
+        step.loop = find_function_(*node.function);
+        break;
+      default:
+        decline("a node of kind " + std::to_string(node.kind));
+    }
+    return step;
+  }
+
+  const xc_graph& graph_;
+  std::int64_t target_;
+  const Program::FindFunction& find_function_;
+  std::vector<Step>& steps_;
+  std::vector<Value> values_;
+  int spreads_ = 0;
+};
+
+/// Finds the outputs that are also inputs, and offers each of the others to the step that computes
+/// it.
+void connect_outputs(std::vector<Step>& steps) {
+  // Without a handle, as when a graph is only described, an operand can equal only itself.
+  const auto identity = [](const xc_operand& operand) -> const void* {
+    if (operand.handle == nullptr) return &operand;
+    return first_byte(operand);
+  };
+  std::map<const void*, Step*> stores;
+  for (Step& step : steps) {
+    if (step.kind == Kind::store) stores[identity(*step.operand)] = &step;
+  }
+  for (Step& step : steps) {
+    if (step.kind != Kind::load) continue;
+    const auto store = stores.find(identity(*step.operand));
+    if (store != stores.end()) step.is_in_place = store->second->is_in_place = true;
+  }
+  for (const Step& store : steps) {
+    if (store.kind != Kind::store) continue;
+    Step& source = steps[store.arguments[0]];
+    source.is_stored = true;
+    if (!store.is_in_place && source.schedule == Schedule::each_block &&
+        source.operand == nullptr) {
+      source.operand = store.operand;
+    }
+  }
+}
+
+/// A step's result never shares a register with one of its arguments.
+void assign_registers(Program& program) {
+  std::vector<Step>& steps = program.steps;
+  std::vector<std::int64_t> uses_left(steps.size());
+  std::map<std::int64_t, std::vector<std::int64_t>> free_by_size;
+  const auto release_if_dead = [&](std::size_t number) {
+    const Step& step = steps[number];
+    if (uses_left[number] == 0 && step.schedule == Schedule::each_block && step.size > 0 &&
+        number != program.result) {
+      free_by_size[step.size].push_back(step.offset);
+    }
+  };
+  const auto extend = [](std::int64_t& end, std::int64_t size) {
+    return std::exchange(end, end + size);
+  };
+
+  for (std::size_t number = 0; number < steps.size(); ++number) {
+    Step& step = steps[number];
+    const auto free = free_by_size.find(step.size);
+    if (step.schedule == Schedule::single) {
+      constexpr std::int64_t alignment = alignof(std::max_align_t);
+      step.offset = extend(program.single_bytes, (step.size + alignment - 1) & -alignment);
+    } else if (step.schedule == Schedule::resident || free == free_by_size.end() ||
+               free->second.empty()) {
+      step.offset = extend(program.register_bytes, step.size);
+    } else {
+      step.offset = free->second.back();
+      free->second.pop_back();
+    }
+    for (const std::size_t argument : step.arguments) {
+      --uses_left[argument];
+      release_if_dead(argument);
+    }
+    uses_left[number] = step.uses;
+    release_if_dead(number);
+  }
+}
+
+}  // namespace
+
+Program::Program(const xc_graph& graph, std::int64_t target, const FindFunction& find_function) {
+  result = Translator(graph, target, find_function, steps).translate();
+  connect_outputs(steps);
+  assign_registers(*this);
+  for (const Step& step : steps) most_arguments = std::max(most_arguments, step.arguments.size());
+}
+
+}  // namespace crosscast::cpu

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "converter.hpp"
+#include "crosscast/abi_expressions.h"
+#include "elements.hpp"
+
+namespace crosscast::cpu {
+
+/// One loop over a block of positions. Other steps know its values by its number.
+struct Step {
+  enum class Kind {
+    scalar,
+    pointer,
+    load,
+    index,
+    spread,  ///< Repeats a single value for every position.
+    cast,
+    loop,  ///< A built-in, an operator or a user function.
+    pack,
+    lane,
+    store
+  };
+  enum class Schedule {
+    single,     ///< Its value does not vary, so it computes one, ahead of the first block.
+    resident,   ///< It fills a register that it keeps, ahead of the first block.
+    each_block  ///< Its register is another step's once its values have been used.
+  };
+
+  Kind kind;
+  Schedule schedule;
+  std::int64_t node;
+  std::int64_t size;  ///< Of one value.
+  std::vector<std::size_t> arguments = {};
+  /// What it reads or stores to. For a step that computes: an output that takes its values and is
+  /// no input, so that the step could write straight there; or null.
+  const xc_operand* operand = nullptr;
+  /// Whether a load's or a store's elements are also the other's.
+  bool is_in_place = false;
+  bool is_stored = false;
+  std::int64_t uses = 0;
+  /// Of a single value among the others, in bytes; else of its register, in bytes per position.
+  std::int64_t offset = 0;
+
+  xc_host_loop loop = nullptr;
+  std::optional<Converter> converter = {};
+  Mover mover = {};
+};
+
+/// A graph as a list of steps, in which every store comes after every load. It depends on which
+/// operands vary, and on nothing else about the layout.
+struct Program {
+  using FindFunction = std::function<xc_host_loop(const xc_function&)>;
+
+  /// Takes time in proportion to the graph's size. Throws XC_DECLINED for what it cannot run.
+  Program(const xc_graph& graph, std::int64_t target, const FindFunction& find_function);
+
+  std::vector<Step> steps;
+  /// The step with the last node's value at each position, if that has one.
+  std::optional<std::size_t> result;
+  std::int64_t register_bytes = 0;  ///< Per position.
+  std::int64_t single_bytes = 0;
+  std::size_t most_arguments = 0;
+};
+
+}  // namespace crosscast::cpu

@@ -1,0 +1,80 @@
+#include "extension.hpp"
+
+#include "algorithms/reduce.hpp"
+#include "algorithms/scan.hpp"
+#include "algorithms/sort.hpp"
+#include "expressions/frame.hpp"
+#include "expressions/listing.hpp"
+
+namespace crosscast::cpu {
+
+template <auto Method, class... Arguments>
+xc_status ExpressionExtension::call(void* context, xc_sink* sink, Arguments&... arguments) {
+  return sdk::guarded(
+      sink, [&] { return (static_cast<ExpressionExtension*>(context)->*Method)(arguments...); });
+}
+
+ExpressionExtension::ExpressionExtension(const sdk::Host& host, const Resources& resources)
+    : resources_(resources),
+      compiler_(host, resources.target),
+      table_{.struct_size = sizeof(xc_expressions), .context = this} {
+  using Self = ExpressionExtension;
+  table_.evaluate = [](void* self, const xc_graph* graph, xc_sink* sink) {
+    return call<&Self::evaluate>(self, sink, *graph);
+  };
+  table_.describe = [](void* self, const xc_graph* graph, xc_sink* text, xc_sink* sink) {
+    return call<&Self::describe>(self, sink, *graph, *text);
+  };
+  table_.reduce = [](void* self, const xc_reduction* reduction, xc_sink* sink) {
+    return call<&Self::reduce>(self, sink, *reduction);
+  };
+  table_.scan = [](void* self, const xc_scan* scan, xc_sink* sink) {
+    return call<&Self::scan>(self, sink, *scan);
+  };
+  table_.sort = [](void* self, const xc_sort* sort, xc_sink* sink) {
+    return call<&Self::sort>(self, sink, *sort);
+  };
+}
+
+xc_host_loop ExpressionExtension::loop_or_null(const xc_function* function) {
+  return function != nullptr ? compiler_.loop_for(*function) : nullptr;
+}
+
+xc_status ExpressionExtension::evaluate(const xc_graph& graph) {
+  Pass pass(graph, resources_, [this](const xc_function& called) { return loop_or_null(&called); });
+  pass.share(pass.blocks.size(), [&](std::int64_t begin, std::int64_t end) {
+    Frame frame(pass);
+    pass.blocks.for_each(begin, end, [&](const Tile& block) { frame.run(block); });
+  });
+  return pass.status();
+}
+
+void ExpressionExtension::describe(const xc_graph& graph, xc_sink& text) const {
+  const Pass pass(graph, resources_, [](const xc_function& /*called*/) { return nullptr; });
+  text.write(&text, listing(pass).c_str());
+}
+
+xc_status ExpressionExtension::reduce(const xc_reduction& reduction) {
+  const xc_graph& graph = *reduction.graph;
+  Pass pass(graph, resources_, [this](const xc_function& called) { return loop_or_null(&called); });
+  const Combiner combiner(resources_.target, reduction.combiner,
+                          graph.nodes[graph.node_count - 1]->dtype,
+                          loop_or_null(reduction.function));
+  return cpu::reduce(pass, combiner, static_cast<std::byte*>(reduction.result));
+}
+
+void ExpressionExtension::scan(const xc_scan& scan) {
+  if (scan.combiner != XC_COMBINE_ADD && scan.combiner != XC_COMBINE_FUNCTION) {
+    throw sdk::Failure(XC_DECLINED, "the CPU plugin scans only by addition or by a function");
+  }
+  const Combiner combiner(resources_.target, scan.combiner, scan.source->dtype,
+                          loop_or_null(scan.function));
+  cpu::scan(resources_, combiner, first_byte(*scan.source), first_byte(*scan.destination),
+            scan.count, scan.initial);
+}
+
+void ExpressionExtension::sort(const xc_sort& sort) {
+  cpu::sort(resources_, sort, loop_or_null(sort.less));
+}
+
+}  // namespace crosscast::cpu

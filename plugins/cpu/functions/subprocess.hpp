@@ -1,0 +1,40 @@
+// Running other programs, in whatever state the application has left the process.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace crosscast::cpu {
+
+/// A temporary folder that only this user can enter. It goes, with its files, when this does.
+class PrivateFolder {
+ public:
+  PrivateFolder();
+  PrivateFolder(const PrivateFolder&) = delete;
+  PrivateFolder& operator=(const PrivateFolder&) = delete;
+  ~PrivateFolder();
+
+  std::string path_of(std::string_view name) const { return path_ / name; }
+  /// Gives the file's path.
+  std::string write(std::string_view name, std::string_view bytes) const;
+  /// Empty if there is no such file.
+  std::string read(std::string_view name) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+struct Outcome {
+  /// False as well if the status was lost, as it is where the application ignores SIGCHLD or reaps
+  /// every child itself. So check for what the program should have made.
+  bool has_failed;
+  std::string output;  ///< Standard output and standard error together.
+};
+
+/// Runs a program from $PATH, with no shell, and waits for it. Throws std::system_error if it
+/// cannot be started.
+Outcome run_program(const std::vector<std::string>& command, const PrivateFolder& folder);
+
+}  // namespace crosscast::cpu

@@ -1,0 +1,175 @@
+// Transcendental functions from SLEEF. They are its deterministic variants, since the others choose
+// their range reduction by the largest value in a vector.
+#include "simd/targets.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <utility>
+
+#include "crosscast/sdk/dialect.hpp"
+#include "simd/loops.hpp"
+
+/// X(name, SLEEF's suffix for the loosest accuracy that OpenCL allows, Trust, parameters).
+#define CROSSCAST_SLEEF_FUNCTIONS(X) \
+  X(acos, u35, full, V)              \
+  X(acosh, u10, moderate, V)         \
+  X(asin, u35, full, V)              \
+  X(asinh, u10, moderate, V)         \
+  X(atan, u35, full, V)              \
+  X(atan2, u35, moderate, V, V)      \
+  X(atanh, u10, moderate, V)         \
+  X(cbrt, u10, moderate, V)          \
+  X(cos, u35, full, V)               \
+  X(cosh, u35, moderate, V)          \
+  X(cospi, u05, moderate, V)         \
+  X(erf, u10, full, V)               \
+  X(erfc, u15, moderate, V)          \
+  X(exp, u10, full, V)               \
+  X(exp10, u10, full, V)             \
+  X(exp2, u10, full, V)              \
+  X(expm1, u10, moderate, V)         \
+  X(fmod, , moderate, V, V)          \
+  X(hypot, u35, moderate, V, V)      \
+  X(log, u10, full, V)               \
+  X(log10, u10, full, V)             \
+  X(log1p, u10, moderate, V)         \
+  X(log2, u10, full, V)              \
+  X(pow, u10, moderate, V, V)        \
+  X(sin, u35, full, V)               \
+  X(sinh, u35, moderate, V)          \
+  X(sinpi, u05, moderate, V)         \
+  X(tan, u35, full, V)               \
+  X(tanh, u35, full, V)
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/math_loops.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+// sleef.h declares only what the whole file is compiled for, so the names are spelled out here.
+#undef CROSSCAST_SLEEF_NAME
+#if HWY_TARGET == HWY_AVX3
+#define CROSSCAST_SLEEF_NAME(name, accuracy, which) \
+  which("finz_" name "f16_" accuracy "avx512f", "finz_" name "d8_" accuracy "avx512f")
+#elif HWY_TARGET == HWY_AVX2
+#define CROSSCAST_SLEEF_NAME(name, accuracy, which) \
+  which("finz_" name "f8_" accuracy "avx2", "finz_" name "d4_" accuracy "avx2")
+#elif HWY_TARGET == HWY_SSE4
+#define CROSSCAST_SLEEF_NAME(name, accuracy, which) \
+  which("cinz_" name "f4_" accuracy "sse4", "cinz_" name "d2_" accuracy "sse4")
+#elif HWY_TARGET == HWY_NEON
+#define CROSSCAST_SLEEF_NAME(name, accuracy, which) \
+  which("finz_" name "f4_" accuracy "advsimd", "finz_" name "d2_" accuracy "advsimd")
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace crosscast::cpu::HWY_NAMESPACE {
+#ifdef CROSSCAST_SLEEF_NAME
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+using Vector = hn::Vec<hn::ScalableTag<T>>;
+
+// A Highway vector is passed in a register, just as the native one inside it is.
+#define CROSSCAST_FIRST(first, second) first
+#define CROSSCAST_SECOND(first, second) second
+#define CROSSCAST_DECLARE(name, accuracy, trust, ...)                                             \
+  namespace singles {                                                                             \
+  using V = Vector<float>;                                                                        \
+  V name(__VA_ARGS__) __asm__("Sleef_" CROSSCAST_SLEEF_NAME(#name, #accuracy, CROSSCAST_FIRST));  \
+  }                                                                                               \
+  namespace doubles {                                                                             \
+  using V = Vector<double>;                                                                       \
+  V name(__VA_ARGS__) __asm__("Sleef_" CROSSCAST_SLEEF_NAME(#name, #accuracy, CROSSCAST_SECOND)); \
+  }
+CROSSCAST_SLEEF_FUNCTIONS(CROSSCAST_DECLARE)
+#undef CROSSCAST_DECLARE
+#undef CROSSCAST_FIRST
+#undef CROSSCAST_SECOND
+
+namespace {
+
+enum class Trust {
+  full,
+  /// Its domain is narrower than OpenCL's, or its special values differ. So a lane is computed
+  /// again in scalar code, unless its first argument is moderate and its result is a normal number.
+  moderate
+};
+
+template <class Row, Trust How, class T, auto Function, class... Pointers>
+HWY_INLINE void compute_vector(T* results, const T* x, Pointers... others) {
+  const hn::ScalableTag<T> lanes;
+  const Vector<T> y = Function(hn::LoadU(lanes, x), hn::LoadU(lanes, others)...);
+  hn::StoreU(y, lanes, results);
+  if constexpr (How == Trust::moderate) {
+    constexpr T largest_argument = 0x1p22;
+    const auto is_good =
+        hn::And(hn::Abs(hn::LoadU(lanes, x)) <= hn::Set(lanes, largest_argument),
+                hn::And(hn::Abs(y) >= hn::Set(lanes, std::numeric_limits<T>::min()),
+                        hn::Abs(y) <= hn::Set(lanes, std::numeric_limits<T>::max())));
+    if (HWY_LIKELY(hn::AllTrue(lanes, is_good))) return;
+    std::array<T, hn::MaxLanes(lanes)> keeps;
+    hn::StoreU(hn::IfThenElseZero(is_good, hn::Set(lanes, 1)), lanes, keeps.data());
+    for (std::size_t k = 0; k < keeps.size(); ++k) {
+      if (keeps[k] == 0) results[k] = Row::define(x[k], others[k]...);
+    }
+  }
+}
+
+template <class Row, Trust How, class T, auto Function, std::size_t... Numbers>
+HWY_INLINE void compute(std::int64_t count, void* const* arguments, T* results,
+                        std::index_sequence<Numbers...> /*numbers*/) {
+  constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(hn::ScalableTag<T>()));
+  const std::array columns{static_cast<const T*>(arguments[Numbers])...};
+  std::int64_t done = 0;
+  for (; done + lanes <= count; done += lanes) {
+    compute_vector<Row, How, T, Function>(results + done, columns[Numbers] + done...);
+  }
+  if (done == count) return;
+
+  std::array<std::array<T, lanes>, sizeof...(Numbers)> padded{};
+  (std::copy_n(columns[Numbers] + done, count - done, padded[Numbers].data()), ...);
+  std::array<T, lanes> last;
+  compute_vector<Row, How, T, Function>(last.data(), padded[Numbers].data()...);
+  std::copy_n(last.data(), count - done, results + done);
+}
+
+template <class Row, Trust How, class T, auto Function>
+void loop(std::int64_t count, void* const* arguments, void* results) {
+  compute<Row, How, T, Function>(count, arguments, static_cast<T*>(results),
+                                 std::make_index_sequence<Row::arity>());
+}
+
+xc_host_loop find_math(std::string_view operation, xc_dtype element) {
+#define CROSSCAST_ENTRY(name, accuracy, trust, ...)                                 \
+  if (operation == #name) {                                                         \
+    using Row = dialect::rows::name;                                                \
+    return element == XC_FLOAT32 ? &loop<Row, Trust::trust, float, singles::name>   \
+                                 : &loop<Row, Trust::trust, double, doubles::name>; \
+  }
+  CROSSCAST_SLEEF_FUNCTIONS(CROSSCAST_ENTRY)
+#undef CROSSCAST_ENTRY
+  return nullptr;
+}
+
+}  // namespace
+#else
+namespace {
+xc_host_loop find_math(std::string_view /*operation*/, xc_dtype /*element*/) { return nullptr; }
+}  // namespace
+#endif
+}  // namespace crosscast::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace crosscast::cpu {
+
+xc_host_loop find_math_loop(std::int64_t target, std::string_view operation, xc_dtype element) {
+  return CROSSCAST_FOR_TARGET(target, find_math)(operation, element);
+}
+
+}  // namespace crosscast::cpu
+#endif

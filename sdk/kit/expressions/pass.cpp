@@ -1,0 +1,234 @@
+#include "kit/expressions/pass.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <functional>
+#include <numeric>
+#include <utility>
+
+#include "crosscast/sdk/operation_table.hpp"
+#include "embedded/evaluate.hpp"
+#include "embedded/pass.hpp"
+#include "embedded/reduce.hpp"
+#include "embedded/search.hpp"
+#include "kit/division.hpp"
+#include "kit/expressions/compute_source.hpp"
+#include "kit/kernel_source.hpp"
+
+namespace crosscast::kit {
+namespace {
+
+constexpr std::int64_t serial_share = 1 << 14;  ///< The positions of one serial work item.
+constexpr std::int64_t most_groups = 1 << 22;
+constexpr std::size_t stage_word = 0;
+
+bool moves_elements(const xc_node* node) {
+  return node->kind == XC_NODE_LOAD || node->kind == XC_NODE_STORE;
+}
+
+bool writes_through_pointer(const xc_node* node) {
+  return node->kind == XC_NODE_CALL &&
+         std::ranges::count(std::span(node->function->passing, node->function->parameter_count),
+                            xc_passing{XC_BY_POINTER}) != 0;
+}
+
+/// Roughly how much code a node makes.
+int weight_of(const xc_node* node) {
+  const bool is_builtin =
+      node->kind == XC_NODE_APPLY &&
+      std::ranges::count(sdk::operators, node->operation, &sdk::Operation::name) == 0;
+  return is_builtin || node->kind == XC_NODE_CALL ? 8 : 1;
+}
+
+}  // namespace
+
+Pass::Pass(const Target& target, const xc_graph& graph, bool addressed,
+           const xc_reduction* reduction)
+    : target_(target), graph_(graph), addressed_(addressed), reduction_(reduction) {
+  const std::span extents(graph.layout->extents, graph.layout->rank);
+  extents_.assign(extents.rbegin(), extents.rend());
+  if (extents_.empty()) extents_.push_back(1);
+  check_pointers();
+
+  const int value_size = reduction != nullptr ? size_of(nodes().back()->dtype) : 1;
+  group_size_ = group_size_for(target, value_size);
+  unit_ = target.is_serial ? std::min(1024, 8192 / value_size) : lanes();
+  unit_count_ = std::accumulate(extents_.begin() + 1, extents_.end(), divide_up(extents_[0], unit_),
+                                std::multiplies());
+
+  // A reduction adds about 16 values in a row before it pairs them, as pairwise sums commonly do.
+  steps_ = reduction != nullptr ? 16 : 1;
+  if (target.is_serial) {
+    steps_ = (reduction != nullptr ? 16 * unit_ : serial_share) /
+             std::min<std::int64_t>(extents_[0], unit_);
+  }
+  steps_ = std::max(steps_, divide_up(unit_count_, most_groups * group_size_));
+
+  parameters_ = parameters();
+  const std::size_t words = parameters_.size() + operands().size() + 2;
+  if (std::cmp_greater(words * 8, target.max_parameter_size)) {
+    throw sdk::Failure(XC_DECLINED, "there are more operands and axes than a kernel can be given");
+  }
+}
+
+std::span<const xc_node* const> Pass::nodes() const {
+  return {graph_.nodes, static_cast<std::size_t>(graph_.node_count)};
+}
+
+std::span<const xc_operand* const> Pass::operands() const {
+  return {graph_.operands, static_cast<std::size_t>(graph_.operand_count)};
+}
+
+std::int64_t Pass::step_of(const xc_operand& operand) const {
+  return graph_.layout->rank == 0 ? 0 : operand.strides[graph_.layout->rank - 1];
+}
+
+bool Pass::is_aligned(const xc_operand& operand, std::int64_t size) const {
+  std::int64_t bits = operand.offset;
+  if (addressed_) bits += reinterpret_cast<std::intptr_t>(operand.handle);
+  for (std::int64_t axis = 0; operand.strides != nullptr && axis + 1 < graph_.layout->rank;
+       ++axis) {
+    bits |= operand.strides[axis];
+  }
+  return bits % size == 0;
+}
+
+void Pass::check_pointers() const {
+  for (const xc_node* node : nodes()) {
+    if (node->kind != XC_NODE_POINTER || !target_.pads_vectors) continue;
+    const xc_operand& operand = *graph_.operands[node->number];
+    if (XC_LANE_COUNT(operand.dtype) == 3 || !is_aligned(operand, size_of(operand.dtype))) {
+      throw sdk::Failure(XC_DECLINED, "the device lays these short vectors out in another way");
+    }
+  }
+}
+
+/// As many as give the widest operand 128-bit accesses, while the code stays small.
+int Pass::lanes() const {
+  const int weight =
+      std::transform_reduce(nodes().begin(), nodes().end(), 0, std::plus(), weight_of);
+  int lanes = 16;
+  while (lanes > 1 && (lanes * weight > 256 || lanes > extents_[0])) lanes /= 2;
+  for (const xc_node* node : nodes()) {
+    if (!moves_elements(node)) continue;
+    const xc_operand& operand = *graph_.operands[node->number];
+    if (XC_LANE_COUNT(operand.dtype) > 1) return 1;
+    const std::int64_t size = size_of(operand.dtype);
+    if (step_of(operand) != size) continue;
+    while (lanes > 1 && (lanes * size > 16 || !is_aligned(operand, lanes * size))) lanes /= 2;
+  }
+  return lanes;
+}
+
+bool Pass::needs_64_bits() const {
+  // Half of an int's range leaves room for a last group that is not full.
+  constexpr std::int64_t limit = 1 << 30;
+  const xc_layout& layout = *graph_.layout;
+  const auto is_far = [&](const std::int64_t* strides) {
+    std::int64_t span = 0;
+    for (std::int64_t axis = 0; strides != nullptr && axis < layout.rank; ++axis) {
+      span += std::abs(strides[axis]) * (layout.extents[axis] - 1);
+    }
+    return span >= limit;
+  };
+  return unit_count_ >= limit || extents_[0] >= limit || is_far(layout.index_strides) ||
+         std::ranges::any_of(operands(), is_far, &xc_operand::strides);
+}
+
+bool Pass::can_fail() const {
+  return std::ranges::any_of(nodes(),
+                             [this](const xc_node* node) { return kit::can_fail(graph_, *node); });
+}
+
+std::int64_t Pass::groups() const { return divide_up(unit_count_, steps_ * group_size_); }
+
+/// The words of an XcPass.
+std::vector<std::int64_t> Pass::parameters() const {
+  std::vector<std::int64_t> words{/*stage=*/0, unit_count_, steps_, extents_[0]};
+  for (std::size_t axis = 0; axis < extents_.size(); ++axis) {
+    const std::int64_t extent = axis == 0 ? divide_up(extents_[0], unit_) : extents_[axis];
+    words.insert(words.end(), {extent, std::bit_cast<std::int64_t>(Reciprocal(extent))});
+  }
+  const xc_layout& layout = *graph_.layout;
+  const auto add_operand = [&](std::int64_t offset, const std::int64_t* strides) {
+    words.push_back(offset);
+    for (std::int64_t k = 1; k <= std::ssize(extents_); ++k) {
+      words.push_back(strides != nullptr && k <= layout.rank ? strides[layout.rank - k] : 0);
+    }
+  };
+  for (const xc_operand* operand : operands()) add_operand(operand->offset, operand->strides);
+  add_operand(layout.index_origin, layout.index_strides);
+  for (const xc_node* node : nodes()) {
+    if (node->kind == XC_NODE_SCALAR) words.push_back(static_cast<std::int64_t>(node->bits));
+  }
+  words.push_back(0);
+  return words;
+}
+
+void Pass::declare_operands(Source& source) const {
+  Text& text = source.declarations;
+  text << "#define XC_OPERANDS(X)";
+  for (std::size_t k = 0; k < operands().size(); ++k) text << " X(" << k << ')';
+
+  const auto declare = [&](const char* list, xc_node_kind kind) {
+    text << "\n#define " << list << "(X)";
+    for (std::int64_t number = 0; number < graph_.node_count; ++number) {
+      const xc_node& node = *graph_.nodes[number];
+      if (node.kind != kind) continue;
+      const xc_operand& operand = *graph_.operands[node.number];
+      const xc_dtype dtype = kind == XC_NODE_INDEX ? xc_dtype{XC_INT64} : operand.dtype;
+      const std::int64_t step = step_of(operand);
+      const char* form = step == 0 ? "XC_REPEATED" : "XC_STRIDED";
+      if (kind != XC_NODE_INDEX && step == size_of(dtype)) form = "XC_DENSE";
+      text << " X(v" << number << ", " << node.number << ", " << source.type(dtype) << ", " << form
+           << ')';
+    }
+  };
+  declare("XC_LOADS", XC_NODE_LOAD);
+  declare("XC_INDICES", XC_NODE_INDEX);
+  declare("XC_STORES", XC_NODE_STORE);
+  text << '\n';
+}
+
+std::string Pass::source_around(std::string_view file, const xc_reduction* reduction) const {
+  Source source(target_);
+  Text& text = source.declarations;
+  text.define("group", group_size_);
+  text.define("unit", unit_);
+  text.define("wide", needs_64_bits());
+  text.define("rank", extents_.size());
+  text.define("operand_count", operands().size());
+  text.define("scalar_count", std::ranges::count(nodes(), XC_NODE_SCALAR, &xc_node::kind));
+  text.define("independent", std::ranges::none_of(nodes(), writes_through_pointer));
+  text.define("reduces", reduction != nullptr);
+  declare_operands(source);
+  if (reduction != nullptr) {
+    source.define_combiner(nodes().back()->dtype, static_cast<xc_combiner>(reduction->combiner),
+                           reduction->function);
+  }
+  write_compute(source, graph_, reduction != nullptr);
+  return source.joined({embedded::pass, file});
+}
+
+std::string Pass::source() const {
+  return source_around(reduction_ != nullptr ? embedded::reduce : embedded::evaluate, reduction_);
+}
+
+std::string Pass::search_source() const { return source_around(embedded::search, nullptr); }
+
+void Pass::launch(Queue& queue, const Program& program, const char* kernel, void* report,
+                  void* output, std::int64_t stage) const {
+  std::vector<void*> buffers{report, output};
+  for (const xc_operand* operand : operands()) buffers.push_back(operand->handle);
+  std::vector<std::int64_t> words = parameters_;
+  words[stage_word] = stage;
+  queue.launch({.program = program,
+                .kernel = kernel,
+                .groups = groups(),
+                .group_size = group_size_,
+                .buffers = buffers,
+                .parameters = std::as_bytes(std::span(words))});
+}
+
+}  // namespace crosscast::kit
