@@ -1,12 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
 project(
   crosscast
-  VERSION 0.0.1
+  VERSION 0.1.0
   DESCRIPTION "N-dimensional arrays between any datatype, layout and device"
   LANGUAGES C CXX)
 
 option(CROSSCAST_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(CROSSCAST_BUILD_BENCHMARKS "Build the native half of the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CROSSCAST_BUILD_PYTHON "Build the Python module, for Python_EXECUTABLE and its nanobind" OFF)
 option(CROSSCAST_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -23,6 +24,10 @@ add_subdirectory(plugins/cuda)
 add_subdirectory(formats)
 add_subdirectory(conformance)
 add_subdirectory(cli)
+
+if(CROSSCAST_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(CROSSCAST_BUILD_TESTS)
   enable_testing()

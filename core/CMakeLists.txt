@@ -7,6 +7,7 @@ add_library(
   src/array/assignment.cpp
   src/array/copy.cpp
   src/array/creation.cpp
+  src/array/dlpack.cpp
   src/array/element_bytes.cpp
   src/array/foreign.cpp
   src/array/overlap.cpp
@@ -25,7 +26,6 @@ add_library(
   src/copy/route.cpp
   src/copy/step_runner.cpp
   src/copy/windows.cpp
-  src/dlpack/dlpack.cpp
   src/expression/abi_graph.cpp
   src/expression/algorithms.cpp
   src/expression/call.cpp
@@ -62,7 +62,12 @@ add_library(
   src/values/shape.cpp)
 add_library(crosscast::crosscast ALIAS crosscast)
 crosscast_compile_options(crosscast)
-set_target_properties(crosscast PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(crosscast PROPERTIES SOVERSION 0)
+if(SKBUILD)  # A wheel cannot hold the links between a library's names.
+  set(namelink NAMELINK_SKIP)
+else()
+  set_target_properties(crosscast PROPERTIES VERSION ${PROJECT_VERSION})
+endif()
 target_include_directories(
   crosscast
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
@@ -77,5 +82,10 @@ target_link_libraries(
   PUBLIC crosscast::sdk
   PRIVATE Boost::headers nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
-install(TARGETS crosscast EXPORT crosscast)
+# A project that has this one as a subdirectory gets the plugins with the library.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_dependencies(crosscast crosscast_plugins)
+endif()
+
+install(TARGETS crosscast EXPORT crosscast LIBRARY ${namelink})
 install(DIRECTORY include/ TYPE INCLUDE)

@@ -19,7 +19,8 @@ crosscast_ship_plugin(
   program.cpp
   queue.cpp
   status.cpp)
-crosscast_embed(crosscast_opencl language ${CMAKE_CURRENT_SOURCE_DIR}/language.cl)
-crosscast_embed(crosscast_opencl prelude ${CMAKE_CURRENT_SOURCE_DIR}/prelude.cl)
+foreach(name language pocl_corrections prelude)
+  crosscast_embed(crosscast_opencl ${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cl)
+endforeach()
 target_compile_definitions(crosscast_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(crosscast_opencl PRIVATE crosscast_kit OpenCL::OpenCL)

@@ -7,6 +7,7 @@
 
 #include "crosscast/sdk/operation_table.hpp"
 #include "embedded/language.hpp"
+#include "embedded/pocl_corrections.hpp"
 #include "embedded/prelude.hpp"
 #include "kit/text.hpp"
 #include "program.hpp"
@@ -21,7 +22,13 @@ void require(bool condition, const char* problem) {
   if (!condition) throw sdk::Failure(XC_INVALID_ARGUMENT, problem);
 }
 
-std::string language() {
+std::string platform_version(cl_device_id device) {
+  return query<std::string>(clGetPlatformInfo,
+                            device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM),
+                            CL_PLATFORM_VERSION);
+}
+
+std::string language(cl_device_id device) {
   kit::Text text;
   for (const sdk::Format& format : sdk::formats) {
     const std::string_view lane = sdk::dialect_name(format.id);
@@ -31,6 +38,8 @@ std::string language() {
     }
   }
   text << embedded::language;
+  if (platform_version(device).find("PoCL") != std::string::npos)
+    text << embedded::pocl_corrections;
   return text.str();
 }
 
@@ -46,9 +55,7 @@ std::string options_for(cl_device_id device, const Capabilities& capabilities) {
 
 kit::Target target_of(cl_device_id device, const Capabilities& capabilities,
                       const std::string& options) {
-  std::string compiler =
-      query<std::string>(clGetPlatformInfo, device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM),
-                         CL_PLATFORM_VERSION);
+  std::string compiler = platform_version(device);
   for (const cl_device_info name :
        {CL_DEVICE_VENDOR, CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION}) {
     compiler.append("\n").append(device_info<std::string>(device, name));
@@ -60,7 +67,7 @@ kit::Target target_of(cl_device_id device, const Capabilities& capabilities,
           .is_serial = capabilities.is_serial,
           .max_group_size = static_cast<int>(std::min<std::size_t>(group_size, 1024)),
           .cache_size = device_info<cl_long>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
-          .language = language(),
+          .language = language(device),
           .has_double = capabilities.has_double,
           .pads_vectors = true,
           .max_parameter_size = static_cast<std::int64_t>(

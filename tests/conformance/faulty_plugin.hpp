@@ -1,7 +1,10 @@
 // A plugin that takes over checked float32 → float16 in host memory, and gets one thing wrong.
 #pragma once
 
+#include <unistd.h>
+
 #include <cfenv>
+#include <csignal>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -18,10 +21,13 @@ enum class Fault {
   misses_range_check,
   writes_past_end,
   writes_source,
+  ignores_offset,
   ignores_stride_sign,
   reports_first_in_memory,
   raises_flag,
-  loses_device
+  loses_device,
+  crashes,
+  hangs
 };
 
 class FaultyKernel {
@@ -30,6 +36,8 @@ class FaultyKernel {
 
   xc_status run() const {
     if (fault_ == Fault::loses_device) return XC_DEVICE_LOST;
+    if (fault_ == Fault::crashes) std::raise(SIGSEGV);
+    if (fault_ == Fault::hangs) ::pause();
     if (fault_ == Fault::raises_flag) std::feraiseexcept(FE_INEXACT);
 
     std::int64_t count = 1;
@@ -56,6 +64,7 @@ class FaultyKernel {
     std::int64_t offset = distance(position, operand.strides);
     // Only for the nearest elements, so that the fault stays inside the suite's guard bytes.
     if (fault_ == Fault::ignores_stride_sign && offset < 0 && offset > -64) offset = -offset;
+    if (fault_ == Fault::ignores_offset && offset >= 0) offset -= operand.offset;
     return static_cast<std::byte*>(operand.handle) + operand.offset + offset;
   }
 

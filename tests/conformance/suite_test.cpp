@@ -8,8 +8,8 @@
 
 #include "crosscast/crosscast.hpp"
 #include "faulty_plugin.hpp"
-#include "opaque_plugin.hpp"
 #include "support/conformance.hpp"
+#include "toy_device.hpp"
 
 namespace xc = crosscast;
 using namespace xc::conformance;
@@ -33,7 +33,10 @@ xc::Device cpu_with(xc_plugin_init plugin) {
 }
 
 xc::Device opaque_device() {
-  return runtime_with({.name = "opaque", .entry = xc::testing::opaque_plugin}).device("opaque");
+  const auto entry = [](const xc_host* host, xc_sink* sink) {
+    return xc::sdk::initialize(host, sink, toy::register_device);
+  };
+  return runtime_with({.name = "toy", .entry = entry}).device("toy");
 }
 
 CaseResult run_one(const xc::Device& device, const std::string& name) {
@@ -100,7 +103,6 @@ TEST_CASE("the thorough depth passes") {
 
 TEST_CASE("a device with no copy entries passes by staging") {
   const xc::Device device = opaque_device();
-  xc::testing::check_conformance(device, {.depth = Depth::quick});
   CHECK(to_string(run_one(device, values_case).outcome) == "staged");
 }
 

@@ -9,6 +9,7 @@ crosscast_add_test(
   core
   SOURCES array/assignment_test.cpp
           array/creation_test.cpp
+          array/dlpack_test.cpp
           array/views_test.cpp
           backend/backend_test.cpp
           backend/loader_test.cpp
@@ -19,6 +20,7 @@ crosscast_add_test(
           expression/running_test.cpp
           function/function_test.cpp
           runtime/config_test.cpp
+          runtime/counters_test.cpp
           runtime/runtime_test.cpp
           stream/stream_test.cpp
           values/values_test.cpp

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -25,7 +26,7 @@
   X(cospi, u05, moderate, V)         \
   X(erf, u10, full, V)               \
   X(erfc, u15, moderate, V)          \
-  X(exp, u10, full, V)               \
+  X(exp, u10, finite, V)             \
   X(exp10, u10, full, V)             \
   X(exp2, u10, full, V)              \
   X(expm1, u10, moderate, V)         \
@@ -94,6 +95,8 @@ namespace {
 
 enum class Trust {
   full,
+  /// In float64 it overflows a little early, so an infinite result is computed again.
+  finite,
   /// Its domain is narrower than OpenCL's, or its special values differ. So a lane is computed
   /// again in scalar code, unless its first argument is moderate and its result is a normal number.
   moderate
@@ -104,7 +107,12 @@ HWY_INLINE void compute_vector(T* results, const T* x, Pointers... others) {
   const hn::ScalableTag<T> lanes;
   const Vector<T> y = Function(hn::LoadU(lanes, x), hn::LoadU(lanes, others)...);
   hn::StoreU(y, lanes, results);
-  if constexpr (How == Trust::moderate) {
+  if constexpr (How == Trust::finite && sizeof(T) == 8) {
+    if (HWY_LIKELY(hn::AllFalse(lanes, hn::IsInf(y)))) return;
+    for (std::size_t k = 0; k < hn::MaxLanes(lanes); ++k) {
+      if (std::isinf(results[k])) results[k] = Row::define(x[k], others[k]...);
+    }
+  } else if constexpr (How == Trust::moderate) {
     constexpr T largest_argument = 0x1p22;
     const auto is_good =
         hn::And(hn::Abs(hn::LoadU(lanes, x)) <= hn::Set(lanes, largest_argument),

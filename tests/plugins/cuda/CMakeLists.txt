@@ -6,7 +6,7 @@ endif()
 
 # The real plugin on a real GPU.
 add_test(NAME cuda_gpu COMMAND crosscast_cli conform --device cuda --depth quick)
-set_tests_properties(cuda_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "^crosscast: the backend .cuda."
+set_tests_properties(cuda_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "^crosscast: the backend cuda .* did not start"
                                          ENVIRONMENT_MODIFICATION "CROSSCAST_CONFIG=unset:")
 
 # The rest needs no GPU, but more of the toolkit than the plugin does.

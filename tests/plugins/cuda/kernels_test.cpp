@@ -11,9 +11,9 @@
 
 #include "compiler.hpp"
 #include "crosscast/sdk/dtype_table.hpp"
-#include "embedded/prelude.hpp"
 #include "kit/kernel_source.hpp"
 #include "support/catch.hpp"
+#include "target.hpp"
 
 namespace crosscast::cuda {
 namespace {
@@ -24,11 +24,9 @@ using Keys = std::vector<KernelKey>;
 
 constexpr std::array architectures{80, 90};
 
-kit::Target target() { return {.prelude = std::string(embedded::prelude)}; }
-
 /// The kernel of a kind that takes the widest accesses.
 KernelKey packed(Kind kind, xc_dtype from, xc_dtype to, xc_mode mode = XC_MODE_CHECKED) {
-  return {kind, from, to, mode, kit::most_lanes(target(), kind, from, to)};
+  return {kind, from, to, mode, kit::most_lanes(kernel_target(), kind, from, to)};
 }
 
 /// The dense kernel of each conversion that has kernels of its own.
@@ -101,7 +99,7 @@ std::string fault_in(const KernelKey& key, const Compiler::Output& output) {
 }
 
 Compiler::Output compile(const Compiler& compiler, const KernelKey& key) {
-  return compiler.compile(kit::kernel_source(target(), key), {"--ptxas-options=--verbose"});
+  return compiler.compile(kit::kernel_source(kernel_target(), key), {"--ptxas-options=--verbose"});
 }
 
 /// Compiles on every core.

@@ -12,6 +12,9 @@ using xc::testing::check_conformance;
 
 namespace {
 
+/// They are in expression_test.cpp.
+const Strings computations{"expression", "function", "algorithm", "builtin"};
+
 /// Needs one kernel.
 bool can_convert(const xc::Device& gpu) { return is_counting(counting_on(gpu, 100).to(xc::int64)); }
 
@@ -19,12 +22,12 @@ bool can_convert(const xc::Device& gpu) { return is_counting(counting_on(gpu, 10
 
 TEST_CASE("the plugin conforms", "[conformance]") {
   const Rig rig;
-  check_conformance(rig.gpu(), {.depth = Depth::quick});
+  check_conformance(rig.gpu(), {.skip = computations, .depth = Depth::quick});
 }
 
 TEST_CASE("the plugin conforms in every conversion", "[.][standard]") {
   const Rig rig;
-  check_conformance(rig.gpu(), {.depth = Depth::standard});
+  check_conformance(rig.gpu(), {.skip = computations});
 }
 
 TEST_CASE("a GPU without the newer conversion instructions gives the same bits") {

@@ -6,7 +6,8 @@ endif()
 find_package(OpenCL 1.2 REQUIRED)
 crosscast_add_test(
   opencl
-  SOURCES conformance_test.cpp device_test.cpp kernels_test.cpp stream_test.cpp
+  SOURCES conformance_test.cpp device_test.cpp kernels_test.cpp random_trees_test.cpp
+          stream_test.cpp
   LIBRARIES crosscast::conformance OpenCL::OpenCL ${CMAKE_DL_LIBS})
 target_compile_definitions(opencl_test PRIVATE CL_TARGET_OPENCL_VERSION=120)
 # The plugin must find the test's own clFinish, which can play a lost device.

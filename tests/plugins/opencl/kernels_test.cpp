@@ -60,3 +60,26 @@ TEST_CASE("each kind of kernel agrees with the CPU, on values and on misfits", "
     CHECK_THAT(all, contains(kind));
   }
 }
+
+TEST_CASE("each kind of kernel that computes agrees with the CPU", "[.][kernels]") {
+  const xc::Runtime runtime(opencl_config(GENERATE(Options{{"tuning", "cpu"}}, as_gpu)));
+  const auto results_on = [](const xc::Device& device) {
+    const xc::Array x = xc::from_function(
+        device, {20'480}, [](std::int64_t at) { return at * 7919 % 1000; }, xc::int32);
+    const xc::Array few = x.offset(20'480 - 301);
+    const xc::Array rows = few.reshape({7, 43}).transpose();
+    const auto [keys, values] = xc::sort_by_key(few, few + 1);
+    const xc::Function larger = xc::function("bool larger(int a, int b) { return a > b; }");
+    return std::vector{xc::evaluate(x * 2).to_vector<int>(),
+                       xc::evaluate(rows + rows[0]).to_vector<int>(),
+                       {xc::sum(x).as<int>(), xc::max(rows).as<int>()},
+                       xc::inclusive_scan(x).to_vector<int>(),
+                       xc::exclusive_scan(few, 5).to_vector<int>(),
+                       keys.to_vector<int>(),
+                       values.to_vector<int>(),
+                       xc::sort(few, larger).to_vector<int>(),
+                       {misfit_of([&] { xc::evaluate(rows + 1, xc::uint8); }).value().as<int>()}};
+  };
+  CHECK(results_on(runtime.device("opencl")) == results_on(runtime.cpu()));
+  CHECK(runtime.counters().kernels_compiled >= 8);
+}

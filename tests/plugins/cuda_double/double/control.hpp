@@ -54,6 +54,7 @@ struct History {
   std::vector<std::string> calls;       ///< Without version suffixes.
   std::vector<std::string> violations;  ///< "cuMemFree: queued work still uses the memory"
   std::vector<Transfer> transfers;      ///< Between the host and a device.
+  std::vector<std::string> sources;     ///< That NVRTC was asked to compile.
 };
 /// What has happened since it was last taken.
 History take_history();

@@ -105,7 +105,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int option_count, const cha
   const auto compile = [&](Machine& machine) {
     Program& program = machine.programs.at(handle);
     Image image = read_options(machine.setup, {options, static_cast<std::size_t>(option_count)});
-    image.source = program.source;
+    image.source = machine.history.sources.emplace_back(program.source);
     if (image.is_cubin) program.cubin = to_bytes(image);
     image.is_cubin = false;
     program.ptx = to_bytes(image);

@@ -4,9 +4,9 @@
 #include <span>
 
 #include "array/foreign.hpp"
+#include "crosscast/detail/dlpack_structures.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/native.hpp"
-#include "dlpack/structures.hpp"
 
 namespace crosscast {
 namespace {

@@ -19,6 +19,7 @@ enum TypeCode : std::uint8_t {
 };
 
 inline constexpr std::uint64_t read_only_flag = 1;
+inline constexpr std::uint64_t copied_flag = 2;
 
 struct Tensor {
   void* data;

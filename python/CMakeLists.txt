@@ -1,0 +1,37 @@
+# The module crosscast._core. In a build tree the package is in python/; a wheel is an installation
+# whose prefix is the package.
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind 3 CONFIG REQUIRED)
+
+nanobind_add_module(
+  crosscast_python
+  NB_SUPPRESS_WARNINGS
+  src/array.cpp
+  src/exchange.cpp
+  src/expressions.cpp
+  src/files.cpp
+  src/module.cpp
+  src/runtime.cpp)
+crosscast_compile_options(crosscast_python)
+target_link_libraries(crosscast_python PRIVATE crosscast::formats)
+add_dependencies(crosscast_python crosscast_cli)
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/crosscast)
+set_target_properties(crosscast_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
+                                                  INSTALL_RPATH $ORIGIN/${CMAKE_INSTALL_LIBDIR})
+file(MAKE_DIRECTORY ${package})
+file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${package}/bin SYMBOLIC)
+file(GLOB sources CONFIGURE_DEPENDS crosscast/*.py crosscast/*.pyi crosscast/py.typed)
+foreach(source IN LISTS sources)
+  cmake_path(GET source FILENAME name)
+  file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  install(TARGETS crosscast_python DESTINATION .)
+  install(CODE "set(libdir ${CMAKE_INSTALL_LIBDIR})")
+  install(SCRIPT carry_libraries.cmake)
+endif()

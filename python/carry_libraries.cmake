@@ -1,0 +1,28 @@
+# Run at the end of a wheel's installation: puts the libraries that the plugins need beside them.
+# Each gets a new name, since PyTorch and others load their own SLEEF and oneTBB, of other versions,
+# and one process holds only one library of a name.
+
+find_program(patchelf patchelf REQUIRED)
+function(patch file)
+  execute_process(COMMAND ${patchelf} ${ARGN} ${file} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+set(folder $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${libdir}/crosscast)
+file(GLOB plugins ${folder}/*.so)
+file(GET_RUNTIME_DEPENDENCIES MODULES ${plugins} RESOLVED_DEPENDENCIES_VAR libraries
+     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
+
+set(renames)
+set(copies)
+foreach(library IN LISTS libraries)
+  cmake_path(GET library FILENAME name)
+  set(new_name carried_${name})
+  file(COPY_FILE ${library} ${folder}/${new_name})
+  patch(${folder}/${new_name} --set-soname ${new_name})
+  list(APPEND renames --replace-needed ${name} ${new_name})
+  list(APPEND copies ${folder}/${new_name})
+endforeach()
+foreach(file IN LISTS plugins copies)
+  patch(${file} ${renames})
+  patch(${file} --set-rpath $ORIGIN)
+endforeach()

@@ -1,0 +1,204 @@
+"""The Array class."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, SupportsIndex
+
+from . import _core, _exports, _imports
+from ._dtypes import DTypeLike, Mode, name_of, optional_name_of
+from ._errors import OutOfBoundsError
+from ._operators import Operand, Operators, lazy
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+def _in_place(operation: Callable[[Any, Any], Any]) -> Callable[[Array, Operand], Array]:
+    def update(array: Array, other: Operand) -> Array:
+        _core.ExpressionPlan([(array, operation(array, other))], "checked").run()
+        return array
+
+    return update
+
+
+def _integers(given: tuple[Any, ...]) -> Sequence[int]:
+    """From f(2, 3) or f((2, 3))."""
+    return given[0] if len(given) == 1 and isinstance(given[0], Sequence) else given
+
+
+def _bound(value: SupportsIndex | None) -> int | None:
+    return None if value is None else max(-(2**62), min(operator.index(value), 2**62))
+
+
+class Array(_core.Array, Operators):
+    """N-dimensional data on some device. Get one from `asarray`, `empty` or `evaluate`.
+
+    `dtype` and `device` are names, and `strides` are in bytes. Indexing, `T`, `transpose`,
+    `reshape`, `broadcast_to` and `view` give views, and never copy.
+    """
+
+    __slots__ = ()
+
+    def to(
+        self, device: str | None = None, dtype: DTypeLike | None = None, mode: Mode = "checked"
+    ) -> Array:
+        """A new, dense copy. Raises ConversionError for the first value that `mode` refuses."""
+        return Array(
+            self._to(None if device is None else str(device), optional_name_of(dtype), mode)
+        )
+
+    def numpy(self) -> NDArray[Any]:
+        """The same memory if it is the host's, and else a copy."""
+        return _exports.to_numpy(self, copy=None)
+
+    def tolist(self) -> Any:
+        """As nested lists of Python numbers."""
+        return self.numpy().tolist()
+
+    def item(self) -> float:
+        """The only element, as a Python number."""
+        if self.size != 1:
+            raise ValueError(f"an array of shape {self.shape} is not one number")
+        return self._get([0] * self.ndim)
+
+    @property
+    def T(self) -> Array:  # noqa: N802
+        """With the axes in reverse order."""
+        return self.transpose()
+
+    def transpose(self, *axes: int | Sequence[int]) -> Array:
+        """Axis k of the result is axis `axes[k]`. With none, the axes are reversed."""
+        return Array(self._permute(_integers(axes) or range(self.ndim)[::-1]))
+
+    def reshape(self, *shape: int | Sequence[int]) -> Array:
+        """One extent may be -1. Raises ValueError if no view has that shape: use `to` first."""
+        return Array(self._reshape(_integers(shape)))
+
+    def broadcast_to(self, shape: Sequence[int]) -> Array:
+        """The result is read-only."""
+        return Array(self._broadcast(shape))
+
+    def view(self, dtype: DTypeLike) -> Array:
+        """The same bytes under another dtype."""
+        return Array(self._reinterpret(name_of(dtype)))
+
+    def as_vectors(self) -> Array:
+        """Makes a last axis of 2, 3, 4, 8 or 16 elements the lanes of a short vector dtype."""
+        return Array(self._as_vectors())
+
+    def as_lanes(self) -> Array:
+        """Makes a short vector's lanes a last axis."""
+        return Array(self._as_lanes())
+
+    def _select(self, key: Any) -> _core.Array:
+        parts = list(key) if isinstance(key, tuple) else [key]
+        spare = self.ndim - sum(part is not None and part is not ... for part in parts)
+        if spare < 0 or sum(part is ... for part in parts) > 1:
+            raise OutOfBoundsError(f"{key!r} is no index into {self.ndim} axes")
+        view: _core.Array = self
+        axis = 0
+        for part in parts:
+            if part is ...:
+                axis += spare
+            elif part is None:
+                view = view._reshape((*view.shape[:axis], 1, *view.shape[axis:]))
+                axis += 1
+            elif isinstance(part, slice):
+                step = _bound(part.step)
+                view = view._slice(
+                    axis, _bound(part.start), _bound(part.stop), 1 if step is None else step
+                )
+                axis += 1
+            elif isinstance(part, bool) or not isinstance(part, SupportsIndex):
+                raise TypeError(f"an index is made of integers, slices, ... and None, not {part!r}")
+            else:
+                view = view._index(axis, _bound(part) or 0)
+        return view
+
+    def __getitem__(self, key: Any) -> Any:
+        """A view; or, for an integer on every axis, a Python number."""
+        view = self._select(key)
+        keeps_array = any(part is ... for part in (key if isinstance(key, tuple) else [key]))
+        is_number = view.ndim == 0 and not keeps_array and view._as_lanes().ndim == 0
+        return view._get([]) if is_number else Array(view)
+
+    def __setitem__(self, key: Any, value: Operand) -> None:
+        if isinstance(value, _core.Expression):
+            _core.ExpressionPlan([(self._select(key), lazy(value))], "checked").run()
+        else:
+            _core.copy(_imports.values_of(value), self._select(key), "checked")
+
+    def __len__(self) -> int:
+        if self.ndim == 0:
+            raise TypeError("an array with no axes has no length")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self[position] for position in range(len(self)))
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __repr__(self) -> str:
+        return self._text()
+
+    __iadd__ = _in_place(operator.add)
+    __isub__ = _in_place(operator.sub)
+    __imul__ = _in_place(operator.mul)
+    __itruediv__ = _in_place(operator.truediv)
+    __ifloordiv__ = _in_place(operator.floordiv)
+    __imod__ = _in_place(operator.mod)
+    __ipow__ = _in_place(operator.pow)
+    __iand__ = _in_place(operator.and_)
+    __ior__ = _in_place(operator.or_)
+    __ixor__ = _in_place(operator.xor)
+    __ilshift__ = _in_place(operator.lshift)
+    __irshift__ = _in_place(operator.rshift)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        values = _exports.to_numpy(self, copy)
+        if dtype is None or values.dtype == dtype:
+            return values
+        if copy is False:
+            raise ValueError(f"converting {self.dtype} to {dtype} takes a copy")
+        return values.astype(dtype)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _exports.dlpack_device(self)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: Any = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        """All work on the array is complete, so it is ready for any `stream`."""
+        return _exports.to_dlpack(
+            self, max_version is not None and max_version[0] >= 1, dl_device, copy
+        )
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        from pickle import PickleBuffer
+
+        lanes = self._as_lanes()
+        is_ready = lanes._is_on_host and lanes.is_contiguous
+        dense = lanes if is_ready else lanes._to("cpu", None, "exact")
+        raw = dense._reshape([dense.size])._reinterpret("uint8")
+        data = PickleBuffer(raw) if operator.index(protocol) >= 5 else bytearray(raw)
+        return _unpickle, (data, lanes.dtype, lanes.shape, self.device, lanes.ndim != self.ndim)
+
+
+def _unpickle(data: Any, dtype: str, shape: tuple[int, ...], device: str, has_lanes: bool) -> Array:
+    """Pickles name this function and these arguments, so neither may change."""
+    array = _imports.values_of(memoryview(data).cast("B") if len(memoryview(data)) else bytearray())
+    array = array._reinterpret(dtype)._reshape(shape)
+    if device != array.device:
+        array = array._to(device, None, "exact")
+    return Array(array._as_vectors() if has_lanes else array)

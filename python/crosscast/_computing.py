@@ -1,0 +1,131 @@
+"""Running expressions, user functions and algorithms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, overload
+
+from . import _core
+from ._array import Array
+from ._dtypes import DTypeLike, Mode, optional_name_of
+from ._imports import destination_of, values_of
+from ._operators import Expression, Operand, apply, lazy
+from ._runtime import runtime
+
+
+class ExpressionPlan(_core.ExpressionPlan):
+    """One pass that fills several arrays of one shape, from (destination, value) pairs."""
+
+    def __init__(self, outputs: Iterable[tuple[Any, Operand]], mode: Mode = "checked") -> None:
+        super().__init__([(destination_of(out), lazy(value)) for out, value in outputs], mode)
+
+
+def evaluate(
+    e: Operand, out: Any = None, *, dtype: DTypeLike | None = None, mode: Mode = "checked"
+) -> Array:
+    """Computes in one pass, into `out` or into a new array of the expression's dtype or another."""
+    if out is None:
+        return Array(_core.evaluate(runtime(), lazy(e), optional_name_of(dtype), mode))
+    if dtype is not None:
+        raise TypeError("give `out` or `dtype`, not both")
+    array = out if isinstance(out, Array) else Array(destination_of(out))
+    ExpressionPlan([(array, e)], mode).run()
+    return array
+
+
+def for_each(call: Operand) -> None:
+    """Runs a user function for what it writes through a pointer."""
+    _core.for_each(lazy(call))
+
+
+def element_index(axis: int | None = None) -> Expression:
+    """Each element's row-major position in the shape that is evaluated, or its index on an axis."""
+    return Expression(_core.element_index(axis))
+
+
+def make_vector(*parts: Operand) -> Expression:
+    """A short vector of the lanes of all its parts."""
+    return Expression(_core.make_vector([lazy(part) for part in parts]))
+
+
+class Function(_core.Function):
+    """A user function. Calling it gives an Expression."""
+
+    def __call__(self, *arguments: Operand) -> Expression:
+        return Expression(self._call([lazy(each) for each in arguments]))
+
+    def with_native(self, backend: str, name: str) -> Function:
+        """The same function, except that on one backend it is that backend's own `name`."""
+        return Function(self._with_native(backend, name))
+
+    def __repr__(self) -> str:
+        return f"<crosscast.Function {self.name}>"
+
+
+def function(text: str, depends: Iterable[Function] = (), preamble: str = "") -> Function:
+    """From a definition in C: "float f(float x) { return g(x) + 1; }", with `depends=[g]`.
+
+    The text is code, and runs with all the rights of the process.
+    """
+    return Function(_core.function(text, list(depends), preamble))
+
+
+def alias(declaration: str, builtin: str) -> Function:
+    """Another name for a built-in: alias("float ln(float)", "log")."""
+    return Function(_core.alias(declaration, builtin))
+
+
+def sum(e: Operand) -> float:
+    """Integers add up in 64 bits, and floats pairwise."""
+    return _core.sum(lazy(e))
+
+
+@overload
+def min(a: Operand) -> float: ...
+@overload
+def min(a: Operand, b: Operand) -> Expression: ...
+def min(a: Operand, b: Operand = None) -> float | Expression:
+    """The least element, which is NaN if any is; or, of two operands, the built-in."""
+    return _core.min(lazy(a)) if b is None else apply("min", a, b)
+
+
+@overload
+def max(a: Operand) -> float: ...
+@overload
+def max(a: Operand, b: Operand) -> Expression: ...
+def max(a: Operand, b: Operand = None) -> float | Expression:
+    """The greatest element, which is NaN if any is; or, of two operands, the built-in."""
+    return _core.max(lazy(a)) if b is None else apply("max", a, b)
+
+
+def reduce(e: Operand, combine: Function, initial: float | None = None) -> float:
+    """With `T combine(T, T)`, which must be associative and commutative."""
+    return _core.reduce(lazy(e), combine, None if initial is None else values_of(initial))
+
+
+def reduce_vectors(e: Operand, combine: Function) -> Array:
+    """As `reduce`, where T is a short vector. Gives its lanes."""
+    return Array(_core.reduce_vectors(lazy(e), combine))
+
+
+def inclusive_scan(e: Operand, combine: Function | None = None) -> Array:
+    """Element k combines values 0 to k: by addition, or by an associative `T combine(T, T)`."""
+    return Array(_core.inclusive_scan(lazy(e), combine))
+
+
+def exclusive_scan(e: Operand, initial: Operand = 0, combine: Function | None = None) -> Array:
+    """Element k combines `initial` and values 0 to k - 1."""
+    return Array(_core.exclusive_scan(lazy(e), lazy(initial), combine))
+
+
+def sort(keys: Operand, less: Function | None = None) -> Array:
+    """From low to high with NaN last; or stably, by `bool less(T, T)`."""
+    return Array(_core.sort(lazy(keys), less))
+
+
+def sort_by_key(
+    keys: Operand, values: Operand, less: Function | None = None
+) -> tuple[Array, Array]:
+    """The sorted keys, and `values` with its first axis in their order. It is stable."""
+    sorted_keys, sorted_values = _core.sort_by_key(lazy(keys), lazy(values), less)
+    return Array(sorted_keys), Array(sorted_values)

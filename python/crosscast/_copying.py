@@ -1,0 +1,95 @@
+"""Making arrays, and copying between them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from . import _core
+from ._array import Array
+from ._dtypes import DTypeLike, Mode, name_of, optional_name_of
+from ._imports import destination_of, values_of
+from ._runtime import runtime
+
+
+def _source_of(source: Any) -> _core.Array:
+    if isinstance(source, _core.Expression):
+        return _core.evaluate(runtime(), source, None, "checked")
+    return values_of(source)
+
+
+def asarray(
+    obj: Any, dtype: DTypeLike | None = None, device: str | None = None, mode: Mode = "checked"
+) -> Array:
+    """Shows another library's array, or any buffer, as an Array, without copying it.
+
+    It does copy nested lists, numbers, expressions and byte-swapped data, and for a `dtype` or a
+    `device` that is not the object's own. Raises TypeError for what holds no plain numbers.
+    """
+    array = obj if isinstance(obj, Array) else Array(_source_of(obj))
+    is_there = device is None or array.device in (device, f"{device}:0")
+    if is_there and optional_name_of(dtype) in (None, array.dtype):
+        return array
+    return array.to(device, dtype, mode)
+
+
+def empty(
+    shape: int | Sequence[int], dtype: DTypeLike = "float32", device: str | None = None
+) -> Array:
+    """A dense array whose elements are not set. With no device, it is on the default one."""
+    extents = shape if isinstance(shape, Sequence) else [shape]
+    return Array(
+        runtime().empty(str(device or runtime().default_device()), extents, name_of(dtype))
+    )
+
+
+def full(
+    shape: int | Sequence[int],
+    value: float,
+    dtype: DTypeLike | None = None,
+    device: str | None = None,
+) -> Array:
+    """With no dtype, it has the value's: bool, int64 or float64."""
+    element = values_of(value)
+    array = empty(shape, element.dtype if dtype is None else dtype, device)
+    _core.copy(element, array, "checked")
+    return array
+
+
+def zeros(
+    shape: int | Sequence[int], dtype: DTypeLike = "float32", device: str | None = None
+) -> Array:
+    """As `empty`, with every element 0."""
+    return full(shape, 0, dtype, device)
+
+
+def copy(src: Any, dst: Any, mode: Mode = "checked") -> None:
+    """Converts `src`, broadcast to the shape of `dst`, into `dst`. Each is what `asarray` takes.
+
+    They may differ in dtype, layout and device, and may overlap. Raises ConversionError for the
+    first value that `mode` refuses.
+    """
+    _core.copy(
+        src if type(src) is Array else _source_of(src),
+        dst if type(dst) is Array else destination_of(dst),
+        mode,
+    )
+
+
+class Plan(_core.Plan):
+    """A copy that has been validated and routed, to print or to run many times.
+
+    With `all_or_nothing`, a value that does not fit leaves `dst` as it was. Without
+    `allow_staging`, a route through staging chunks is an error.
+    """
+
+    def __init__(
+        self,
+        src: Any,
+        dst: Any,
+        mode: Mode = "checked",
+        *,
+        all_or_nothing: bool = False,
+        allow_staging: bool = True,
+    ) -> None:
+        super().__init__(_source_of(src), destination_of(dst), mode, all_or_nothing, allow_staging)

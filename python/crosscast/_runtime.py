@@ -1,0 +1,75 @@
+"""The process's runtime, which starts when it is first needed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from . import _core
+
+_runtimes: dict[str, _core.Runtime] = {}
+
+
+def runtime() -> _core.Runtime:
+    # Of two threads that come first, setdefault lets only one win.
+    return _runtimes.get("current") or _runtimes.setdefault("current", _core.Runtime())
+
+
+def configure(config: str | os.PathLike[str] | Mapping[str, Any] | None = None) -> None:
+    """Chooses the backends from now on: by a config file, or by a dict with the same keys.
+
+    Relative paths in a dict are an error. With None, $CROSSCAST_CONFIG or the defaults apply.
+    Arrays that exist keep the backends that they were made with.
+    """
+    if config is None:
+        _runtimes["current"] = _core.Runtime()
+    elif isinstance(config, Mapping):
+        import json
+
+        _runtimes["current"] = _core.Runtime.from_json(json.dumps(config, default=os.fspath), "")
+    else:
+        _runtimes["current"] = _core.Runtime.from_file(config)
+
+
+class Device(str):
+    """A device's name, such as "cuda:0", with what is known of the device."""
+
+    name: str
+    backend: str
+    description: str
+    features: list[str]
+    memory: int
+    is_accelerator: bool
+
+
+def devices() -> list[Device]:
+    """Starts every backend, and lists the devices of those that run."""
+    found = []
+    for facts in runtime().devices():
+        found.append(Device(facts["name"]))
+        vars(found[-1]).update(facts)
+    return found
+
+
+def default_device() -> str:
+    """The device that $CROSSCAST_DEVICE or the config names, or else "cpu"."""
+    return runtime().default_device()
+
+
+def backend_failures() -> dict[str, str]:
+    """For each backend that was needed and did not start, the reason."""
+    return runtime().failures()
+
+
+class Counters(NamedTuple):
+    bytes_copied: int
+    bytes_uploaded: int
+    bytes_downloaded: int
+    staged_routes: int
+    kernels_compiled: int
+
+
+def counters() -> Counters:
+    """What the runtime has done so far, by which to find a slow path."""
+    return Counters(*runtime().counters())

@@ -1,0 +1,87 @@
+#include "bindings.hpp"
+#include "crosscast/copy.hpp"
+
+namespace crosscast::python {
+namespace {
+
+DType dtype_named(const Array& array, std::string_view name) {
+  return array.device().runtime().dtype(name);
+}
+
+/// Giving up the interpreter's lock takes longer than a small copy on the host does.
+void copy_arrays(const Array& source, const Array& destination, std::string_view mode) {
+  std::optional<nb::gil_scoped_release> unlocked;
+  if (destination.size() > 4096 || !source.is_host_accessible() ||
+      !destination.is_host_accessible()) {
+    unlocked.emplace();
+  }
+  copy(source, destination, {.mode = mode == "checked" ? Mode::checked : parse_mode(mode)});
+}
+
+Array convert(const Array& self, std::optional<std::string_view> device,
+              std::optional<std::string_view> dtype, std::string_view mode) {
+  return self.to(device ? self.device().runtime().device(*device) : self.device(),
+                 dtype ? dtype_named(self, *dtype) : self.dtype(), parse_mode(mode));
+}
+
+}  // namespace
+
+void bind_array(nb::module_& module) {
+  using Bound = std::optional<std::int64_t>;
+  nb::class_<Array>(module, "Array", nb::type_slots(buffer_slots()))
+      .def(nb::init<const Array&>())
+      .def_prop_ro("shape", [](const Array& self) { return to_tuple(self.shape()); })
+      .def_prop_ro("strides", [](const Array& self) { return to_tuple(self.byte_strides()); })
+      .def_prop_ro("ndim", &Array::rank)
+      .def_prop_ro("size", &Array::size)
+      .def_prop_ro("nbytes", &Array::size_bytes)
+      .def_prop_ro("itemsize", [](const Array& self) { return self.dtype().size(); })
+      .def_prop_ro("dtype", [](const Array& self) { return self.dtype().name(); })
+      .def_prop_ro("device", [](const Array& self) { return self.device().name(); })
+      .def_prop_ro("is_contiguous", &Array::is_contiguous)
+      .def_prop_ro("is_writable", &Array::is_writable)
+      .def_prop_ro("_is_on_host", &Array::is_host_accessible)
+      .def_prop_ro("_carrier", [](const Array& self) { return self.dtype().carrier().name(); })
+      .def_prop_ro("_address",
+                   [](const Array& self) { return reinterpret_cast<std::uintptr_t>(self.data()); })
+      .def(
+          "_text", [](const Array& self) { return to_string(self); }, Unlocked())
+      .def("_get",
+           [](const Array& self, const Integers& index) { return to_number(self.get(index)); })
+      .def("_index", &Array::index)
+      .def(
+          "_slice",
+          [](const Array& self, int axis, Bound start, Bound stop, std::int64_t step) {
+            return self.slice(axis, {start, stop, step});
+          },
+          nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg())
+      .def("_permute", [](const Array& self, const Integers& order) { return self.permute(order); })
+      .def("_reshape", [](const Array& self, const Integers& shape) { return self.reshape(shape); })
+      .def("_broadcast",
+           [](const Array& self, const Integers& shape) { return self.broadcast(shape); })
+      .def("_reinterpret",
+           [](const Array& self, std::string_view dtype) {
+             return self.reinterpret(dtype_named(self, dtype));
+           })
+      .def("_read_only", &Array::read_only)
+      .def("_as_vectors", &Array::as_vectors)
+      .def("_as_lanes", &Array::as_lanes)
+      .def("_to", convert, nb::arg().none(), nb::arg().none(), nb::arg(), Unlocked());
+
+  module.def("copy", copy_arrays);
+
+  nb::class_<Plan>(module, "Plan")
+      .def("__init__",
+           [](Plan* self, const Array& source, const Array& destination, std::string_view mode,
+              bool all_or_nothing, bool allow_staging) {
+             new (self)
+                 Plan(source, destination, {parse_mode(mode), all_or_nothing, allow_staging});
+           })
+      .def("run", nb::overload_cast<>(&Plan::run, nb::const_), Unlocked(),
+           "Copies what the source holds now.")
+      .def_prop_ro("is_staged", &Plan::is_staged, "Whether the data passes through staging chunks.")
+      .def_prop_ro("steps", &Plan::steps, "A line for each step of the route.")
+      .def("__repr__", [](const Plan& self) { return to_string(self); });
+}
+
+}  // namespace crosscast::python

@@ -1,0 +1,47 @@
+// The module crosscast._core: the C++ API as it is, with dtypes, modes and devices as strings. The
+// package around it supplies what makes it feel like Python.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "crosscast/array.hpp"
+#include "crosscast/runtime.hpp"
+
+namespace crosscast::python {
+
+namespace nb = nanobind;
+
+using Integers = std::vector<std::int64_t>;
+/// Lets other Python threads run during a call.
+using Unlocked = nb::call_guard<nb::gil_scoped_release>;
+
+void bind_runtime(nb::module_& module);
+void bind_array(nb::module_& module);
+void bind_exchange(nb::module_& module);
+void bind_expressions(nb::module_& module);
+void bind_files(nb::module_& module);
+
+/// The slots that give an Array the buffer protocol.
+const PyType_Slot* buffer_slots();
+
+inline nb::tuple to_tuple(const Dims& dims) {
+  return nb::tuple(nb::cast(Integers(dims.begin(), dims.end())));
+}
+
+/// A bool, an int or a float.
+nb::object to_number(Scalar value);
+
+/// Keeps an object alive. The last copy may go on any thread, and after the interpreter has.
+Owner share(nb::object object);
+
+}  // namespace crosscast::python

@@ -1,0 +1,130 @@
+// Memory to and from other libraries: by address, by DLPack and by the buffer protocol.
+#include <algorithm>
+#include <array>
+
+#include "bindings.hpp"
+#include "crosscast/detail/dlpack_structures.hpp"
+#include "crosscast/dlpack.hpp"
+#include "crosscast/native.hpp"
+
+namespace crosscast::python {
+namespace {
+
+namespace dlpack = detail::dlpack;
+
+constexpr const char* versioned_name = "dltensor_versioned";
+constexpr const char* legacy_name = "dltensor";
+
+/// A consumer renames the capsule when it takes the tensor over.
+template <class Managed>
+nb::object to_capsule(void* tensor) {
+  static constexpr const char* name =
+      std::is_same_v<Managed, dlpack::Legacy> ? legacy_name : versioned_name;
+  return nb::steal(PyCapsule_New(tensor, name, [](PyObject* capsule) {
+    if (PyCapsule_IsValid(capsule, name) == 0) return;
+    const nb::error_scope pending_error;
+    auto* managed = static_cast<Managed*>(PyCapsule_GetPointer(capsule, name));
+    managed->deleter(managed);
+  }));
+}
+
+/// CUDA's legacy default stream, which DLPack calls 1 and every library can order its work with.
+std::optional<Stream> default_stream(const std::optional<Device>& device) {
+  if (!device) return std::nullopt;
+  return wrap_native_stream(*device, reinterpret_cast<void*>(1));
+}
+
+nb::object export_tensor(const Array& array, bool is_versioned, bool is_copy) {
+  const int type = dlpack_device(array).first;
+  const bool is_cuda = type == dlpack::cuda || type == dlpack::cuda_managed;
+  const auto consumer = default_stream(is_cuda ? std::optional(array.device()) : std::nullopt);
+  if (!is_versioned) return to_capsule<dlpack::Legacy>(to_legacy_dlpack(array, consumer));
+  auto* managed = reinterpret_cast<dlpack::Versioned*>(to_dlpack(array, consumer));
+  if (is_copy) managed->flags |= dlpack::copied_flag;
+  return to_capsule<dlpack::Versioned>(managed);
+}
+
+Array import_tensor(const Runtime& runtime, const nb::capsule& capsule,
+                    std::optional<std::string_view> gpu) {
+  const auto producer = default_stream(gpu ? std::optional(runtime.device(*gpu)) : std::nullopt);
+  const auto take = [&capsule](const char* name, const char* used_name) {
+    void* tensor = PyCapsule_GetPointer(capsule.ptr(), name);
+    if (tensor == nullptr || PyCapsule_SetName(capsule.ptr(), used_name) != 0)
+      throw nb::python_error();
+    return tensor;
+  };
+  if (PyCapsule_IsValid(capsule.ptr(), versioned_name) != 0) {
+    void* tensor = take(versioned_name, "used_dltensor_versioned");
+    return from_dlpack(runtime, static_cast<DLManagedTensorVersioned*>(tensor), producer);
+  }
+  return from_dlpack(runtime, static_cast<DLManagedTensor*>(take(legacy_name, "used_dltensor")),
+                     producer);
+}
+
+/// Null for a dtype that the struct module has no letter for.
+const char* buffer_format(DType dtype) {
+  constexpr std::array<const char*, builtin_dtypes.size()> letters{
+      "?", "b", "h", "i", "l", "B", "H", "I", "L", "e", nullptr, "f", "d"};
+  return dtype.is_builtin() ? letters[dtype.id() - 1] : nullptr;
+}
+
+/// Why a request cannot be met. Null if it can.
+const char* obstacle(const Array& array, int flags) {
+  const auto wants = [flags](int request) { return (flags & request) == request; };
+  if (!array.is_host_accessible()) return "the array is not in host memory";
+  if (buffer_format(array.dtype()) == nullptr)
+    return "the buffer protocol has no format for this dtype";
+  if (wants(PyBUF_WRITABLE) && !array.is_writable()) return "the array is read-only";
+  const bool is_c = array.is_contiguous();
+  const bool is_fortran = array.transpose().is_contiguous();
+  const bool is_laid_out = (is_c || (wants(PyBUF_STRIDES) && !wants(PyBUF_C_CONTIGUOUS))) &&
+                           (is_fortran || !wants(PyBUF_F_CONTIGUOUS)) &&
+                           (is_c || is_fortran || !wants(PyBUF_ANY_CONTIGUOUS));
+  return is_laid_out ? nullptr : "the array is not contiguous";
+}
+
+/// An Array never changes its shape or strides, so the view can point into it.
+int get_buffer(PyObject* self, Py_buffer* view, int flags) noexcept {
+  view->obj = nullptr;
+  try {
+    const Array& array = nb::cast<const Array&>(nb::handle(self));
+    if (const char* problem = obstacle(array, flags)) throw std::runtime_error(problem);
+    const auto given = [flags](int request, auto* value) {
+      return (flags & request) == request ? value : nullptr;
+    };
+    *view = {.buf = const_cast<void*>(array.data()),
+             .obj = Py_NewRef(self),
+             .len = array.size_bytes(),
+             .itemsize = array.dtype().size(),
+             .readonly = array.is_writable() ? 0 : 1,
+             .ndim = (flags & PyBUF_ND) != 0 ? array.rank() : 1,
+             .format = given(PyBUF_FORMAT, const_cast<char*>(buffer_format(array.dtype()))),
+             .shape = given(PyBUF_ND, const_cast<Py_ssize_t*>(array.shape().data())),
+             .strides = given(PyBUF_STRIDES, const_cast<Py_ssize_t*>(array.byte_strides().data()))};
+    return 0;
+  } catch (const std::exception& error) {
+    PyErr_SetString(PyExc_BufferError, error.what());
+    return -1;
+  }
+}
+
+}  // namespace
+
+const PyType_Slot* buffer_slots() {
+  static const std::array<PyType_Slot, 2> slots{
+      {{Py_bf_getbuffer, reinterpret_cast<void*>(get_buffer)}, {}}};
+  return slots.data();
+}
+
+void bind_exchange(nb::module_& module) {
+  module.def("wrap", [](const Runtime& runtime, std::uintptr_t address, std::string_view dtype,
+                        const Integers& shape, const Integers& strides, nb::object owner) {
+    return runtime.wrap_bytes(reinterpret_cast<void*>(address), runtime.dtype(dtype), shape,
+                              strides, share(std::move(owner)));
+  });
+  module.def("dlpack_device", dlpack_device);
+  module.def("to_dlpack", export_tensor);
+  module.def("from_dlpack", import_tensor, nb::arg(), nb::arg(), nb::arg().none());
+}
+
+}  // namespace crosscast::python

@@ -1,0 +1,115 @@
+#include "bindings.hpp"
+#include "crosscast/algorithms.hpp"
+#include "crosscast/evaluate.hpp"
+
+namespace crosscast::python {
+namespace {
+
+using Expressions = std::vector<Expression>;
+
+/// Gives a Python number, and lets other threads run meanwhile.
+template <class Work>
+nb::object number_from(const Work& work) {
+  return to_number([&work] {
+    const nb::gil_scoped_release unlocked;
+    return work();
+  }());
+}
+
+template <Scalar (*Reduction)(const Expression&)>
+nb::object reduction(const Expression& values) {
+  return number_from([&] { return Reduction(values); });
+}
+
+void bind_building(nb::module_& module) {
+  // The order of the constructors decides that True is no integer, and 1 no float.
+  nb::class_<Expression>(module, "Expression")
+      .def(nb::init<const Expression&>())
+      .def(nb::init<const Array&>())
+      .def(nb::init<bool>(), nb::arg().noconvert())
+      .def(nb::init<std::int64_t>(), nb::arg().noconvert())
+      .def(nb::init<std::uint64_t>(), nb::arg().noconvert())
+      .def(nb::init<double>(), nb::arg().noconvert())
+      .def_static("_scalar", [](const Array& element) { return Expression(element.get({})); })
+      .def_prop_ro("shape", [](const Expression& self) { return to_tuple(self.shape()); })
+      .def_prop_ro("dtype", [](const Expression& self) { return self.dtype().name(); })
+      .def("_lane", &Expression::lane);
+
+  module.def("apply", [](std::string_view name, const Expressions& arguments, int result) {
+    return apply_builtin(name, arguments, result);
+  });
+  module.def("cast", [](const Runtime& runtime, const Expression& value, std::string_view dtype,
+                        std::string_view mode) {
+    return cast(value, runtime.dtype(dtype), parse_mode(mode));
+  });
+  module.def("where", where);
+  module.def("element_index", element_index, nb::arg().none());
+  module.def("make_vector", make_vector);
+
+  nb::class_<Function>(module, "Function")
+      .def(nb::init<const Function&>())
+      .def_prop_ro("name", &Function::name)
+      .def_prop_ro("source", &Function::source, "All the text that a device compiles for it.")
+      .def("_call",
+           [](const Function& self, const Expressions& arguments) { return self.call(arguments); })
+      .def("_with_native", &Function::with_native);
+  module.def("function",
+             [](std::string_view text, const std::vector<Function>& depends,
+                const std::string& preamble) { return function(text, {depends, preamble}); });
+  module.def("alias", alias);
+}
+
+void bind_running(nb::module_& module) {
+  nb::class_<ExpressionPlan>(module, "ExpressionPlan")
+      .def("__init__",
+           [](ExpressionPlan* self, const std::vector<std::pair<Array, Expression>>& pairs,
+              std::string_view mode) {
+             std::vector<Output> outputs;
+             outputs.reserve(pairs.size());
+             for (const auto& [destination, value] : pairs)
+               outputs.push_back({destination, value, parse_mode(mode)});
+             new (self) ExpressionPlan(outputs);
+           })
+      .def("run", &ExpressionPlan::run, Unlocked(), "Computes from what the operands hold now.")
+      .def_prop_ro("is_staged", &ExpressionPlan::is_staged,
+                   "Whether the device leaves it to the CPU.")
+      .def_prop_ro("source", &ExpressionPlan::source,
+                   "A kernel's text, or a listing of the CPU's loops.")
+      .def("__repr__", [](const ExpressionPlan& self) { return to_string(self); });
+
+  module.def(
+      "evaluate",
+      [](const Runtime& runtime, const Expression& value, std::optional<std::string_view> dtype,
+         std::string_view mode) {
+        return evaluate(value, dtype ? std::optional(runtime.dtype(*dtype)) : std::nullopt,
+                        parse_mode(mode));
+      },
+      nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), Unlocked());
+  module.def("for_each", for_each, Unlocked());
+
+  module.def("sum", reduction<sum>);
+  module.def("min", reduction<min>);
+  module.def("max", reduction<max>);
+  module.def(
+      "reduce",
+      [](const Expression& values, const Function& combine, const std::optional<Array>& initial) {
+        return number_from([&] {
+          return reduce(values, combine, initial ? std::optional(initial->get({})) : std::nullopt);
+        });
+      },
+      nb::arg(), nb::arg(), nb::arg().none());
+  module.def("reduce_vectors", reduce_vectors, Unlocked());
+  module.def("inclusive_scan", inclusive_scan, nb::arg(), nb::arg().none(), Unlocked());
+  module.def("exclusive_scan", exclusive_scan, nb::arg(), nb::arg(), nb::arg().none(), Unlocked());
+  module.def("sort", sort, nb::arg(), nb::arg().none(), Unlocked());
+  module.def("sort_by_key", sort_by_key, nb::arg(), nb::arg(), nb::arg().none(), Unlocked());
+}
+
+}  // namespace
+
+void bind_expressions(nb::module_& module) {
+  bind_building(module);
+  bind_running(module);
+}
+
+}  // namespace crosscast::python

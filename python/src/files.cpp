@@ -1,0 +1,41 @@
+#include <nanobind/stl/filesystem.h>
+
+#include "bindings.hpp"
+#include "crosscast/formats/convert_file.hpp"
+
+namespace crosscast::python {
+namespace {
+
+using Name = std::optional<std::string_view>;
+using Patterns = std::vector<std::string>;
+
+nb::tuple convert_file(const Runtime& runtime, const std::filesystem::path& input,
+                       const std::filesystem::path& output, Name dtype, std::string_view mode,
+                       Name device, const Patterns& only, const Patterns& skip, Name input_dtype,
+                       const nb::object& progress) {
+  formats::ConvertOptions options{.mode = parse_mode(mode), .only = only, .skip = skip};
+  if (dtype) options.dtype = runtime.dtype(*dtype);
+  if (input_dtype) options.input_dtype = runtime.dtype(*input_dtype);
+  if (device) options.device = runtime.device(*device);
+  options.on_progress = [&progress](const formats::Progress& now) {
+    const nb::gil_scoped_acquire lock;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (!progress.is_none()) progress(now.done, now.total);
+    return true;
+  };
+  const formats::ConvertSummary summary = [&] {
+    const nb::gil_scoped_release unlocked;
+    return formats::convert_file(runtime, input, output, options);
+  }();
+  return nb::make_tuple(summary.tensors, summary.converted, summary.input_bytes,
+                        summary.output_bytes, summary.warnings);
+}
+
+}  // namespace
+
+void bind_files(nb::module_& module) {
+  module.def("convert_file", convert_file, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
+             nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
+}
+
+}  // namespace crosscast::python

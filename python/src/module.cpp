@@ -1,0 +1,88 @@
+#include "bindings.hpp"
+#include "crosscast/error.hpp"
+#include "crosscast/sdk/operation_table.hpp"
+
+namespace crosscast::python {
+namespace {
+
+/// The name of a class in crosscast._errors.
+const char* class_of(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::invalid_argument:
+    case ErrorCode::config:
+    case ErrorCode::file_format:
+      return "InvalidInputError";
+    case ErrorCode::out_of_bounds:
+      return "OutOfBoundsError";
+    case ErrorCode::out_of_memory:
+      return "OutOfMemoryError";
+    case ErrorCode::compile:
+      return "CompileError";
+    case ErrorCode::io:
+      return "FileError";
+    default:
+      return "BackendError";
+  }
+}
+
+template <class... Details>
+void raise(const char* name, std::string_view message, const Details&... details) {
+  // A message may quote a path, which need not be UTF-8.
+  const auto text = nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
+  const nb::object error = nb::module_::import_("crosscast._errors").attr(name)(text, details...);
+  PyErr_SetObject(error.type().ptr(), error.ptr());
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const ConversionError& error) {
+    raise("ConversionError", error.what(), to_tuple(error.index()), to_number(error.value()),
+          error.source_dtype().name(), error.destination_dtype().name(), to_string(error.mode()));
+  } catch (const Error& error) {
+    raise(class_of(error.code()), error.what());
+  }
+}
+
+}  // namespace
+
+nb::object to_number(Scalar value) {
+  switch (value.dtype().kind()) {
+    case DTypeKind::boolean:
+      return nb::bool_(value.as<bool>());
+    case DTypeKind::signed_integer:
+      return nb::int_(value.as<std::int64_t>());
+    case DTypeKind::unsigned_integer:
+      return nb::int_(value.as<std::uint64_t>());
+    default:
+      return nb::float_(value.as<double>());
+  }
+}
+
+Owner share(nb::object object) {
+  return {object.release().ptr(), [](PyObject* shared) {
+            if (!nb::is_alive()) return;
+            const nb::gil_scoped_acquire lock;
+            Py_DECREF(shared);
+          }};
+}
+
+}  // namespace crosscast::python
+
+NB_MODULE(_core, module) {  // NOLINT
+  using namespace crosscast::python;
+  nb::set_leak_warnings(false);  // Arrays that are alive at exit are no mistake.
+  nb::register_exception_translator(translate);
+  bind_runtime(module);
+  bind_array(module);
+  bind_exchange(module);
+  bind_expressions(module);
+  bind_files(module);
+
+  module.attr("version") = crosscast::version();
+  nb::list builtins;
+  for (const crosscast::sdk::Operation& row : crosscast::sdk::builtins) {
+    builtins.append(nb::make_tuple(row.name, row.results.size()));
+  }
+  module.attr("builtins") = builtins;
+}

@@ -1,0 +1,79 @@
+import json
+import os
+import shlex
+
+import pytest
+from program import crosscast
+
+PLUGIN = os.environ["CROSSCAST_FAULTY_PLUGIN"]
+ITS_CASES = ["--only", "*/float32/float16/checked", "--only", "stream"]
+
+
+def conform(fault, *arguments, status):
+    return crosscast(
+        "conform", "--plugin", PLUGIN, "--option", f"fault={fault}", *arguments, status=status
+    )
+
+
+def report(fault, *arguments, status):
+    return json.loads(conform(fault, *arguments, "--json", status=status).stdout)
+
+
+def test_a_sound_plugin_passes_and_the_summary_tells_native_from_staged():
+    assert report("none", *ITS_CASES, status=0)["conforms"]
+    lines = conform("is_late", "--only", "stream", status=0).stdout.splitlines()
+    assert lines[0].split() == ["native", "staged", "unsupported", "failed"]
+    assert lines[1].split() == ["stream", "3", "2", "0", "0"]
+    assert lines[-1] == "faulty:0 (Late) passed 5 of 5 cases."
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        ("truncates", "became"),
+        ("misses_range_check", "does not fit, but the copy succeeded"),
+        ("writes_past_end", "a write fell outside the destination"),
+        ("ignores_offset", "from byte"),
+        ("ignores_stride_sign", "byte strides"),
+        ("signals_early", "the work is done after a wait for an event"),
+        ("crashes", "the process crashed: Segmentation fault"),
+    ],
+)
+def test_a_broken_plugin_is_caught_and_the_command_given_repeats_it(fault, reason):
+    cases = report(fault, *ITS_CASES, "--jobs", "2", status=1)["cases"]
+    failure = next(case for case in cases if reason in case.get("reason", ""))
+    assert failure["outcome"] == "failed"
+
+    again = crosscast(*shlex.split(failure["repeat"])[1:], status=1).stdout
+    assert f"failed: {failure['name']}\n  {failure['reason']}\n" in again
+    assert "passed 0 of 1 cases" in again
+
+
+def test_the_suite_goes_on_after_a_crash_but_not_for_ever():
+    cases = report("crashes", "--only", "values/float32/float16", status=1)["cases"]
+    assert sorted(case["outcome"] for case in cases) == ["failed", "native", "native", "native"]
+    counts = report("crashes", *ITS_CASES, status=1)["counts"]
+    assert counts["failed"] == 3
+    assert counts["not_run"] > 0
+
+
+def test_a_hang_is_a_failure():
+    only = ["--only", "values/float32/float16/checked"]
+    assert "gave no answer for 1 s" in conform("hangs", *only, "--timeout", "1", status=1).stdout
+
+
+def test_what_keeps_the_suite_from_running_is_an_error():
+    assert (
+        "while it opened the device, the process crashed"
+        in conform("crashes_at_once", status=2).stderr
+    )
+    assert "no case is selected" in conform("none", "--only", "nothing", status=2).stderr
+    assert "absent.so" in crosscast("conform", "--plugin", "absent.so", status=2).stderr
+    assert "--plugin FILE or --device DEV" in crosscast("conform", status=2).stderr
+
+
+def test_a_device_is_named_and_cases_are_listed():
+    names = crosscast("conform", "--list", "--only", "fill", "--skip", "*/bool").stdout.split()
+    done = crosscast("conform", "--device", "cpu", "--only", "fill", "--skip", "*/bool", "--json")
+    assert names
+    assert [case["name"] for case in json.loads(done.stdout)["cases"]] == names

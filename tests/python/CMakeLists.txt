@@ -1,0 +1,11 @@
+if(NOT TARGET crosscast_python)
+  crosscast_skip_test(python "the Python module is not built")
+  return()
+endif()
+
+find_package(Python REQUIRED COMPONENTS Interpreter)
+add_test(NAME python COMMAND Python::Interpreter -B -m pytest -q -rs -p no:cacheprovider
+                             ${CMAKE_CURRENT_SOURCE_DIR})
+set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python
+                CROSSCAST_TOY_PLUGIN=$<TARGET_FILE:crosscast_toy_fixed>)
+set_tests_properties(python PROPERTIES ENVIRONMENT "${environment}")

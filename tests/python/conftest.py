@@ -1,0 +1,42 @@
+import os
+import subprocess
+import sys
+
+import crosscast as xc
+import pytest
+from hypothesis import settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=150
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def default_runtime(monkeypatch):
+    monkeypatch.delenv("CROSSCAST_CONFIG", raising=False)
+    monkeypatch.delenv("CROSSCAST_DEVICE", raising=False)
+    xc.configure()
+
+
+@pytest.fixture
+def toy():
+    """A third party's device, whose memory the host cannot address."""
+    if not (plugin := os.environ.get("CROSSCAST_TOY_PLUGIN")):
+        pytest.skip("CROSSCAST_TOY_PLUGIN does not name the example plugin")
+    xc.configure({"backends": [{"name": "toy", "path": plugin}]})
+    return "toy:0"
+
+
+@pytest.fixture
+def python():
+    """Runs a script in a new interpreter, which must succeed and complain of nothing."""
+
+    def run(script):
+        done = subprocess.run(
+            [sys.executable, "-c", script], capture_output=True, text=True, timeout=120
+        )
+        assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout
+
+    return run
