@@ -1,4 +1,15 @@
-add_library(crosscast_bench MODULE native.cpp)
+find_package(hwy CONFIG REQUIRED)
+
+add_library(crosscast_bench MODULE native.cpp roof.cpp)
 crosscast_compile_options(crosscast_bench)
-target_link_libraries(crosscast_bench PRIVATE crosscast::crosscast)
+target_include_directories(crosscast_bench PRIVATE .)
+target_link_libraries(crosscast_bench PRIVATE crosscast::crosscast hwy::hwy)
 add_dependencies(crosscast_bench crosscast_plugins)
+
+if(TARGET crosscast_opencl)
+  find_package(Boost CONFIG REQUIRED)
+  find_package(OpenCL 1.2 REQUIRED)
+  target_sources(crosscast_bench PRIVATE boost_compute.cpp)
+  target_compile_definitions(crosscast_bench PRIVATE CL_TARGET_OPENCL_VERSION=120)
+  target_link_libraries(crosscast_bench PRIVATE Boost::headers OpenCL::OpenCL)
+endif()

@@ -1,19 +1,21 @@
 """`crosscast convert --dtype bf16` on a real checkpoint, beside PyTorch's load, cast and save."""
 
-import argparse
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import torch
 from huggingface_hub import hf_hub_download
-from native import DEFAULT_PREFIX
+from peers import Bench
+from results import OURS, Result
 from safetensors.torch import load_file
-from timing import print_heading, print_row
+
+MODEL = "openai-community/gpt2"
 
 # It prints the time of the work alone, without starting Python and importing PyTorch.
 PYTORCH = """
@@ -23,8 +25,7 @@ start = time.perf_counter()
 tensors = load_file(sys.argv[1])
 cast = {k: v.to(torch.bfloat16) if v.is_floating_point() else v for k, v in tensors.items()}
 save_file(cast, sys.argv[2])
-if sys.argv[3] == "sync":
-    os.fsync(os.open(sys.argv[2], os.O_RDONLY))
+os.fsync(os.open(sys.argv[2], os.O_RDONLY))
 print(time.perf_counter() - start)
 """
 
@@ -40,7 +41,7 @@ def run(command: list[str], report: Path) -> tuple[float, float]:
     return float(printed or time.perf_counter() - start), int(report.read_text()) / 1024
 
 
-def require_same_tensors(ours: Path, theirs: Path) -> int:
+def require_same_tensors(ours: Path, theirs: Path) -> None:
     actual, expected = load_file(ours), load_file(theirs)
     if actual.keys() != expected.keys():
         raise SystemExit("the outputs hold different tensors")
@@ -49,40 +50,29 @@ def require_same_tensors(ours: Path, theirs: Path) -> int:
         bits = [each.reshape(-1).view(torch.uint8) for each in (actual[name], tensor)]
         if not (same_kind and torch.equal(*bits)):
             raise SystemExit(f"{name} differs from PyTorch's cast")
-    return len(expected)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--prefix", type=Path, default=DEFAULT_PREFIX, help="the build tree")
-    parser.add_argument("--model", default="openai-community/gpt2")
-    parser.add_argument("--rounds", type=int, default=7)
-    arguments = parser.parse_args()
-
-    model = str(hf_hub_download(arguments.model, "model.safetensors"))
-    program = str(arguments.prefix / "bin" / "crosscast")
-    with tempfile.TemporaryDirectory(dir=arguments.prefix) as folder:
-        ours, theirs = Path(folder, "ours.safetensors"), Path(folder, "theirs.safetensors")
-        pytorch = [sys.executable, "-c", PYTORCH, model, str(theirs)]
+def checkpoint(bench: Bench) -> Iterator[Result]:
+    """The input is in the page cache, and every output is flushed to the disk."""
+    model = str(hf_hub_download(MODEL, "model.safetensors"))
+    prefix = bench.native.prefix
+    with tempfile.TemporaryDirectory(dir=prefix) as folder:
+        ours, theirs, copy = (Path(folder, f"{name}.safetensors") for name in "abc")
         contenders = {
-            "Crosscast, with fsync": (ours, [program, "convert", model, str(ours), "--dtype=bf16"]),
-            "PyTorch, with fsync": (theirs, [*pytorch, "sync"]),
-            "PyTorch, without": (theirs, [*pytorch, "cached"]),
+            OURS: (ours, [f"{prefix}/bin/crosscast", "convert", model, str(ours), "--dtype=bf16"]),
+            "PyTorch": (theirs, [sys.executable, "-c", PYTORCH, model, str(theirs)]),
+            "a file copy": (copy, ["dd", f"if={model}", f"of={copy}", "bs=1M", "conv=fsync"]),
         }
         samples: dict[str, list[tuple[float, float]]] = {name: [] for name in contenders}
-        for _ in range(arguments.rounds):
+        for _ in range(5):
             for name, (output, command) in contenders.items():
                 output.unlink(missing_ok=True)
                 os.sync()
                 samples[name].append(run(command, Path(folder, "report")))
-        count = require_same_tensors(ours, theirs)
+        require_same_tensors(ours, theirs)
 
-    print(f"{arguments.model}: all {count} tensors equal PyTorch's cast, bit for bit.\n")
-    print_heading(["to bfloat16", "seconds", "peak MiB"])
-    for name, runs in samples.items():
-        seconds, peaks = zip(*runs, strict=True)
-        print_row([name, f"{statistics.median(seconds):.2f}", f"{max(peaks):.0f}"])
-
-
-if __name__ == "__main__":
-    main()
+    seconds = {name: statistics.median(run[0] for run in runs) for name, runs in samples.items()}
+    peaks = {name: max(run[1] for run in runs) for name, runs in samples.items()}
+    for peer in list(contenders)[1:]:
+        label = f"beside {peer}; at the peak, {peaks[OURS]:.0f} and {peaks[peer]:.0f} MiB"
+        yield Result(label, {name: seconds[name] for name in (OURS, peer)})

@@ -15,6 +15,7 @@ class Runtime:
     """A runtime from the build tree or bundle at `prefix`. It lasts as long as the process."""
 
     def __init__(self, prefix: Path = DEFAULT_PREFIX, config: dict[str, Any] | None = None) -> None:
+        self.prefix = prefix
         self._library = ctypes.CDLL(str(prefix / "lib" / "libcrosscast_bench.so"))
         self._handle = self.make("start", json.dumps(config or {}))
 

@@ -1,16 +1,34 @@
-"""Crosscast's checked casts beside PyOpenCL's unchecked ones, on the first OpenCL device."""
+"""Crosscast beside PyOpenCL and Boost.Compute, on the first OpenCL device."""
 
-import argparse
-from pathlib import Path
+import ctypes
+from collections.abc import Iterator
 from typing import Any
 
+import crosscast as xc
 import numpy as np
 import pyopencl as cl
 import pyopencl.array
-from native import DEFAULT_PREFIX, Runtime
+from formulas import uniform
+from peers import Bench
 from pyopencl.elementwise import ElementwiseKernel
+from results import OURS, Result
 from samples import Values, numpy_dtype, require_same_bits, sample
-from timing import Work, print_heading, print_speeds, race
+from timing import Work, race
+
+TRANSPOSES = """
+__kernel void plain(__global const float* x, __global float* y) {
+  const size_t i = get_global_id(0), j = get_global_id(1), n = get_global_size(0);
+  y[j * n + i] = x[i * n + j];
+}
+__kernel void tiled(__global const float* x, __global float* y) {
+  __local float tile[32][33];
+  const size_t i = get_local_id(0), j = get_local_id(1), n = get_global_size(0);
+  const size_t a = get_group_id(0) * 32, b = get_group_id(1) * 32;
+  tile[j][i] = x[(a + j) * n + b + i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  y[(b + j) * n + a + i] = tile[i][j];
+}
+"""
 
 # OpenCL has no bfloat16 or float8, so those have no peer.
 CASTS = [
@@ -25,7 +43,8 @@ CASTS = [
 ]
 
 
-def find_queue(description: str) -> Any:
+def find_queue() -> Any:
+    description = next(each.description for each in xc.devices() if each == "opencl:0")
     devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
     device = next(device for device in devices if device.name == description)
     return cl.CommandQueue(cl.Context([device]))
@@ -44,46 +63,91 @@ def peers(queue: Any, values: Values, expected: Values, cast: list[str]) -> dict
     )
     kernel = plain.build().cast
     entrants: dict[str, Work] = {
-        "elementwise": lambda: elementwise(x, y).wait(),
-        "plain": lambda: kernel(queue, values.shape, None, x.data, y.data).wait(),
+        "PyOpenCL": lambda: elementwise(x, y).wait(),
+        "a plain kernel": lambda: kernel(queue, values.shape, None, x.data, y.data).wait(),
     }
     for name, work in entrants.items():
         y.set(np.zeros_like(expected))
         work()
-        require_same_bits(y.get(), expected, f"PyOpenCL's {name} kernel")
+        require_same_bits(y.get(), expected, name)
     return entrants
 
 
-def ours(runtime: Runtime, values: Values, expected: Values) -> Work:
-    x = runtime.empty("opencl", values.shape, values.dtype.name)
-    y = runtime.empty("opencl", values.shape, expected.dtype.name)
-    actual = np.zeros_like(expected)
-    runtime.wrap(values).copy_to(x)
-    x.copy_to(y)
-    y.copy_to(runtime.wrap(actual))
-    require_same_bits(actual, expected, "Crosscast")
-    return lambda: x.copy_to(y)
+def ours(source: xc.Array, expected: Values) -> Work:
+    output = xc.empty(expected.shape, expected.dtype, "opencl")
+    xc.copy(source, output)
+    require_same_bits(output.numpy(), expected, OURS)
+    return lambda: xc.copy(source, output)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--prefix", type=Path, default=DEFAULT_PREFIX, help="the build tree")
-    parser.add_argument("--log2-size", type=int, default=26, help="of the number of elements")
-    arguments = parser.parse_args()
-
-    runtime = Runtime(arguments.prefix)
-    queue = find_queue(runtime.describe("opencl"))
-    print(
-        f"{queue.device.name}, driver {queue.device.driver_version}, 2^{arguments.log2_size} "
-        f"elements, PyOpenCL {cl.VERSION_TEXT}. GB/s read and written.\n"
-    )
-    print_heading(["copy", "Crosscast, checked", "ElementwiseKernel", "plain kernel", "lead"])
+def opencl_copies(bench: Bench) -> Iterator[Result]:
+    queue = find_queue()
     for source, target, *cast in CASTS:
-        values = sample(1 << arguments.log2_size, source)
+        values = sample(1 << bench.log2_size, source)
         expected = values.astype(numpy_dtype(target))
-        entrants = {"ours": ours(runtime, values, expected), **peers(queue, values, expected, cast)}
-        print_speeds(f"{source} → {target}", values.nbytes + expected.nbytes, race(entrants))
+        entrants = {
+            OURS: ours(xc.asarray(values, device="opencl"), expected),
+            **peers(queue, values, expected, cast),
+        }
+        yield Result(f"{source} → {target}", race(entrants), values.nbytes + expected.nbytes)
+
+    values = sample((1 << bench.log2_size // 2,) * 2, "float32")
+    x, y = (cl.array.to_device(queue, values) for _ in range(2))
+    plain, tiled = sorted(
+        cl.Program(queue.context, TRANSPOSES).build().all_kernels(),
+        key=lambda kernel: kernel.function_name,
+    )
+    entrants = {
+        "a plain kernel": lambda: plain(queue, values.shape, (32, 32), x.data, y.data).wait(),
+        "a tiled kernel": lambda: tiled(queue, values.shape, (32, 32), x.data, y.data).wait(),
+    }
+    for name, work in entrants.items():
+        y.fill(0)
+        work()
+        require_same_bits(y.get(), values.T, name)
+    entrants = {OURS: ours(xc.asarray(values, device="opencl").T, values.T), **entrants}
+    yield Result("float32, transposed", race(entrants), 2 * values.nbytes)
 
 
-if __name__ == "__main__":
-    main()
+def opencl_computations(bench: Bench) -> Iterator[Result]:
+    queue = find_queue()
+    x, y = (uniform(1 << bench.log2_size - 2, seed) - 0.5 for seed in range(2))
+    a, b, c = (xc.asarray(each, device="opencl") for each in (x, y, y))
+    theirs = [cl.array.to_device(queue, each) for each in (x, y, y)]
+    handles = [ctypes.c_void_p(each.int_ptr) for each in (queue, *(array.data for array in theirs))]
+
+    def elementwise(formula: str) -> Work:
+        kernel = ElementwiseKernel(
+            queue.context, "float* x, float* y, float* z", f"z[i] = {formula}"
+        )
+        return lambda: kernel(*theirs).wait()
+
+    def one(
+        label: str, name: str, expected: Values, tolerance: float, entrants: dict[str, Work]
+    ) -> Result:
+        entrants["Boost.Compute"] = lambda: bench.native.call(
+            "boost_compute", name, *handles, x.size
+        )
+        for who, work in entrants.items():
+            theirs[2].fill(0).finish()
+            given = work()
+            actual = theirs[2].get()[: expected.size] if given is None else np.asarray(given)
+            if not np.allclose(actual, expected, rtol=tolerance, atol=tolerance):
+                raise SystemExit(f"{who} gave a wrong result for {label}")
+        return Result(label, race(entrants))
+
+    entrants = {
+        OURS: lambda: xc.evaluate(a * b + a - b, c),
+        "PyOpenCL": elementwise("x[i] * y[i] + x[i] - y[i]"),
+    }
+    yield one("`x*y + x - y`", "arithmetic", x * y + x - y, 1e-5, entrants)
+    entrants = {
+        OURS: lambda: xc.evaluate(xc.sin(a) * xc.exp(b), c),
+        "PyOpenCL": elementwise("sin(x[i]) * exp(y[i])"),
+    }
+    yield one("`sin(x) * exp(y)`", "math", np.sin(x) * np.exp(y), 1e-5, entrants)
+    totals = x.cumsum(dtype=np.float64)
+    entrants = {OURS: lambda: xc.sum(a), "PyOpenCL": lambda: cl.array.sum(theirs[0]).get()}
+    yield one("sum", "sum", totals[-1:], 0.01, entrants)
+    yield one("scan", "scan", totals, 0.2, {OURS: lambda: xc.inclusive_scan(a)})
+    yield one("sort", "sort", np.sort(x), 0, {OURS: lambda: xc.sort(a)})

@@ -1,4 +1,4 @@
-"""The data that the benchmarks convert."""
+"""The data that is timed, and the check of what comes of it."""
 
 from typing import Any
 
@@ -8,17 +8,51 @@ from numpy.typing import NDArray
 
 Values = NDArray[Any]
 
+DTYPES = [
+    "bool",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "float16",
+    "bfloat16",
+    "float32",
+    "float64",
+    "float8_e4m3fn",
+    "float8_e5m2",
+]
+PERIOD = 65521
+
 
 def numpy_dtype(name: str) -> np.dtype[Any]:
     return np.dtype(getattr(ml_dtypes, name, name))
 
 
-def sample(shape: int | tuple[int, ...], dtype: str) -> Values:
-    """Seeded values from 0 to 100, which fit every dtype, so a checked copy runs to its end."""
-    values = np.random.default_rng(0).random(shape, dtype=np.float32) * 100
-    return values.astype(numpy_dtype(dtype))
+def aligned(shape: int | tuple[int, ...], dtype: str, shift: int = 0) -> Values:
+    """Zeros in pages that exist, from `shift` elements past a cache line. JAX shares only such."""
+    kind = numpy_dtype(dtype)
+    size = (int(np.prod(shape)) + shift) * kind.itemsize
+    raw = np.empty(size + 64, np.uint8)
+    raw.fill(0)
+    start = -raw.ctypes.data % 64
+    return raw[start : start + size].view(kind)[shift:].reshape(shape)
+
+
+def sample(shape: int | tuple[int, ...], dtype: str, shift: int = 0) -> Values:
+    """Random quarters below 100, which fit every dtype, and which no peer can round twice."""
+    period = np.random.default_rng(0).integers(0, 2 if dtype == "bool" else 400, PERIOD) / 4
+    values = aligned(shape, dtype, shift)
+    block, flat = period.astype(values.dtype), values.reshape(-1)
+    for start in range(0, flat.size, PERIOD):
+        flat[start : start + PERIOD] = block[: flat.size - start]
+    return values
 
 
 def require_same_bits(actual: Values, expected: Values, who: str) -> None:
-    if not np.array_equal(actual.view(np.uint8), expected.view(np.uint8)):
-        raise SystemExit(f"{who} gave a different result")
+    bits = f"u{expected.itemsize}"
+    if actual.dtype != expected.dtype or not np.array_equal(actual.view(bits), expected.view(bits)):
+        raise SystemExit(f"{who} gave a wrong result")

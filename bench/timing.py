@@ -6,21 +6,34 @@ from collections.abc import Callable, Mapping, Sequence
 
 Work = Callable[[], object]
 
-# OpenMP's workers spin for up to 0.2 s after a job, which would slow whoever runs next.
-SETTLE_SECONDS = 0.25
+# Long enough for the last contender's threads to stop spinning. run.py keeps OpenMP's to less.
+SETTLE_SECONDS = 0.01
+SHORTEST_SAMPLE = 0.002
 
 
-def race(contenders: Mapping[str, Work], rounds: int = 5, calls: int = 5) -> dict[str, float]:
-    """The median seconds of a call. Each round gives every contender a warm-up and `calls`."""
-    samples: dict[str, list[float]] = {name: [] for name in contenders}
+def _time(work: Work, calls: int) -> float:
+    start = time.perf_counter()
+    for _ in range(calls):
+        work()
+    return (time.perf_counter() - start) / calls
+
+
+def race(contenders: Mapping[str, Work], rounds: int = 5) -> dict[str, float]:
+    """The median seconds of a call, over rounds in which the contenders take turns.
+
+    They must have been warmed up. A quick one is called many times for each sample, and once more
+    beforehand. A slow one that is far behind two others is timed only once.
+    """
+    first = {name: _time(work, 1) for name, work in contenders.items()}
+    cutoff = max(3 * sorted(first.values())[:2][-1], 0.05)
+    samples = {name: [seconds] if seconds > cutoff else [] for name, seconds in first.items()}
     for _ in range(rounds):
         for name, work in contenders.items():
+            if first[name] > cutoff:
+                continue
             time.sleep(SETTLE_SECONDS)
-            work()
-            for _ in range(calls):
-                start = time.perf_counter()
-                work()
-                samples[name].append(time.perf_counter() - start)
+            estimate = first[name] if first[name] > 0.01 else min(_time(work, 1), _time(work, 1))
+            samples[name].append(_time(work, int(SHORTEST_SAMPLE / estimate) + 1))
     return {name: statistics.median(seconds) for name, seconds in samples.items()}
 
 

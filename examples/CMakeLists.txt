@@ -1,5 +1,6 @@
 add_subdirectory(cuda_kernel)
 add_subdirectory(histogram)
+add_subdirectory(image_batch)
 
 # The rest are projects of their own, which tests/package builds against an installation. Here they
 # get the project's warnings and linters.

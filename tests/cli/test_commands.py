@@ -106,3 +106,18 @@ def test_explain_shows_the_route(device):
     result = crosscast("explain", "--from", f"{device}:f32", "--to", "cpu:BF16", "--mode", "exact")
     for word in ("cpu", "float32", "bfloat16", "exact"):
         assert word in result.stdout
+
+
+def test_opencl_converts_a_file_that_is_larger_than_its_memory():
+    options = {"memory_limit": 4 << 20}
+    Path("small.json").write_text(
+        json.dumps({"backends": [{"name": "opencl", "options": options}]})
+    )
+    if "opencl:0" not in crosscast("devices", "--config", "small.json").stdout:
+        pytest.skip("there is no OpenCL device")
+    values = np.random.default_rng(0).normal(size=4 << 20).astype(np.float32)
+    np.save("in.npy", values)
+    assert "on opencl:0" in convert(
+        "in.npy", "out.npy", "--dtype=f16", "--device=opencl", "--config=small.json"
+    )
+    np.testing.assert_array_equal(np.load("out.npy"), values.astype(np.float16), strict=True)

@@ -58,7 +58,10 @@ TEST_CASE("the CPU conforms on every SIMD target") {
     CAPTURE(target);
     const xc::Device cpu = cpu_with({{"simd", target}});
     REQUIRE(simd_targets(cpu).front() == target);
-    check_conformance(cpu);
+    // What the system's compiler makes of a function's text is not the plugin's SIMD code.
+    const std::vector<std::string> compiled{"builtin/*/function", "builtin/*/atomics"};
+    check_conformance(cpu,
+                      {.skip = target == targets.front() ? std::vector<std::string>() : compiled});
   }
 }
 

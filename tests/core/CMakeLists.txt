@@ -22,6 +22,7 @@ crosscast_add_test(
           runtime/config_test.cpp
           runtime/counters_test.cpp
           runtime/runtime_test.cpp
+          runtime/threads_test.cpp
           stream/stream_test.cpp
           values/values_test.cpp
   LIBRARIES crosscast_test_backends crosscast::conformance)

@@ -14,6 +14,10 @@ function(test_examples name page)
   target_compile_options(docs_${name}_test PRIVATE -O0 -Wno-shadow -Wno-unused)
 endfunction()
 
-test_examples(expressions docs/expressions.md)
-test_examples(functions docs/functions.md)
-test_examples(typed_views docs/typed-views.md)
+foreach(page arrays devices embedding expressions functions numerics typed-views)
+  test_examples(${page} docs/${page}.md)
+endforeach()
+
+test_examples(readme README.md)
+
+add_test(NAME docs_references COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/check_references.py)

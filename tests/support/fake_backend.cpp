@@ -84,6 +84,7 @@ class FakeDevice final : public sdk::Device {
   Memory& memory() const { return driver_.memories[index_]; }
 
   void* allocate(xc_container /*container*/, std::int64_t size) override {
+    fail_if_due();
     insist(size > 0, "an empty allocation");
     void* handle = memory().allocate(size, driver_.model.capacity);
     ++activity().allocations;
@@ -128,11 +129,18 @@ class FakeDevice final : public sdk::Device {
     return (new DeferredStream(std::move(queue), activity()))->opaque();
   }
   xc_stream* create_stream() const {
+    fail_if_due();
     return stream_over(std::make_shared<DeferredQueue>(driver_.queue_mutex, index_));
   }
 
  private:
+  void fail_if_due() const {
+    FakeActivity::Count& left = activity().fails_once_after;
+    if (left >= 0 && left-- == 0) throw sdk::Failure(XC_FAILED, "it stumbled");
+  }
+
   void run(const std::function<void()>& work) const {
+    fail_if_due();
     if (has_run_out(activity().lost_after)) throw sdk::Failure(XC_DEVICE_LOST, "it was unplugged");
     if (driver_.model.yields) std::this_thread::yield();
     work();

@@ -49,6 +49,8 @@ struct FakeActivity {
 
   /// The device is lost once this many more transfers and kernels have run. Negative: never.
   Count lost_after = -1;
+  /// One allocation, transfer, kernel or new stream fails, after so many have not. Negative: none.
+  Count fails_once_after = -1;
   /// Entries decline once this many more have been accepted. Negative: never.
   Count declines_after = -1;
 

@@ -1,5 +1,7 @@
 #include "expression/graph.hpp"
 
+#include "crosscast/error.hpp"
+
 #include <algorithm>
 #include <set>
 
@@ -70,6 +72,7 @@ std::string Graph::function_names(const FunctionState* other) const {
 }
 
 std::int64_t GraphBuilder::add(const NodePointer& root) {
+  constexpr std::size_t max_nodes = 1'000'000;
   // Depth first, on a stack of its own, since an expression may be very deep.
   struct Visit {
     const NodePointer* node;
@@ -79,6 +82,11 @@ std::int64_t GraphBuilder::add(const NodePointer& root) {
   while (!path.empty()) {
     const NodePointer& node = *path.back().node;
     const std::size_t next = path.back().next_argument++;
+    if (numbers_.size() + path.size() > max_nodes) {
+      throw Error(ErrorCode::invalid_argument, "the expression has more than " +
+                                                   std::to_string(max_nodes) +
+                                                   " nodes; evaluate it in parts");
+    }
     if (next == 0 && numbers_.contains(node)) {
       path.pop_back();
     } else if (next < node->arguments.size()) {

@@ -21,6 +21,8 @@ namespace {
 
 constexpr std::int64_t serial_share = 1 << 14;  ///< The positions of one serial work item.
 constexpr std::int64_t most_groups = 1 << 22;
+/// A compiler's time grows faster than a kernel does.
+constexpr std::int64_t most_nodes = 4096;
 constexpr std::size_t stage_word = 0;
 
 bool moves_elements(const xc_node* node) {
@@ -49,6 +51,8 @@ Pass::Pass(const Target& target, const xc_graph& graph, bool addressed,
   const std::span extents(graph.layout->extents, graph.layout->rank);
   extents_.assign(extents.rbegin(), extents.rend());
   if (extents_.empty()) extents_.push_back(1);
+  if (graph.node_count > most_nodes)
+    throw sdk::Failure(XC_DECLINED, "the kernel would be too long");
   check_pointers();
 
   const int value_size = reduction != nullptr ? size_of(nodes().back()->dtype) : 1;

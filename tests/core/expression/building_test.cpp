@@ -133,6 +133,12 @@ TEST_CASE_METHOD(Host, "depth costs no stack, and sharing no time") {
   CHECK(values(doubled) == std::vector{0x1p60, 0x1p61});
 }
 
+TEST_CASE_METHOD(Host, "an expression of over a million nodes is refused") {
+  xc::Expression deep = xc::from_values(cpu, {1});
+  for (int k = 0; k <= 1'000'000; ++k) deep = -deep;
+  CHECK_ERROR(invalid_argument, "evaluate it in parts", xc::evaluate(deep));
+}
+
 TEST_CASE_METHOD(Host, "a last axis can be seen as short vectors") {
   const xc::Array rows = xc::from_values(cpu, {{1, 2, 3}, {4, 5, 6}}, xc::float32);
   const xc::Array points = rows.as_vectors();

@@ -24,7 +24,7 @@ TEST_CASE("counters and the log show where a slow path is") {
   CHECK(runtime.counters().bytes_downloaded == 800);
   CHECK(runtime.counters().bytes_uploaded == 900);
   CHECK(runtime.counters().staged_routes == 1);
-  CHECK_THAT(log, contains("staged: download"));
+  CHECK_THAT(log, contains("staged: fake downloads float64"));
 
   xc::sort(there);
   CHECK(runtime.counters().staged_routes == 2);

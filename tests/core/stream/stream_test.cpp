@@ -25,9 +25,10 @@ struct Lazy {
 
   FakeBackend fake{{.devices = 2, .kernels = Kernels::strided, .streams = true, .native = true}};
   std::vector<std::string> log;
-  xc::Runtime runtime{xc::Config{
-      .backends = std::vector{fake.config()},
-      .log = [this](xc::LogLevel, std::string_view message) { log.emplace_back(message); }}};
+  xc::Runtime runtime{xc::Config{.backends = std::vector{fake.config()},
+                                 .log = [this](xc::LogLevel level, std::string_view message) {
+                                   if (level == xc::LogLevel::warning) log.emplace_back(message);
+                                 }}};
   xc::Device device = runtime.device("fake");
   xc::Stream stream{device};
 };

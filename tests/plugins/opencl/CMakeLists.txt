@@ -15,10 +15,11 @@ target_link_options(opencl_test PRIVATE LINKER:--export-dynamic-symbol=clFinish)
 
 # Hidden Catch2 cases, each in a process of its own: they take long, or need a driver set up anew.
 add_test(NAME opencl_conformance COMMAND opencl_test [standard])
+add_test(NAME opencl_computations COMMAND opencl_test [computations])
 add_test(NAME opencl_conformance_as_gpu COMMAND opencl_test [as-gpu])
 add_test(NAME opencl_two_devices COMMAND opencl_test [two-devices])
 add_test(NAME opencl_no_driver COMMAND opencl_test [no-driver])
-set_tests_properties(opencl_conformance PROPERTIES COST 300)
+set_tests_properties(opencl_conformance opencl_computations opencl_conformance_as_gpu PROPERTIES COST 300)
 set_tests_properties(opencl_two_devices PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread pthread"
                                                    SKIP_REGULAR_EXPRESSION "Skipped:")
 set_tests_properties(

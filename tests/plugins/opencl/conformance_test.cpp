@@ -6,10 +6,23 @@ using namespace crosscast::testing;
 using crosscast::conformance::Depth;
 using crosscast::conformance::Outcome;
 
+namespace {
+
+const std::vector<std::string> computations{"expression", "function", "algorithm", "builtin"};
+
+}  // namespace
+
 TEST_CASE("the first device conforms, and converts every pair by itself", "[.][standard]") {
-  for (const auto& result : check_conformance(opencl_device())) {
+  for (const auto& result : check_conformance(opencl_device(), {.skip = computations})) {
     CAPTURE(result.name);
     if (result.name.starts_with("values/")) CHECK(result.outcome == Outcome::native);
+  }
+}
+
+TEST_CASE("the first device computes by itself", "[.][computations]") {
+  for (const auto& result : check_conformance(opencl_device(), {.only = computations})) {
+    CAPTURE(result.name);
+    CHECK(result.outcome == Outcome::native);
   }
 }
 

@@ -1,0 +1,10 @@
+# Outside the preset `fuzz` it is only compiled, so that it stays in step with the parsers.
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  add_executable(fuzz_parsers parsers.cpp)
+  target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(fuzz_parsers OBJECT parsers.cpp)
+endif()
+crosscast_compile_options(fuzz_parsers)
+target_include_directories(fuzz_parsers PRIVATE ${PROJECT_SOURCE_DIR}/formats/src)
+target_link_libraries(fuzz_parsers PRIVATE crosscast::formats)
