@@ -53,6 +53,7 @@ def measure(
         actual = output if given is None or given is False else np.asarray(given)
         expected = actual.copy() if expected is None else expected
         require_same_bits(actual, expected, f"{name}, in {label},")
+    del given, actual  # JAX cannot reuse memory that NumPy still sees.
     roof = bench.roof.seconds(source.nbytes, output.nbytes)
     return Result(label, race(entrants, rounds), source.nbytes + output.nbytes, roof)
 

@@ -74,7 +74,9 @@ def copiers(bench: Bench, whole: Values, output: Values, view: View = lambda x: 
 def arrow_cast(bench: Bench, source: Values, dtype: str, is_safe: bool) -> Work:
     """A share for each thread. Arrow takes no output, but its pool gives memory out again."""
     shares = [pa.array(share) for share in np.array_split(source, bench.threads)]
-    options = pc.CastOptions(dtype, allow_int_overflow=not is_safe, allow_float_truncate=True)
+    options = pc.CastOptions(
+        pa.type_for_alias(dtype), allow_int_overflow=not is_safe, allow_float_truncate=True
+    )
     return lambda: pa.chunked_array(
         list(bench.pool.map(lambda x: pc.cast(x, options=options), shares))
     )

@@ -55,4 +55,5 @@ class Roof:
         )
 
     def __str__(self) -> str:
-        return f"{self.read / 1e9:.1f} GB/s read, {self.write / 1e9:.1f} written, {self.copy / 1e9:.1f} copied"
+        read, write, copy = (f"{each / 1e9:.1f}" for each in (self.read, self.write, self.copy))
+        return f"{read} GB/s read, {write} written, {copy} copied"

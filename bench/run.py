@@ -55,10 +55,8 @@ def start(prefix: Path, log2_size: int) -> tuple[Any, str]:
     )
     peers = "numpy", "ml_dtypes", "torch", "jax", "pyarrow", "numexpr", "pyopencl"
     versions = ", ".join(f"{name} {metadata.version(name)}" for name in peers)
-    return (
-        bench,
-        f"{native.describe('cpu')}, {threads} threads. The roof is {bench.roof}. Peers: {versions}.\n",
-    )
+    machine = f"{native.describe('cpu')}, {threads} threads"
+    return bench, f"{machine}. The roof is {bench.roof}.\nPeers: {versions}.\n"
 
 
 def markdown(section: str, results: list[Result]) -> str:
@@ -66,8 +64,13 @@ def markdown(section: str, results: list[Result]) -> str:
         return table(results)
     results = sorted(results, key=lambda result: result.lead)
     behind = sum(result.lead < 1 for result in results)
-    summary = f"Of {len(results)} cases, {behind} are behind the fastest peer. The geometric mean of the leads is {geometric_mean(results):.2f}×."
-    return f"{summary} The lowest:\n\n{table([dataclasses.replace(each, roof=0) for each in results[: max(behind, 5)]])}"
+    lowest = [dataclasses.replace(result, roof=0) for result in results[:10]]
+    close = sum(0.9 <= result.lead < 1 for result in results)
+    return (
+        f"The geometric mean of the leads is {geometric_mean(results):.2f}×. "
+        f"Of {len(results)} cases, {behind} are behind the fastest peer,\n"
+        f"{close} of them by less than 10%. The lowest:\n\n{table(lowest)}"
+    )
 
 
 def publish(record: dict[str, Any]) -> None:

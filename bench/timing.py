@@ -22,9 +22,9 @@ def race(contenders: Mapping[str, Work], rounds: int = 5) -> dict[str, float]:
     """The median seconds of a call, over rounds in which the contenders take turns.
 
     They must have been warmed up. A quick one is called many times for each sample, and once more
-    beforehand. A slow one that is far behind two others is timed only once.
+    beforehand. A slow one that is far behind two others is timed only twice, for the better.
     """
-    first = {name: _time(work, 1) for name, work in contenders.items()}
+    first = {name: min(_time(work, 1), _time(work, 1)) for name, work in contenders.items()}
     cutoff = max(3 * sorted(first.values())[:2][-1], 0.05)
     samples = {name: [seconds] if seconds > cutoff else [] for name, seconds in first.items()}
     for _ in range(rounds):

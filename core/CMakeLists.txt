@@ -10,6 +10,7 @@ add_library(
   src/array/dlpack.cpp
   src/array/element_bytes.cpp
   src/array/foreign.cpp
+  src/array/host_copy.cpp
   src/array/overlap.cpp
   src/array/printing.cpp
   src/array/storage.cpp

@@ -70,22 +70,23 @@ bool Converter::convert_one_by_one(const std::byte* source, std::byte* destinati
   return fit;
 }
 
-bool Converter::stream(const std::byte* source, std::byte* destination, std::int64_t count) const {
+bool Converter::convert(const std::byte* source, std::byte* destination, std::int64_t count,
+                        Stores stores) const {
   const auto to_next_line =
       static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(destination) % cache_line);
-  if (kernel_.run == nullptr || to_next_line % destination_size() != 0) {
+  if (stores == Stores::cached || count * destination_size() < shortest_streamed_run ||
+      kernel_.run == nullptr || to_next_line % destination_size() != 0) {
     return convert(source, destination, count);
   }
   bool fit = true;
-  const auto run = [&](std::int64_t first, std::int64_t length, Stores stores) {
+  const auto run = [&](std::int64_t first, std::int64_t length, Stores how) {
     if (length == 0) return;
     const std::byte* from = source + first * source_size();
     std::byte* to = destination + first * destination_size();
-    fit &= stores == Stores::cached ? convert(from, to, length)
-                                    : kernel_.run(from, to, length, stores);
+    fit &= how == Stores::cached ? convert(from, to, length) : kernel_.run(from, to, length, how);
   };
 
-  // Only whole cache lines are streamed.
+  // Only whole cache lines can be streamed.
   const std::int64_t line = cache_line / destination_size();
   const std::int64_t head = std::min(count, to_next_line / destination_size());
   const std::int64_t tail = count - (count - head) % line;
@@ -96,11 +97,11 @@ bool Converter::stream(const std::byte* source, std::byte* destination, std::int
   if (share * source_size() < shortest_interleaved_run) share = 0;
   for (std::int64_t done = 0; done < share; done += turn) {
     for (std::int64_t k = 0; k < interleaved_runs; ++k) {
-      run(head + k * share + done, turn, Stores::streamed);
+      run(head + k * share + done, turn, stores);
     }
   }
   const std::int64_t rest = head + interleaved_runs * share;
-  run(rest, tail - rest, Stores::streamed);
+  run(rest, tail - rest, stores);
   run(tail, count - tail, Stores::cached);
   return fit;
 }

@@ -23,8 +23,9 @@ class Converter {
 
   /// Writes every element, and returns whether all of them fit.
   bool convert(const std::byte* source, std::byte* destination, std::int64_t count) const;
-  /// The same, for a copy too large for the caches. See Stores::streamed.
-  bool stream(const std::byte* source, std::byte* destination, std::int64_t count) const;
+  /// The same, for a part of a copy that is too large for some cache.
+  bool convert(const std::byte* source, std::byte* destination, std::int64_t count,
+               Stores stores) const;
 
   /// Whether one element fits. It is for finding the culprit once a block has failed.
   bool fits(const std::byte* element) const;

@@ -11,8 +11,10 @@
 #include <cstring>
 #include <limits>
 #include <mutex>
+#include <optional>
 #include <span>
 
+#include "buffer.hpp"
 #include "float_environment.hpp"
 #include "tiling.hpp"
 
@@ -24,20 +26,31 @@ constexpr std::int64_t short_row = 32;
 
 /// The bytes of scratch space that a thread has for each side of a tile.
 constexpr std::int64_t tile_buffer_size = 32 << 10;
-/// The elements that a streaming copy takes at a time, which Converter::stream interleaves.
-constexpr std::int64_t streamed_run = 1 << 18;
+/// The most elements that a large copy takes at a time, in which the Converter interleaves runs.
+constexpr std::int64_t long_run = 1 << 18;
 
-/// Contiguous rows need no scratch space, and are cut into runs of `run_length` elements.
-Cut cut_for(const xc_copy& copy, std::int64_t run_length) {
-  const std::int64_t last = copy.layout->rank - 1;
+/// A tile of no more bytes than this is over before the hardware's prefetcher has seen a pattern.
+constexpr std::int64_t small_tile = 4 << 10;
+
+Cut cut_for(const xc_copy& copy, const Resources& resources, Stores stores) {
+  const xc_layout& layout = *copy.layout;
+  const std::int64_t last = layout.rank - 1;
   const std::int64_t source_size = sdk::format_of(copy.source->dtype).size();
   const std::int64_t destination_size = sdk::format_of(copy.destination->dtype).size();
-  Cut cut{.area = tile_buffer_size / std::max(source_size, destination_size),
-          .row_axis = densest_axis(*copy.layout, copy.source->strides)};
-  if (cut.row_axis == last && copy.layout->extents[last] > cut.area &&
-      copy.source->strides[last] == source_size &&
-      copy.destination->strides[last] == destination_size) {
-    cut.area = std::max(cut.area, run_length);
+  const std::int64_t size = std::max(source_size, destination_size);
+  Cut cut{.area = tile_buffer_size / size, .row_axis = densest_axis(layout, copy.source->strides)};
+  if (stores == Stores::cached) return cut;
+
+  if (cut.row_axis != last &&
+      std::min(layout.extents[cut.row_axis], layout.extents[last]) > short_row) {
+    // A transpose meets memory in runs as long as a tile's sides, so it takes an eighth of a core's
+    // cache.
+    cut.area = std::max(cut.area, resources.parallel_threshold / 16 / size);
+  } else if (cut.row_axis == last && layout.extents[last] > cut.area &&
+             copy.source->strides[last] == source_size &&
+             copy.destination->strides[last] == destination_size) {
+    // Contiguous rows need no scratch space.
+    cut.area = std::clamp(position_count(layout) / 8 & -cache_line, cut.area, long_run);
   }
   return cut;
 }
@@ -48,14 +61,41 @@ struct CopyTile : Tile {
   DestinationGrid destination;
 };
 
-struct alignas(cache_line) Scratch {
-  std::array<std::byte, tile_buffer_size> bytes;
+/// Room for one side of a tile, which is on the stack unless the tile is large.
+class Scratch {
+ public:
+  std::byte* take(std::int64_t size) {
+    if (size <= tile_buffer_size) return small_.data();
+    if (!large_ || size > large_size_) {
+      large_.emplace(size, 1);
+      large_size_ = size;
+    }
+    return large_->data();
+  }
+
+ private:
+  alignas(cache_line) std::array<std::byte, tile_buffer_size> small_;
+  std::optional<Buffer> large_;
+  std::int64_t large_size_ = 0;
 };
 
 /// Whether a contiguous loop can work on this side where it is.
 template <class Byte>
 bool is_usable(const Grid<Byte>& grid, const Tile& tile, std::int64_t size) {
   return tile.is_packed(grid, size) || (grid.column_stride == size && tile.columns > short_row);
+}
+
+/// Asks for a tile's worth of contiguous rows or columns, `shift` bytes on from these.
+template <class Byte>
+void prefetch_grid(const Grid<Byte>& grid, std::int64_t shift, const Tile& tile,
+                   std::int64_t size) {
+  if (grid.column_stride == size) {
+    for (std::int64_t row = 0; row < tile.rows; ++row)
+      prefetch(grid.at(row, 0) + shift, tile.columns * size);
+  } else if (grid.row_stride == size) {
+    for (std::int64_t column = 0; column < tile.columns; ++column)
+      prefetch(grid.at(0, column) + shift, tile.rows * size);
+  }
 }
 
 /// The failing element with the smallest index that any thread has found.
@@ -101,8 +141,8 @@ class Job {
                                      [](std::int64_t stride) { return stride == 0; })),
         traffic_(position_count(*copy.layout) *
                  (destination_size_ + (is_fill_ ? 0 : source_size_))),
-        streams_(traffic_ >= copier.resources.streaming_threshold),
-        tiling_(*copy.layout, cut_for(copy, streams_ ? streamed_run : 0)),
+        stores_(copier.resources.stores_for(traffic_)),
+        tiling_(*copy.layout, cut_for(copy, copier.resources, stores_)),
         misfit_(copier.converter, *copy.misfit) {}
 
   xc_status run() {
@@ -114,63 +154,78 @@ class Job {
 
  private:
   void run_tiles(std::int64_t begin, std::int64_t end) {
-    tiling_.for_each(begin, end, [this](const Tile& positions) {
+    const bool looks_ahead =
+        stores_ != Stores::cached && !is_fill_ &&
+        tiling_.largest().size() * std::max(source_size_, destination_size_) <= small_tile;
+    std::optional<CopyTile> last;
+    Scratch gathered;
+    Scratch converted;
+    tiling_.for_each(begin, end, [&](const Tile& positions) {
       if (misfit_.precedes(positions)) return;
       const CopyTile tile{positions, positions.grid<const std::byte>(*copy_.source),
                           positions.grid<std::byte>(*copy_.destination)};
-      if (!(is_fill_ ? fill(tile) : convert(tile))) misfit_.search(tile);
+      if (looks_ahead) {
+        // Most often, the next tile is as far from this one as this one is from the last.
+        if (last) {
+          prefetch_grid(tile.source, tile.source.first - last->source.first, tile, source_size_);
+          prefetch_grid(tile.destination, tile.destination.first - last->destination.first, tile,
+                        destination_size_);
+        }
+        last = tile;
+      }
+      if (!(is_fill_ ? fill(tile) : convert(tile, gathered, converted))) misfit_.search(tile);
     });
-    if (streams_) finish_streaming();
+    if (stores_ == Stores::streamed) finish_streaming();
   }
 
-  bool convert(const CopyTile& tile) const {
+  bool convert(const CopyTile& tile, Scratch& gathered, Scratch& converted) const {
     const Converter& converter = copier_.converter;
     const bool scatters = !is_usable(tile.destination, tile, destination_size_);
     const bool gathers = !is_usable(tile.source, tile, source_size_);
-    if (converter.is_identity() && (scatters || (gathers && !streams_))) {
+    if (converter.is_identity() && (scatters || (gathers && stores_ == Stores::cached))) {
       copier_.move_source(tile.source, tile.destination, tile.rows, tile.columns);
       return true;
     }
 
-    Scratch gathered;
     SourceGrid source = tile.source;
     if (gathers) {
-      const DestinationGrid packed{gathered.bytes.data(), tile.columns * source_size_,
-                                   source_size_};
+      const DestinationGrid packed{gathered.take(tile.size() * source_size_),
+                                   tile.columns * source_size_, source_size_};
       copier_.move_source(source, packed, tile.rows, tile.columns);
       source = {packed.first, packed.row_stride, packed.column_stride};
     }
-    if (!scatters) return convert_rows(source, tile.destination, tile, streams_);
+    if (!scatters) return convert_rows(source, tile.destination, tile, stores_);
 
-    Scratch converted;
-    const DestinationGrid packed{converted.bytes.data(), tile.columns * destination_size_,
-                                 destination_size_};
-    const bool fit = convert_rows(source, packed, tile, /*may_stream=*/false);
+    const DestinationGrid packed{converted.take(tile.size() * destination_size_),
+                                 tile.columns * destination_size_, destination_size_};
+    const bool fit = convert_rows(source, packed, tile, Stores::cached);
     copier_.move_destination({packed.first, packed.row_stride, packed.column_stride},
                              tile.destination, tile.rows, tile.columns);
     return fit;
   }
 
   /// Requires contiguous rows on both sides.
-  bool convert_rows(const SourceGrid& source, const DestinationGrid& destination, const Tile& tile,
-                    bool may_stream) const {
+  bool convert_rows(const SourceGrid& source, const DestinationGrid& destination,
+                    const CopyTile& tile, Stores stores) const {
     const bool as_one =
         tile.is_packed(source, source_size_) && tile.is_packed(destination, destination_size_);
     const std::int64_t length = as_one ? tile.rows * tile.columns : tile.columns;
+    // What follows a short row is not the rest of its line of memory, but the rows below it.
+    const bool looks_down =
+        !as_one && stores == Stores::prefetched && length * destination_size_ <= prefetch_distance;
+    const std::int64_t below = divide_up(prefetch_distance, length * destination_size_);
+    if (looks_down) stores = Stores::cached;
     bool fit = true;
     for (std::int64_t row = 0; row < (as_one ? 1 : tile.rows); ++row) {
-      fit =
-          write(copier_.converter, source.at(row, 0), destination.at(row, 0), length, may_stream) &&
-          fit;
+      if (looks_down) {
+        prefetch(destination.at(row + below, 0), length * destination_size_);
+        if (source.first == tile.source.first)
+          prefetch(source.at(row + below, 0), length * source_size_);
+      }
+      fit = copier_.converter.convert(source.at(row, 0), destination.at(row, 0), length, stores) &&
+            fit;
     }
     return fit;
-  }
-
-  bool write(const Converter& converter, const std::byte* source, std::byte* destination,
-             std::int64_t count, bool may_stream) const {
-    return may_stream && count * destination_size_ >= shortest_streamed_run
-               ? converter.stream(source, destination, count)
-               : converter.convert(source, destination, count);
   }
 
   bool fill(const CopyTile& tile) const {
@@ -186,18 +241,19 @@ class Job {
     const std::int64_t length = as_one ? tile.rows * tile.columns : tile.columns;
     const bool is_byte_fill = std::count(element.begin(), element.begin() + destination_size_,
                                          element[0]) == destination_size_;
-    Scratch pattern;
-    const std::int64_t period = std::min<std::int64_t>(length, 1024 / destination_size_);
-    copier_.move_destination(repeated, {pattern.bytes.data(), 0, destination_size_}, 1, period);
+    alignas(cache_line) std::array<std::byte, 1024> pattern;
+    const std::int64_t period =
+        std::min<std::int64_t>(length, std::ssize(pattern) / destination_size_);
+    copier_.move_destination(repeated, {pattern.data(), 0, destination_size_}, 1, period);
     for (std::int64_t row = 0; row < (as_one ? 1 : tile.rows); ++row) {
-      if (is_byte_fill && !streams_) {
+      if (is_byte_fill && stores_ != Stores::streamed) {
         std::memset(tile.destination.at(row, 0), static_cast<int>(element[0]),
                     length * destination_size_);
         continue;
       }
       for (std::int64_t done = 0; done < length; done += period) {
-        write(copier_.identity, pattern.bytes.data(), tile.destination.at(row, done),
-              std::min(period, length - done), streams_);
+        copier_.identity.convert(pattern.data(), tile.destination.at(row, done),
+                                 std::min(period, length - done), stores_);
       }
     }
     return true;
@@ -209,7 +265,7 @@ class Job {
   std::int64_t destination_size_;
   bool is_fill_;
   std::int64_t traffic_;
-  bool streams_;
+  Stores stores_;
   Tiling tiling_;
   FirstMisfit misfit_;
 };

@@ -20,6 +20,7 @@ struct Machine {
   std::int64_t memory;
   std::int64_t core_cache;    ///< The largest cache that one core has to itself.
   std::int64_t shared_cache;  ///< The last level.
+  bool streams_well;  ///< Whether stores that pass the caches by are the faster way to memory.
 };
 
 }  // namespace crosscast::cpu

@@ -34,7 +34,7 @@ class CpuPlugin final : public sdk::Plugin {
   CpuPlugin(const sdk::Host& host, Machine machine, int threads)
       : machine_(std::move(machine)),
         resources_{machine_.targets.front().id, Workers(threads), 2 * machine_.core_cache,
-                   machine_.shared_cache},
+                   machine_.shared_cache, machine_.streams_well},
         expressions_(host, resources_) {}
 
   const void* extension(std::string_view name) noexcept override {
@@ -82,6 +82,12 @@ class CpuPlugin final : public sdk::Plugin {
 void start(const sdk::Host& host) {
   Machine machine = Machine::detect();
   if (const auto name = host.option("simd")) prefer_target(machine.targets, *name);
+  if (const auto streaming = host.option("streaming")) {
+    if (streaming != "true" && streaming != "false") {
+      throw sdk::Failure(XC_INVALID_ARGUMENT, R"(the option "streaming" must be true or false)");
+    }
+    machine.streams_well = streaming == "true";
+  }
   const auto threads = static_cast<int>(std::min<std::int64_t>(
       host.count_option("threads").value_or(0), std::numeric_limits<int>::max()));
   host.register_plugin(std::make_unique<CpuPlugin>(host, std::move(machine), threads))

@@ -5,6 +5,7 @@
 
 #include "float_environment.hpp"
 #include "parallel.hpp"
+#include "simd/kernels.hpp"
 
 namespace crosscast::cpu {
 
@@ -16,6 +17,13 @@ struct Resources {
   /// output could no longer stay in the caches anyway.
   std::int64_t parallel_threshold;
   std::int64_t streaming_threshold;
+  bool may_stream;
+
+  /// For work that reads and writes so many bytes.
+  Stores stores_for(std::int64_t traffic) const {
+    if (traffic < parallel_threshold) return Stores::cached;
+    return may_stream && traffic >= streaming_threshold ? Stores::streamed : Stores::prefetched;
+  }
 
   /// Calls `body(begin, end)` on stretches that together cover [0, size), in the default
   /// floating-point environment. The whole takes about as long as moving `cost` bytes does, and

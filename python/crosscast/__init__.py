@@ -5,7 +5,7 @@
 [1.5, 65504.0]
 """
 
-from . import _builtins, _core
+from . import _core
 from ._array import Array
 from ._builtins import *  # noqa: F403
 from ._computing import (

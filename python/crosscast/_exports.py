@@ -35,7 +35,8 @@ def to_numpy(array: _core.Array, copy: bool | None) -> NDArray[Any]:
         "shape": array.shape,
         "strides": array.strides,
     }
-    return np.asarray(SimpleNamespace(__array_interface__=interface, owner=array)).view(dtype)
+    values: NDArray[Any] = np.asarray(SimpleNamespace(__array_interface__=interface, owner=array))
+    return values.view(np.dtype(dtype))
 
 
 def dlpack_device(array: _core.Array) -> tuple[int, int]:

@@ -56,7 +56,7 @@ TEST_CASE("the CPU conforms on every SIMD target") {
   REQUIRE_FALSE(targets.empty());
   for (const std::string& target : targets) {
     CAPTURE(target);
-    const xc::Device cpu = cpu_with({{"simd", target}});
+    const xc::Device cpu = cpu_with({{"simd", target}, {"streaming", "true"}});
     REQUIRE(simd_targets(cpu).front() == target);
     // What the system's compiler makes of a function's text is not the plugin's SIMD code.
     const std::vector<std::string> compiled{"builtin/*/function", "builtin/*/atomics"};
@@ -72,6 +72,13 @@ TEST_CASE("the CPU conforms with any number of threads") {
                     {.only = {"environment/threads", "layout", "large"},
                      .depth = xc::conformance::Depth::quick,
                      .seed = static_cast<std::uint64_t>(threads)});
+}
+
+TEST_CASE("the CPU conforms with and without streaming stores") {
+  const xc::Device cpu = cpu_with({{"streaming", GENERATE("true", "false")}});
+  check_conformance(cpu, {.only = {"large"}});
+  check_conformance(cpu,
+                    {.only = {"expression/long-rows"}, .depth = xc::conformance::Depth::thorough});
 }
 
 TEST_CASE("the CPU handles arrays of several GiB", "[huge]") {

@@ -16,7 +16,7 @@ constexpr int count = 3000;
 
 /// A device so small that staging takes several chunks, and work whose every step may fail.
 struct Scene {
-  explicit Scene(const FakeModel& model) : fake(model) {}
+  explicit Scene(const FakeBackend& backend) : fake(backend) {}
 
   void copy() const { xc::copy(source.transpose(), destination); }
   void compute() const { destination.assign(source.transpose() * 2 - source.transpose()); }
@@ -24,7 +24,7 @@ struct Scene {
     return destination.transpose().to_vector<int>() == source.to_vector<int>();
   }
 
-  FakeBackend fake;
+  const FakeBackend& fake;
   xc::Runtime runtime{xc::Config{.backends = {{fake.config()}}}};
   xc::Array source = xc::from_function(runtime.device("fake"), {30, count / 30},
                                        [](std::int64_t at) { return at; });
@@ -36,13 +36,13 @@ using Work = void (Scene::*)() const;
 /// Gives how many trials it took until the fault came too late to strike. `arm(scene, n)` lets n
 /// steps succeed, and `disarm` says whether the fault has struck.
 template <class Arm, class Disarm>
-int fail_each_step(const FakeModel& model, Work work, const Arm& arm, const Disarm& disarm) {
+int fail_each_step(const FakeBackend& fake, Work work, const Arm& arm, const Disarm& disarm) {
   for (int step = 0;; ++step) {
     const std::int64_t before = heap::live_bytes();
     bool has_struck = false;
     bool is_sound = true;
     {
-      const Scene scene(model);
+      const Scene scene(fake);
       bool has_failed = true;
       arm(scene, step);
       try {
@@ -59,6 +59,7 @@ int fail_each_step(const FakeModel& model, Work work, const Arm& arm, const Disa
     CAPTURE(step);
     REQUIRE(is_sound);
     REQUIRE(leaked == 0);
+    REQUIRE(fake->live_allocations == 0);
     if (!has_struck) return step;
   }
 }
@@ -69,17 +70,18 @@ TEST_CASE("each allocation and each call of a plugin may fail") {
   const FakeModel model = GENERATE(FakeModel{.memory = 1 << 16},
                                    FakeModel{.memory = 1 << 16, .pinned = true, .streams = true});
   const Work work = GENERATE(&Scene::copy, &Scene::compute);
-  (Scene(model).*work)();  // Loading the CPU plugin takes memory for good.
+  const FakeBackend fake(model);
+  (Scene(fake).*work)();  // Loading the CPU plugin takes memory for good.
 
   CHECK(fail_each_step(
-            model, work, [](const Scene&, int step) { heap::fail_after(step); },
+            fake, work, [](const Scene&, int step) { heap::fail_after(step); },
             [](const Scene&) {
               const bool has_struck = !heap::is_armed();
               heap::fail_after(-1);
               return has_struck;
             }) > 10);
   CHECK(fail_each_step(
-            model, work, [](const Scene& scene, int step) { scene.fake->fails_once_after = step; },
+            fake, work, [](const Scene& scene, int step) { scene.fake->fails_once_after = step; },
             [](const Scene& scene) { return scene.fake->fails_once_after.exchange(-1) < 0; }) > 1);
 }
 

@@ -6,7 +6,20 @@ import crosscast as xc
 import numpy as np
 import pytest
 
-NAMES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64".split()
+NAMES = [
+    "bool",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "float16",
+    "float32",
+    "float64",
+]
 NARROW = ["bfloat16", "float8_e4m3fn", "float8_e5m2"]
 
 

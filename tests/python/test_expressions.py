@@ -6,7 +6,7 @@ import crosscast as xc
 import numpy as np
 import pytest
 
-OPERATORS = "add sub mul truediv floordiv mod eq ne lt le gt ge".split()
+OPERATORS = ["add", "sub", "mul", "truediv", "floordiv", "mod", "eq", "ne", "lt", "le", "gt", "ge"]
 INTEGERS = [-128, -7, -2, -1, 0, 1, 2, 7, 127]
 FLOATS = [-np.inf, -7.5, -2, -0.1, -0.0, 0.0, 0.1, 1, 2, 7.5, 1e30, np.inf, np.nan]
 

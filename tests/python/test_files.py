@@ -1,4 +1,3 @@
-import os
 import signal
 import subprocess
 import sys
@@ -48,7 +47,7 @@ def test_a_failure_or_ctrl_c_leaves_no_file(model):
         signal.signal(signal.SIGALRM, previous)
     with pytest.raises(ZeroDivisionError):
         xc.convert_file(model, out, progress=lambda done, total: 1 / 0)
-    assert sorted(os.listdir(model.parent)) == ["m.npy", "m.safetensors"]
+    assert sorted(path.name for path in model.parent.iterdir()) == ["m.npy", "m.safetensors"]
 
 
 def test_the_command_is_in_the_package():

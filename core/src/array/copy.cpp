@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "array/assignment.hpp"
+#include "array/host_copy.hpp"
 #include "crosscast/error.hpp"
 
 namespace crosscast {
@@ -21,6 +22,7 @@ std::string describe_end(const Array& array) {
 }  // namespace
 
 void copy(const Array& source, const Array& destination, const CopyOptions& options) {
+  if (detail::try_host_copy(state_of(source), state_of(destination), options)) return;
   if (state_of(source).has_lanes || state_of(destination).has_lanes) {
     return copy(detail::lanes_to_copy(source, destination), destination.as_lanes(), options);
   }

@@ -42,7 +42,7 @@ void scan(const Resources& resources, const Combiner& combiner, const std::byte*
   }
 
   const Converter copier(resources.target, XC_UINT8, XC_UINT8, XC_MODE_UNCHECKED);
-  const bool streams = source != destination && 2 * bytes >= resources.streaming_threshold;
+  const bool streams = source != destination && resources.stores_for(2 * bytes) == Stores::streamed;
   resources.share(chunks, 2 * bytes, [&](std::int64_t begin, std::int64_t end) {
     const Buffer scratch(Combiner::scratch_count(length), size);
     const Buffer results(length + 1, size);
@@ -54,7 +54,7 @@ void scan(const Resources& resources, const Combiner& combiner, const std::byte*
       const std::int64_t shift = is_exclusive ? 1 : 0;
       if (is_exclusive) std::memcpy(results.data(), carries.data() + chunk * size, size);
       combiner.scan(carry, source + offset, taken, scratch.data(), results.data() + shift * size);
-      streams ? copier.stream(results.data(), destination + offset, taken * size)
+      streams ? copier.convert(results.data(), destination + offset, taken * size, Stores::streamed)
               : copier.convert(results.data(), destination + offset, taken * size);
     }
     if (streams) finish_streaming();

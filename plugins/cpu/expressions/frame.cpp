@@ -14,6 +14,8 @@ std::int64_t register_length(const Pass& pass) {
   return divide_up(pass.blocks.largest().size(), cache_line) * cache_line;
 }
 
+Stores stores_at(Place place) { return place == Place::stream ? Stores::streamed : Stores::cached; }
+
 void write_ramp(const Ramp& ramp, const Tile& block, std::int64_t* values) {
   const std::int64_t columns = block.columns;
   for (std::int64_t row = 0; row < block.rows; ++row, values += columns) {
@@ -51,20 +53,40 @@ Frame::Frame(Pass& pass)
       repeated_.push_back(number);
     }
   }
+
+  for (const xc_operand* operand : pass.prefetched) {
+    const std::int64_t bytes = block.size() * element_size(operand->dtype);
+    lookouts_.push_back(
+        {.distance = bytes, .lines = divide_up(bytes, cache_line * std::ssize(repeated_))});
+  }
 }
 
 Frame::~Frame() {
-  if (pass_.is_large) finish_streaming();
+  if (pass_.stores == Stores::streamed) finish_streaming();
 }
 
 bool Frame::run(const Tile& block) {
   if (pass_.failure.found() && pass_.failure.index() < block.lowest_index()) return false;
-  if (constants_fit_ &&
-      std::ranges::all_of(repeated_, [&](std::size_t step) { return execute(step, block); })) {
-    return true;
+  for (std::size_t k = 0; k < lookouts_.size(); ++k) {
+    lookouts_[k].next =
+        block.grid<const std::byte>(*pass_.prefetched[k]).first + lookouts_[k].distance;
   }
+  const auto step_fits = [&](std::size_t step) {
+    look_ahead();
+    return execute(step, block);
+  };
+  if (constants_fit_ && std::ranges::all_of(repeated_, step_fits)) return true;
   find_failure(block);
   return false;
+}
+
+/// Asks for one step's share of the next block.
+void Frame::look_ahead() {
+  for (Lookout& lookout : lookouts_) {
+    for (std::int64_t line = 0; line < lookout.lines; ++line, lookout.next += cache_line) {
+      __builtin_prefetch(lookout.next);
+    }
+  }
 }
 
 /// Runs the block again, one position at a time. Its inputs are intact, since it stopped ahead of
@@ -117,8 +139,7 @@ bool Frame::execute(std::size_t number, const Tile& block) {
       step.mover(argument(0), 0, result, step.size, count);
       break;
     case Kind::cast:
-      return place == Place::stream ? step.converter->stream(argument(0), result, count)
-                                    : step.converter->convert(argument(0), result, count);
+      return step.converter->convert(argument(0), result, count, stores_at(place));
     case Kind::loop:
       for (std::size_t k = 0; k < step.arguments.size(); ++k) arguments_[k] = argument(k);
       step.loop(count, arguments_.data(), result);
@@ -145,14 +166,13 @@ void Frame::store(const Step& step, Place place, const Tile& block) const {
   const std::int64_t size = pass_.program.steps[step.arguments[0]].size;
   const SourceGrid source{values_[step.arguments[0]], block.columns * size, size};
   const DestinationGrid destination = block.grid<std::byte>(*step.operand);
-  const bool streams = place == Place::stream;
   if (block.is_packed(destination, size)) {
     const std::int64_t length = block.size() * size;
-    streams ? bytes_.stream(source.first, destination.first, length)
-            : bytes_.convert(source.first, destination.first, length);
-  } else if (streams) {
+    bytes_.convert(source.first, destination.first, length, stores_at(place));
+  } else if (place == Place::stream) {
     for (std::int64_t row = 0; row < block.rows; ++row) {
-      bytes_.stream(source.at(row, 0), destination.at(row, 0), source.row_stride);
+      bytes_.convert(source.at(row, 0), destination.at(row, 0), source.row_stride,
+                     Stores::streamed);
     }
   } else {
     step.mover(source, destination, block.rows, block.columns);

@@ -24,6 +24,14 @@ class Frame {
   const std::byte* values(std::size_t step) const { return values_[step]; }
 
  private:
+  /// Where one of Pass::prefetched is being read ahead.
+  struct Lookout {
+    std::int64_t distance;
+    std::int64_t lines;  ///< For each step.
+    const std::byte* next = nullptr;
+  };
+
+  void look_ahead();
   bool execute(std::size_t number, const Tile& block);
   void store(const Step& step, Place place, const Tile& block) const;
   void find_failure(const Tile& block);
@@ -34,6 +42,7 @@ class Frame {
   std::vector<std::byte*> values_;     ///< For each step.
   std::vector<std::size_t> repeated_;  ///< The steps that each block runs.
   std::vector<void*> arguments_;
+  std::vector<Lookout> lookouts_;
   bool constants_fit_ = true;
 };
 

@@ -18,6 +18,10 @@ constexpr std::int64_t register_budget = 16 << 10;
 /// second level.
 constexpr std::int64_t transposed_register_budget = 128 << 10;
 constexpr std::int64_t largest_block = 4096;
+/// Memory works while the core computes only if steps are short, since each can start only so many
+/// reads. Neither figure may depend on the machine: they decide the order of a sum.
+constexpr std::int64_t small_block_bytes = 4 << 10;
+constexpr std::int64_t least_for_small_blocks = 2 << 20;
 
 /// Computing one value of a transcendental or a user function takes about as long as moving this
 /// many bytes.
@@ -79,15 +83,19 @@ std::int64_t choose_skew(const Program& program) {
   return past_line / element_size(store->operand->dtype);
 }
 
-Cut choose_cut(const Program& program, const xc_layout& layout, bool is_large) {
+Cut choose_cut(const Program& program, const xc_layout& layout, Stores stores) {
   const std::int64_t row_axis = choose_row_axis(program, layout);
   const std::int64_t budget =
       row_axis == layout.rank - 1 ? register_budget : transposed_register_budget;
-  const auto fitting = static_cast<std::int64_t>(
-      std::bit_floor<std::uint64_t>(budget / std::max<std::int64_t>(program.register_bytes, 1)));
+  std::int64_t fitting = budget / std::max<std::int64_t>(program.register_bytes, 1);
+  const std::int64_t traffic = traffic_per_position(program);
+  if (row_axis == layout.rank - 1 && times_positions(traffic, layout) >= least_for_small_blocks) {
+    fitting = std::min(fitting, small_block_bytes / traffic);
+  }
+  fitting = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(fitting));
   return {.area = std::clamp(fitting, cache_line, largest_block),
           .row_axis = row_axis,
-          .skew = is_large ? choose_skew(program) : 0};
+          .skew = stores != Stores::cached ? choose_skew(program) : 0};
 }
 
 bool is_aligned(const xc_operand& operand, const xc_layout& layout) {
@@ -116,14 +124,15 @@ Place choose_place(const Pass& pass, const Step& step) {
         strides.column_stride == size &&
         (is_packed ? block.size() : block.columns) * size >= shortest_streamed_run;
     // The lines of an output that is also an input are in the cache already.
-    return pass.is_large && has_long_runs && !step.is_in_place ? Place::stream : Place::scratch;
+    return pass.stores == Stores::streamed && has_long_runs && !step.is_in_place ? Place::stream
+                                                                                 : Place::scratch;
   }
   if (!is_packed || !is_aligned(*step.operand, *pass.graph.layout)) return Place::scratch;
   if (step.kind == Kind::load) {
     // One store may overwrite it before another has read it, as in a swap.
     return step.is_in_place && step.is_stored ? Place::scratch : Place::operand;
   }
-  if (!pass.is_large) return Place::operand;
+  if (pass.stores != Stores::streamed) return Place::operand;
   return step.kind == Kind::cast && step.uses == 1 ? Place::stream : Place::scratch;
 }
 
@@ -145,12 +154,23 @@ Pass::Pass(const xc_graph& source, const Resources& shared,
       program(source, shared.target, find_function),
       cost(times_positions(traffic_per_position(program) + work_per_position(program, source),
                            *source.layout)),
-      is_large(times_positions(traffic_per_position(program), *source.layout) >=
-               shared.streaming_threshold),
-      blocks(*source.layout, choose_cut(program, *source.layout, is_large)),
+      stores(shared.stores_for(times_positions(traffic_per_position(program), *source.layout))),
+      blocks(*source.layout, choose_cut(program, *source.layout, stores)),
       failure(source) {
   places.reserve(program.steps.size());
   for (const Step& step : program.steps) places.push_back(choose_place(*this, step));
+
+  const Tile block = blocks.largest();
+  for (std::size_t k = 0; k < places.size() && stores != Stores::cached; ++k) {
+    const Step& step = program.steps[k];
+    if (!moves_elements(step)) continue;
+    const bool is_read =
+        step.kind == Kind::load || (stores == Stores::prefetched && !step.is_in_place);
+    if (is_read &&
+        block.is_packed(block.ramp(0, step.operand->strides), element_size(step.operand->dtype))) {
+      prefetched.push_back(step.operand);
+    }
+  }
 }
 
 }  // namespace crosscast::cpu

@@ -61,10 +61,11 @@ struct Pass {
   const Resources& resources;
   Program program;
   std::int64_t cost;
-  /// Whether its operands are too large for the caches, and so worth prefetching and streaming.
-  bool is_large;
+  Stores stores;
   Tiling blocks;
   std::vector<Place> places;  ///< For each step.
+  /// Those whose next block lies right after this one, and is worth asking for early.
+  std::vector<const xc_operand*> prefetched;
   FirstFailure failure;
 };
 

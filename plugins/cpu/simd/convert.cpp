@@ -54,7 +54,8 @@ bool convert_run(const std::byte* source, std::byte* destination, std::int64_t c
   constexpr std::size_t lanes = store_lanes<From, To>;
   constexpr std::size_t source_step = lanes * sizeof(Bits<From>);
   constexpr std::size_t destination_step = lanes * sizeof(Bits<To>);
-  constexpr std::size_t prefetch_distance = 8 * cache_line;
+  // It is short, since the caller follows several runs at once.
+  constexpr std::size_t ahead = 8 * cache_line;
 
   const hn::ScalableTag<Widest<From, To>> widest;
   auto misfits = hn::Zero(widest);
@@ -66,9 +67,14 @@ bool convert_run(const std::byte* source, std::byte* destination, std::int64_t c
       continue;
     }
     for (std::size_t line = 0; line < source_step; line += cache_line) {
-      hwy::Prefetch(source + prefetch_distance + line);
+      hwy::Prefetch(source + ahead + line);
     }
-    stream(converted, destination);
+    if (stores == Stores::streamed) {
+      stream(converted, destination);
+    } else {
+      hwy::Prefetch(destination + ahead);
+      store(converted, destination);
+    }
   }
   return hn::AllTrue(widest, misfits == hn::Zero(widest));
 }

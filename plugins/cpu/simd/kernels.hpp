@@ -10,8 +10,22 @@ namespace crosscast::cpu {
 
 inline constexpr std::int64_t cache_line = 64;
 
+/// How many bytes ahead of its work a core that follows one run of memory should be asking.
+inline constexpr std::int64_t prefetch_distance = 2048;
+
+/// Asks for every cache line of some bytes, which need not exist.
+[[gnu::always_inline]] inline void prefetch(const std::byte* first, std::int64_t size) {
+  const auto start = reinterpret_cast<std::uintptr_t>(first);
+  for (std::uintptr_t line = start & -cache_line; line < start + size; line += cache_line) {
+    __builtin_prefetch(reinterpret_cast<const void*>(line));
+  }
+}
+
+/// How a loop meets memory. All but the first prefetch the source.
 enum class Stores {
   cached,
+  /// Into lines that are asked for ahead of time.
+  prefetched,
   /// Past the caches, so that a line need not be read before it is written. The destination must
   /// start a cache line, and another thread sees it only after `finish_streaming`.
   streamed

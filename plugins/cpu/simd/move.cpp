@@ -4,6 +4,8 @@
 #include <hwy/cache_control.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <cstring>
 
 #include "simd/kernels.hpp"
@@ -37,9 +39,44 @@ template <class T, class SourceStride, class DestinationStride>
 HWY_INLINE void move_rows(const SourceGrid& source, SourceStride source_stride,
                           const DestinationGrid& destination, DestinationStride destination_stride,
                           std::int64_t rows, std::int64_t columns) {
+  const std::int64_t stride = source_stride;
+  const std::int64_t gap = std::abs(stride);
+  // The source is asked for a piece at a time: further along a long row, or in a row below.
+  constexpr std::int64_t piece_size = 8 * cache_line;
+  const bool is_dense = gap > 0 && gap <= cache_line;
+  const std::int64_t piece = is_dense ? piece_size / gap & -8 : columns;
+  const std::int64_t span = columns * gap;
+  const std::int64_t ahead =
+      !is_dense || span > prefetch_distance
+          ? (stride < 0 ? -prefetch_distance - piece_size : prefetch_distance)
+          : (prefetch_distance / span + 1) * source.row_stride - (stride < 0 ? span : 0);
   for (std::int64_t row = 0; row < rows; ++row) {
-    move_line<T>(source.at(row, 0), source_stride, destination.at(row, 0), destination_stride,
-                 columns);
+    for (std::int64_t done = 0; done < columns; done += piece) {
+      const std::int64_t count = std::min(piece, columns - done);
+      if (is_dense) prefetch(source.at(row, done) + ahead, count * gap);
+      move_line<T>(source.at(row, done), source_stride, destination.at(row, done),
+                   destination_stride, count);
+    }
+  }
+}
+
+/// From a few planes, each contiguous, to packed rows.
+template <class T, std::int64_t Planes>
+void interleave(const SourceGrid& source, std::byte* HWY_RESTRICT destination, std::int64_t rows) {
+  constexpr std::int64_t piece = 4 * cache_line / size_of<T>;
+  const std::byte* HWY_RESTRICT first = source.first;
+  const std::int64_t plane_stride = source.column_stride;
+  for (std::int64_t done = 0; done < rows; done += piece) {
+    for (std::int64_t plane = 0; plane < Planes; ++plane) {
+      prefetch(source.at(done, plane) + prefetch_distance / 2, piece * size_of<T>);
+    }
+    for (std::int64_t row = done, end = std::min(done + piece, rows); row < end; ++row) {
+      for (std::int64_t plane = 0; plane < Planes; ++plane) {
+        T element;
+        std::memcpy(&element, first + plane * plane_stride + row * size_of<T>, sizeof(T));
+        std::memcpy(destination + (row * Planes + plane) * size_of<T>, &element, sizeof(T));
+      }
+    }
   }
 }
 
@@ -97,6 +134,37 @@ HWY_INLINE void store_blocks(V values, std::byte* address, std::int64_t stride) 
   }
 }
 
+/// Packs rows that are so short and so close that one shuffle of a block takes one or several.
+/// Gives how many it did: none if they are not, and never those whose block would pass the end.
+std::int64_t shuffle_rows(const SourceGrid& source, std::byte* destination, std::int64_t rows,
+                          std::int64_t columns, std::int64_t size) {
+  const std::int64_t lowest = std::min<std::int64_t>((columns - 1) * source.column_stride, 0);
+  const std::int64_t span = (columns - 1) * std::abs(source.column_stride) + size;
+  const std::int64_t packed = columns * size;
+  const std::int64_t stride = source.row_stride;
+  if (stride <= 0 || stride > cache_line || std::max(span, packed) > block_size ||
+      rows < 4 * block_size)
+    return 0;
+
+  const std::int64_t together = std::min((block_size - span) / stride + 1, block_size / packed);
+  std::array<std::uint8_t, block_size> picks{};
+  for (std::int64_t at = 0; at < together * packed; ++at) {
+    picks[at] = static_cast<std::uint8_t>(
+        at / packed * stride + at % packed / size * source.column_stride + at % size - lowest);
+  }
+  const hn::FixedTag<std::uint8_t, block_size> block;
+  const auto order = hn::LoadU(block, picks.data());
+  const std::int64_t safe_rows = rows - block_size / std::min(stride, packed) - 1;
+  const std::byte* const first = source.first + lowest;
+  std::int64_t row = 0;
+  for (; row < safe_rows; row += together) {
+    hwy::Prefetch(first + row * stride + prefetch_distance);
+    store(hn::TableLookupBytes(load(block, first + row * stride), order),
+          destination + row * packed);
+  }
+  return row;
+}
+
 /// Transposes a vector's worth of rows by a block's worth of columns.
 template <class T>
 HWY_INLINE void transpose_patch(const SourceGrid& source, const DestinationGrid& destination) {
@@ -150,13 +218,24 @@ bool transpose(SourceGrid source, DestinationGrid destination, std::int64_t rows
 template <class T>
 void move(const SourceGrid& source, const DestinationGrid& destination, std::int64_t rows,
           std::int64_t columns) {
+  const bool packs =
+      destination.column_stride == size_of<T> && destination.row_stride == columns * size_of<T>;
+  if (packs && source.row_stride == size_of<T> && rows > columns) {
+    if (columns == 2) return interleave<T, 2>(source, destination.first, rows);
+    if (columns == 3) return interleave<T, 3>(source, destination.first, rows);
+    if (columns == 4) return interleave<T, 4>(source, destination.first, rows);
+  }
+  std::int64_t done = 0;
 #if HWY_TARGET != HWY_SCALAR
   if (source.row_stride == size_of<T> && destination.column_stride == size_of<T> &&
       transpose<T>(source, destination, rows, columns)) {
     return;
   }
+  if (packs) done = shuffle_rows(source, destination.first, rows, columns, size_of<T>);
 #endif
-  move_elements<T>(source, destination, rows, columns);
+  move_elements<T>({source.at(done, 0), source.row_stride, source.column_stride},
+                   {destination.at(done, 0), destination.row_stride, destination.column_stride},
+                   rows - done, columns);
 }
 
 MoveKernel find_move(std::int64_t element_size) {

@@ -88,7 +88,10 @@ XC_FUNCTION XC_WORD XC_SIZED(xc_integer_to_real)(XC_WORD value, int from, int to
                                                  uint* misfit) {
   const int precision = xc_digits(XC_REAL);
   if (xc_digits(from) > precision) {
-    const XC_WORD magnitude = xc_is_signed(from) && (XC_SIGNED_WORD)value < 0 ? -value : value;
+    // Written as a choice, this becomes an LLVM intrinsic that Oclgrind cannot run.
+    const XC_WORD sign =
+        xc_is_signed(from) ? (XC_WORD)((XC_SIGNED_WORD)value >> (XC_WIDTH - 1)) : 0;
+    const XC_WORD magnitude = value - (sign & value << 1);
     const XC_WORD excess = magnitude >> precision;
     if (to != XC_REAL) {
       value = excess != 0 ? XC_SIZED(xc_fold_low_bits)(value, XC_WIDTH - precision) : value;

@@ -69,9 +69,19 @@ XC_FUNCTION void xc_find_chunk(XC_GLOBAL const XcKey* keys, long width, long ski
 #endif
 }
 
-#define XC_MOVE(from)      \
+#define XC_MOVE(from, to)  \
   merged[to] = keys[from]; \
   if (XC_HAS_VALUES) merged_positions[to] = merge.width == 1 ? (XcPosition)(from) : positions[from]
+
+// It is arithmetic so that it does not become a branch, which no CPU could predict.
+#define XC_CHOOSE(is_first, first, second) ((second) + (-(is_first) & ((first) - (second))))
+
+#define XC_TAKE_LOWEST()                                                         \
+  const long takes_right = xc_precedes(keys[low.right], keys[low.left]) ? 1 : 0; \
+  XC_MOVE(XC_CHOOSE(takes_right, low.right, low.left), to);                      \
+  low.left += 1 - takes_right;                                                   \
+  low.right += takes_right;                                                      \
+  ++to
 
 XC_KERNEL(XC_GROUP)
 void xc_merge(XC_GLOBAL const uchar* XC_RESTRICT source, XC_GLOBAL uchar* XC_RESTRICT destination,
@@ -89,19 +99,31 @@ void xc_merge(XC_GLOBAL const uchar* XC_RESTRICT source, XC_GLOBAL uchar* XC_RES
     XcCut high = {middle, xc_smaller(middle + merge.width, merge.count)};
     xc_find_chunk(keys, merge.width, to - start, &low, &high);
 
-    for (; low.left < high.left && low.right < high.right; ++to) {
-      const long takes_right = xc_precedes(keys[low.right], keys[low.left]) ? 1 : 0;
-      // It is arithmetic so that it does not become a branch, which no CPU could predict.
-      const long from = low.left + (-takes_right & (low.right - low.left));
-      XC_MOVE(from);
-      low.left += 1 - takes_right;
-      low.right += takes_right;
+    const long next = to + (high.left - low.left) + (high.right - low.right);
+
+#if XC_SERIAL && defined(XC_KEY_DTYPE)
+    // From both ends at once, which a CPU overlaps. So many steps cannot pass the end of either
+    // run.
+    long top = next;
+    for (long steps = xc_smaller(high.left - low.left, high.right - low.right); steps > 0;
+         --steps) {
+      XC_TAKE_LOWEST();
+      const long takes_left = xc_precedes(keys[high.right - 1], keys[high.left - 1]) ? 1 : 0;
+      --top;
+      XC_MOVE(XC_CHOOSE(takes_left, high.left, high.right) - 1, top);
+      high.left -= takes_left;
+      high.right -= 1 - takes_left;
+    }
+#endif
+    while (low.left < high.left && low.right < high.right) {
+      XC_TAKE_LOWEST();
     }
     const int is_left = low.left < high.left;
     const long stop = is_left ? high.left : high.right;
     for (long from = is_left ? low.left : low.right; from < stop; ++from, ++to) {
-      XC_MOVE(from);
+      XC_MOVE(from, to);
     }
+    to = next;
   }
 }
 

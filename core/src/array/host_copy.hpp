@@ -1,0 +1,16 @@
+#pragma once
+
+#include "array/array_state.hpp"
+#include "crosscast/copy.hpp"
+
+namespace crosscast::detail {
+
+/// The commonest copy, with nothing to validate or simplify: between two contiguous host arrays of
+/// one shape that lie apart. For a small one, an Assignment would take most of the time.
+///
+/// Returns false for any other copy, and for one that does not simply succeed. An Assignment can
+/// then start afresh, and give the error.
+bool try_host_copy(const ArrayState& source, const ArrayState& destination,
+                   const CopyOptions& options);
+
+}  // namespace crosscast::detail
