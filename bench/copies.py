@@ -73,11 +73,11 @@ def _dense(bench: Bench, chosen: list[tuple[str, str]], rounds: int) -> Iterator
 
 
 def common(bench: Bench) -> Iterator[Result]:
-    yield from _dense(bench, COMMON + FLOAT8, rounds=9)
+    yield from _dense(bench, COMMON + FLOAT8, rounds=6)
 
 
 def pairs(bench: Bench) -> Iterator[Result]:
-    yield from _dense(bench, [(first, second) for first in DTYPES for second in DTYPES], rounds=3)
+    yield from _dense(bench, [(first, second) for first in DTYPES for second in DTYPES], rounds=2)
 
 
 def safe_casts(bench: Bench) -> Iterator[Result]:
@@ -98,7 +98,12 @@ def sizes(bench: Bench) -> Iterator[Result]:
             size, shift = (1 << power) + 3 * (power % 2), power % 2
             source, output = sample(size, first, shift), aligned(size, second, shift)
             yield measure(
-                bench, f"{first} → {second}, {size}", source, output, copiers(bench, source, output)
+                bench,
+                f"{first} → {second}, {size}",
+                source,
+                output,
+                copiers(bench, source, output),
+                3,
             )
 
 
@@ -204,7 +209,7 @@ def overheads(bench: Bench) -> Iterator[Result]:
         OURS: copiers(bench, source, output)[OURS],
         "from C++": lambda: large[0].copy_to(large[1]),
     }
-    yield Result(f"2^{bench.log2_size} elements, from Python", race(entrants, rounds=41))
+    yield Result(f"2^{bench.log2_size} elements, from Python", race(entrants, rounds=15))
 
     def import_time(module: str) -> float:
         script = (

@@ -19,7 +19,7 @@ std::uint8_t sweep(const std::uint8_t* source, std::uint8_t* destination, std::i
                    std::int64_t runs, std::int64_t ahead) {
   constexpr std::int64_t turn = 256;
   const hn::ScalableTag<std::uint8_t> bytes;
-  auto seen = hn::Zero(bytes);
+  auto seen = hn::Iota(bytes, 0);  // Equal bytes would make the loop a call of memset.
   for (std::int64_t done = 0; done < size / runs; done += turn) {
     for (std::int64_t start = done; start < size; start += size / runs) {
       for (std::int64_t at = start; ahead > 0 && at < start + turn; at += 64) {

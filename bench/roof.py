@@ -37,7 +37,7 @@ class Roof:
                 (reads + writes)
                 * share
                 * threads
-                / min(sorted(map(seconds, [form] * 5))[2] for form in forms)
+                / min(seconds(form) for form in forms for _ in range(4))
             )
 
         with ThreadPoolExecutor(threads) as pool:

@@ -17,7 +17,6 @@ from typing import Any
 
 from native import DEFAULT_PREFIX, Runtime
 from results import Result, geometric_mean, table
-from roof import Roof
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 # Each is a function of that name, in the module given.
@@ -39,7 +38,10 @@ SECTIONS = {
 
 
 def start(prefix: Path, log2_size: int) -> tuple[Any, str]:
-    """Gives every library the threads of the affinity mask. Some read that as they are imported."""
+    """Gives every library the threads of the affinity mask. It must come before any is imported:
+
+    even NumPy may load OpenMP, whose threads would then spin for 0.2 s after each job.
+    """
     threads = len(os.sched_getaffinity(0))
     os.environ.update(
         JAX_ENABLE_X64="1", JAX_PLATFORMS="cpu", KMP_BLOCKTIME="5", GOMP_SPINCOUNT="100000"
@@ -50,8 +52,9 @@ def start(prefix: Path, log2_size: int) -> tuple[Any, str]:
     import_module("numexpr").set_num_threads(threads)
 
     native = Runtime(prefix)
+    roof = import_module("roof").Roof(native, threads)
     bench = import_module("peers").Bench(
-        native, Roof(native, threads), ThreadPoolExecutor(threads), threads, log2_size
+        native, roof, ThreadPoolExecutor(threads), threads, log2_size
     )
     peers = "numpy", "ml_dtypes", "torch", "jax", "pyarrow", "numexpr", "pyopencl"
     versions = ", ".join(f"{name} {metadata.version(name)}" for name in peers)

@@ -1,6 +1,6 @@
 """Timing contenders against one another, and printing the result."""
 
-import statistics
+import random
 import time
 from collections.abc import Callable, Mapping, Sequence
 
@@ -19,22 +19,24 @@ def _time(work: Work, calls: int) -> float:
 
 
 def race(contenders: Mapping[str, Work], rounds: int = 5) -> dict[str, float]:
-    """The median seconds of a call, over rounds in which the contenders take turns.
+    """The best seconds of a call, since all that a shared machine can do is slow one down.
 
-    They must have been warmed up. A quick one is called many times for each sample, and once more
-    beforehand. A slow one that is far behind two others is timed only twice, for the better.
+    In each round the contenders take turns, in a new order, for two samples each. A quick one is
+    called many times in a sample. After the first round, a slow one that is far behind is left out.
     """
-    first = {name: min(_time(work, 1), _time(work, 1)) for name, work in contenders.items()}
-    cutoff = max(3 * sorted(first.values())[:2][-1], 0.05)
-    samples = {name: [seconds] if seconds > cutoff else [] for name, seconds in first.items()}
-    for _ in range(rounds):
-        for name, work in contenders.items():
-            if first[name] > cutoff:
+    best = {name: _time(work, 1) for name, work in contenders.items()}
+    names, shuffler = list(contenders), random.Random(0)
+    for number in range(rounds):
+        shuffler.shuffle(names)
+        for name in names:
+            is_far_behind = best[name] > max(3 * min(best.values()), 0.05)
+            if is_far_behind and number > 0:
                 continue
             time.sleep(SETTLE_SECONDS)
-            estimate = first[name] if first[name] > 0.01 else min(_time(work, 1), _time(work, 1))
-            samples[name].append(_time(work, int(SHORTEST_SAMPLE / estimate) + 1))
-    return {name: statistics.median(seconds) for name, seconds in samples.items()}
+            for _ in range(1 if is_far_behind else 2):
+                calls = int(SHORTEST_SAMPLE / best[name]) + 1
+                best[name] = min(best[name], _time(contenders[name], calls))
+    return best
 
 
 def print_row(cells: Sequence[str]) -> None:
@@ -45,9 +47,3 @@ def print_row(cells: Sequence[str]) -> None:
 def print_heading(cells: Sequence[str]) -> None:
     print_row(cells)
     print_row(["---"] + ["---:"] * (len(cells) - 1))
-
-
-def print_speeds(label: str, traffic: int, seconds: Mapping[str, float]) -> None:
-    """Each contender's GB/s, then the first one's lead over the best of the others."""
-    speeds = [traffic / each / 1e9 for each in seconds.values()]
-    print_row([label, *(f"{speed:.1f}" for speed in speeds), f"{speeds[0] / max(speeds[1:]):.2f}×"])

@@ -36,6 +36,13 @@ function(crosscast_compile_options target)
                                              ${CROSSCAST_WARNINGS_AS_ERRORS})
 endfunction()
 
+# For a target of many files, whose time goes largely into the standard headers, and any that follow.
+# The preset `lint` turns this off, so a missing #include still shows.
+function(crosscast_precompile target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <filesystem> <functional> <map> <memory>
+                            <mutex> <optional> <span> <sstream> <string> <vector> ${ARGN})
+endfunction()
+
 # Lets a target include "embedded/<name>.hpp", which holds a file's text as `embedded::<name>`.
 function(crosscast_embed target name file)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})

@@ -30,5 +30,6 @@ add_library(
   src/cases/values.cpp)
 add_library(crosscast::conformance ALIAS crosscast_conformance)
 crosscast_compile_options(crosscast_conformance)
+crosscast_precompile(crosscast_conformance)
 target_include_directories(crosscast_conformance PUBLIC include PRIVATE src)
 target_link_libraries(crosscast_conformance PUBLIC crosscast::crosscast)

@@ -63,6 +63,7 @@ add_library(
   src/values/shape.cpp)
 add_library(crosscast::crosscast ALIAS crosscast)
 crosscast_compile_options(crosscast)
+crosscast_precompile(crosscast)
 set_target_properties(crosscast PROPERTIES SOVERSION 0)
 if(SKBUILD)  # A wheel cannot hold the links between a library's names.
   set(namelink NAMELINK_SKIP)

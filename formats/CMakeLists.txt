@@ -24,6 +24,7 @@ add_library(
   src/workers.cpp)
 add_library(crosscast::formats ALIAS crosscast_formats)
 crosscast_compile_options(crosscast_formats)
+crosscast_precompile(crosscast_formats)
 target_include_directories(crosscast_formats PUBLIC include)
 target_link_libraries(
   crosscast_formats

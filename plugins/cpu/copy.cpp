@@ -39,13 +39,12 @@ Cut cut_for(const xc_copy& copy, const Resources& resources, Stores stores) {
   const std::int64_t destination_size = sdk::format_of(copy.destination->dtype).size();
   const std::int64_t size = std::max(source_size, destination_size);
   Cut cut{.area = tile_buffer_size / size, .row_axis = densest_axis(layout, copy.source->strides)};
-  if (stores == Stores::cached) return cut;
 
-  if (cut.row_axis != last &&
+  if (stores != Stores::cached && cut.row_axis != last &&
       std::min(layout.extents[cut.row_axis], layout.extents[last]) > short_row) {
     // A transpose meets memory in runs as long as a tile's sides, so it takes an eighth of a core's
     // cache.
-    cut.area = std::max(cut.area, resources.parallel_threshold / 16 / size);
+    cut.area = std::max(cut.area, resources.core_cache / 8 / size);
   } else if (cut.row_axis == last && layout.extents[last] > cut.area &&
              copy.source->strides[last] == source_size &&
              copy.destination->strides[last] == destination_size) {
@@ -287,7 +286,7 @@ xc_status Copier::run(const xc_copy& copy) const {
   // A small contiguous copy needs no tiles, unless it fails and the culprit must be found.
   if (copy.layout->rank == 1 && source.strides[0] == converter.source_size() &&
       destination.strides[0] == converter.destination_size() &&
-      count * (source.strides[0] + destination.strides[0]) < resources.parallel_threshold &&
+      count * (source.strides[0] + destination.strides[0]) < resources.parallel_threshold() &&
       converter.convert(static_cast<const std::byte*>(source.handle) + source.offset,
                         static_cast<std::byte*>(destination.handle) + destination.offset, count)) {
     return XC_OK;

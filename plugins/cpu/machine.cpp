@@ -9,6 +9,8 @@
 #include <cctype>
 #include <fstream>
 
+#include "kit/processor.hpp"
+
 namespace crosscast::cpu {
 namespace {
 
@@ -33,16 +35,6 @@ std::int64_t cache_size(int level) {
   }
 }
 
-/// On the Skylake family of server processors, a core writes a third less by streaming.
-bool is_streaming_faster() {
-#ifdef __x86_64__
-  return !(__builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake") ||
-           __builtin_cpu_is("cooperlake"));
-#else
-  return true;
-#endif
-}
-
 std::vector<SimdTarget> usable_targets() {
   std::vector<SimdTarget> targets;
   for (const std::int64_t id : hwy::SupportedAndGeneratedTargets()) {
@@ -64,7 +56,7 @@ Machine Machine::detect() {
           .memory = std::int64_t{::sysconf(_SC_PHYS_PAGES)} * ::sysconf(_SC_PAGESIZE),
           .core_cache = core_cache,
           .shared_cache = third > 0 ? third : 16 * core_cache,
-          .streams_well = is_streaming_faster()};
+          .streams_well = kit::is_streaming_faster()};
 }
 
 }  // namespace crosscast::cpu

@@ -67,7 +67,7 @@ int Workers::count() const {
   return arena_ ? arena_->count : tbb::this_task_arena::max_concurrency();
 }
 
-void Workers::run(std::int64_t size, std::int64_t grain, const Body& body) const {
+void Workers::run(std::int64_t size, std::int64_t grain, Sharing sharing, const Body& body) const {
   const int threads = count();
   if (threads == 1) return body(0, size);
   if (under_thread_sanitizer) return run_on_plain_threads(threads, size, body);
@@ -76,8 +76,12 @@ void Workers::run(std::int64_t size, std::int64_t grain, const Body& body) const
   const auto loop = [&] {
     tbb::this_task_arena::isolate([&] {
       using Range = tbb::blocked_range<std::int64_t>;
-      tbb::parallel_for(Range(0, size, grain),
-                        [&](const Range& range) { body(range.begin(), range.end()); });
+      const auto part = [&](const Range& range) { body(range.begin(), range.end()); };
+      if (sharing == Sharing::fixed) {
+        tbb::parallel_for(Range(0, size, grain), part, tbb::static_partitioner());
+      } else {
+        tbb::parallel_for(Range(0, size, grain), part);
+      }
     });
   };
   if (arena_) {

@@ -6,6 +6,11 @@
 
 namespace crosscast::cpu {
 
+enum class Sharing {
+  fixed,    ///< One equal part for each thread.
+  balanced  ///< A thread that is done takes over part of another's work.
+};
+
 /// The one way by which work reaches other threads.
 class Workers {
  public:
@@ -19,7 +24,7 @@ class Workers {
   int count() const;
 
   /// Calls `body(begin, end)` on stretches that together cover [0, size), of about `grain` or more.
-  void run(std::int64_t size, std::int64_t grain,
+  void run(std::int64_t size, std::int64_t grain, Sharing sharing,
            const std::function<void(std::int64_t, std::int64_t)>& body) const;
 
  private:

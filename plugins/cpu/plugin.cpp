@@ -33,7 +33,7 @@ class CpuPlugin final : public sdk::Plugin {
  public:
   CpuPlugin(const sdk::Host& host, Machine machine, int threads)
       : machine_(std::move(machine)),
-        resources_{machine_.targets.front().id, Workers(threads), 2 * machine_.core_cache,
+        resources_{machine_.targets.front().id, Workers(threads), machine_.core_cache,
                    machine_.shared_cache, machine_.streams_well},
         expressions_(host, resources_) {}
 

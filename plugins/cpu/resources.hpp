@@ -13,16 +13,17 @@ namespace crosscast::cpu {
 struct Resources {
   std::int64_t target;  ///< Highway's number for the SIMD target.
   Workers workers;
-  /// In bytes read and written: where handing work to other threads begins to pay, and where the
-  /// output could no longer stay in the caches anyway.
-  std::int64_t parallel_threshold;
-  std::int64_t streaming_threshold;
+  std::int64_t core_cache;
+  std::int64_t shared_cache;
   bool may_stream;
+
+  /// The bytes read and written at which handing work to other threads begins to pay.
+  std::int64_t parallel_threshold() const { return core_cache / 4; }
 
   /// For work that reads and writes so many bytes.
   Stores stores_for(std::int64_t traffic) const {
-    if (traffic < parallel_threshold) return Stores::cached;
-    return may_stream && traffic >= streaming_threshold ? Stores::streamed : Stores::prefetched;
+    if (traffic < 2 * core_cache) return Stores::cached;
+    return may_stream && traffic >= shared_cache ? Stores::streamed : Stores::prefetched;
   }
 
   /// Calls `body(begin, end)` on stretches that together cover [0, size), in the default
@@ -34,9 +35,11 @@ struct Resources {
       const DefaultFloatEnvironment environment;
       body(begin, end);
     };
-    if (cost < parallel_threshold || size <= 1) return task(0, size);
-    const std::int64_t tasks = 4 * (cost / parallel_threshold);
-    workers.run(size, std::max<std::int64_t>(size / tasks, 1), task);
+    if (cost < parallel_threshold() || size <= 1) return task(0, size);
+    const std::int64_t tasks = 2 * (cost / parallel_threshold());
+    // While the cores' own caches hold much of it, each core should get the same part every time.
+    const Sharing sharing = cost < 8 * core_cache ? Sharing::fixed : Sharing::balanced;
+    workers.run(size, std::max<std::int64_t>(size / tasks, 1), sharing, task);
   }
 };
 

@@ -9,6 +9,7 @@
 #include "embedded/language.hpp"
 #include "embedded/pocl_corrections.hpp"
 #include "embedded/prelude.hpp"
+#include "kit/processor.hpp"
 #include "kit/text.hpp"
 #include "program.hpp"
 #include "queue.hpp"
@@ -62,7 +63,9 @@ kit::Target target_of(cl_device_id device, const Capabilities& capabilities,
   }
   const auto group_size = device_info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   return {.prelude = "#define XC_HAS_DOUBLE " + std::to_string(int{capabilities.has_double}) +
-                     "\n" + std::string(embedded::prelude),
+                     "\n#define XC_BYPASSES_CACHES " +
+                     std::to_string(int{kit::is_streaming_faster()}) + "\n" +
+                     std::string(embedded::prelude),
           .compiler = compiler + "\n" + options,
           .is_serial = capabilities.is_serial,
           .max_group_size = static_cast<int>(std::min<std::size_t>(group_size, 1024)),

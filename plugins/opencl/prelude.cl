@@ -1,4 +1,5 @@
-// The kernel dialect in OpenCL C 1.2. The host defines XC_HAS_DOUBLE ahead of it.
+// The kernel dialect in OpenCL C 1.2. The host defines XC_HAS_DOUBLE ahead of it, and
+// XC_BYPASSES_CACHES, for whether a CPU should write large outputs past its caches.
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -32,7 +33,12 @@
 #define xc_prefetch __builtin_prefetch
 #define xc_finish_streaming __builtin_ia32_sfence
 XC_FUNCTION void xc_stream_line(const uchar* line, __global uchar* destination) {
+#if XC_BYPASSES_CACHES
   __builtin_nontemporal_store(*(const uint16*)line, (__global uint16*)destination);
+#else
+  __builtin_prefetch((const void*)((ulong)destination + 2048));
+  *(__global uint16*)destination = *(const uint16*)line;
+#endif
 }
 
 #if defined(__F16C__) && XC_HAS_DOUBLE

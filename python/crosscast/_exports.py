@@ -35,8 +35,9 @@ def to_numpy(array: _core.Array, copy: bool | None) -> NDArray[Any]:
         "shape": array.shape,
         "strides": array.strides,
     }
-    values: NDArray[Any] = np.asarray(SimpleNamespace(__array_interface__=interface, owner=array))
-    return values.view(np.dtype(dtype))
+    integers = np.asarray(SimpleNamespace(__array_interface__=interface, owner=array))
+    values: NDArray[Any] = integers.view(dtype)
+    return values
 
 
 def dlpack_device(array: _core.Array) -> tuple[int, int]:

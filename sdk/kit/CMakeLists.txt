@@ -17,6 +17,7 @@ add_library(
   program_cache.cpp
   stream.cpp)
 crosscast_compile_options(crosscast_kit)
+crosscast_precompile(crosscast_kit)
 target_include_directories(crosscast_kit PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(crosscast_kit PUBLIC crosscast::sdk Threads::Threads)
 

@@ -26,6 +26,7 @@ crosscast_add_test(
           stream/stream_test.cpp
           values/values_test.cpp
   LIBRARIES crosscast_test_backends crosscast::conformance)
+crosscast_precompile(core_test <support/catch.hpp> <crosscast/crosscast.hpp>)
 
 # Plugin files for the loader, kept where no runtime would discover them.
 set(samples ${CMAKE_CURRENT_BINARY_DIR}/samples)

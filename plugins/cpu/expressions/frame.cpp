@@ -49,6 +49,8 @@ Frame::Frame(Pass& pass)
     values_.push_back(is_single ? singles + step.offset : scratch_.data() + length * step.offset);
     if (step.schedule != Schedule::each_block) {
       constants_fit_ = constants_fit_ && execute(number, is_single ? position : block);
+    } else if (step.kind == Kind::load && pass.places[number] == Place::operand) {
+      found_in_place_.emplace_back(&values_.back(), step.operand);
     } else if (pass.places[number] != Place::nowhere) {
       repeated_.push_back(number);
     }
@@ -57,7 +59,8 @@ Frame::Frame(Pass& pass)
   for (const xc_operand* operand : pass.prefetched) {
     const std::int64_t bytes = block.size() * element_size(operand->dtype);
     lookouts_.push_back(
-        {.distance = bytes, .lines = divide_up(bytes, cache_line * std::ssize(repeated_))});
+        {.distance = bytes,
+         .lines = divide_up(bytes, cache_line * std::max<std::int64_t>(std::ssize(repeated_), 1))});
   }
 }
 
@@ -71,6 +74,9 @@ bool Frame::run(const Tile& block) {
     lookouts_[k].next =
         block.grid<const std::byte>(*pass_.prefetched[k]).first + lookouts_[k].distance;
   }
+  for (const auto& [values, operand] : found_in_place_)
+    *values = block.grid<std::byte>(*operand).first;
+  if (repeated_.empty()) look_ahead();
   const auto step_fits = [&](std::size_t step) {
     look_ahead();
     return execute(step, block);
@@ -83,8 +89,9 @@ bool Frame::run(const Tile& block) {
 /// Asks for one step's share of the next block.
 void Frame::look_ahead() {
   for (Lookout& lookout : lookouts_) {
-    for (std::int64_t line = 0; line < lookout.lines; ++line, lookout.next += cache_line) {
-      __builtin_prefetch(lookout.next);
+    const std::byte* next = lookout.next;
+    for (lookout.next += lookout.lines * cache_line; next != lookout.next; next += cache_line) {
+      __builtin_prefetch(next);
     }
   }
 }

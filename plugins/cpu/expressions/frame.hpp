@@ -41,6 +41,8 @@ class Frame {
   Buffer scratch_;
   std::vector<std::byte*> values_;     ///< For each step.
   std::vector<std::size_t> repeated_;  ///< The steps that each block runs.
+  /// The loads that take no work, since a block is read where it lies: their values, and operands.
+  std::vector<std::pair<std::byte**, const xc_operand*>> found_in_place_;
   std::vector<void*> arguments_;
   std::vector<Lookout> lookouts_;
   bool constants_fit_ = true;

@@ -19,15 +19,22 @@ TEST_CASE("the first device conforms, and converts every pair by itself", "[.][s
   }
 }
 
-TEST_CASE("the first device computes by itself", "[.][computations]") {
-  for (const auto& result : check_conformance(opencl_device(), {.only = computations})) {
+TEST_CASE("the first device computes a sample by itself", "[.][computations]") {
+  for (const auto& result :
+       check_conformance(opencl_device(), {.only = computations, .depth = Depth::quick})) {
     CAPTURE(result.name);
     CHECK(result.outcome == Outcome::native);
   }
 }
 
 TEST_CASE("a sample conforms with a GPU's kernels and minimal floats", "[.][as-gpu]") {
-  check_conformance(opencl_device(as_minimal_gpu), {.depth = Depth::quick});
+  check_conformance(opencl_device(as_minimal_gpu),
+                    {.only = {"values/*/*/checked", "known/layout", "expression", "algorithm"},
+                     .depth = Depth::quick});
+}
+
+TEST_CASE("every computation conforms", "[.][long]") {
+  check_conformance(opencl_device(), {.only = computations});
 }
 
 TEST_CASE("everything conforms with a GPU's kernels", "[.][long]") {
