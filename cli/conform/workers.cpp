@@ -66,9 +66,9 @@ class Worker {
     }
     std::vector<std::string> lines;
     const bool is_open = child_->read(lines);
+    const std::string fault = is_open ? "" : child_->wait();
     for (const std::string& line : lines) take(json::parse(line));
     if (is_open) return;
-    const std::string fault = child_->wait();
     if (fault.empty() && pending_.empty()) return child_.reset();
     note_death(fault.empty() ? "exited" : fault);
   }
@@ -136,6 +136,7 @@ Findings run_in_workers(const WorkerOptions& options,
 
   while (!std::ranges::all_of(workers, &Worker::is_done)) {
     std::vector<pollfd> pipes;
+    pipes.reserve(workers.size());
     for (const Worker& worker : workers)
       pipes.push_back({.fd = worker.descriptor(), .events = POLLIN});
     ::poll(pipes.data(), pipes.size(), /*timeout=*/200);

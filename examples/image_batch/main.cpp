@@ -16,7 +16,7 @@ constexpr std::int64_t images = 8;
 constexpr std::int64_t side = 64;
 constexpr std::int64_t channels = 3;
 
-CROSSCAST_FUNCTION(void, tally, (uchar level, int channel, uint* bins),
+CROSSCAST_FUNCTION(void, tally, (uchar level, long channel, uint* bins),
                    { atomic_inc(bins + 256 * channel + level); });
 
 /// Stands in for a decoder: red grows along each row, green is even, and blue is dark.

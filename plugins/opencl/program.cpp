@@ -31,9 +31,8 @@ std::string Program::binary() const {
   if (!fetch(CL_PROGRAM_DEVICES, devices) || !fetch(CL_PROGRAM_BINARY_SIZES, sizes)) return {};
 
   std::vector<std::string> binaries(count);
-  std::vector<char*> addresses;
-  for (cl_uint k = 0; k < count; ++k)
-    addresses.push_back(binaries[k].assign(sizes[k], '\0').data());
+  std::vector<char*> addresses(count);
+  for (cl_uint k = 0; k < count; ++k) addresses[k] = binaries[k].assign(sizes[k], '\0').data();
   const auto own = std::ranges::find(devices, device_);
   if (own == devices.end() || !fetch(CL_PROGRAM_BINARIES, addresses)) return {};
   return binaries[own - devices.begin()];

@@ -87,7 +87,7 @@ const char* obstacle(const Array& array, int flags) {
 int get_buffer(PyObject* self, Py_buffer* view, int flags) noexcept {
   view->obj = nullptr;
   try {
-    const Array& array = nb::cast<const Array&>(nb::handle(self));
+    const auto& array = nb::cast<const Array&>(nb::handle(self));
     if (const char* problem = obstacle(array, flags)) throw std::runtime_error(problem);
     const auto given = [flags](int request, auto* value) {
       return (flags & request) == request ? value : nullptr;

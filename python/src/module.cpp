@@ -26,7 +26,7 @@ const char* class_of(ErrorCode code) {
 }
 
 template <class... Details>
-void raise(const char* name, std::string_view message, const Details&... details) {
+void raise(const char* name, const std::string& message, const Details&... details) {
   // A message may quote a path, which need not be UTF-8.
   const auto text = nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
   const nb::object error = nb::module_::import_("crosscast._errors").attr(name)(text, details...);

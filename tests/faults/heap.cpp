@@ -17,7 +17,9 @@ std::int64_t size_of(void* block) { return static_cast<std::int64_t>(::malloc_us
 
 void* allocate(std::size_t size, std::size_t alignment) {
   void* block = nullptr;
-  if ((countdown >= 0 && countdown-- == 0) ||
+  const bool is_due = countdown == 0;
+  if (countdown >= 0) --countdown;
+  if (is_due ||
       ::posix_memalign(&block, std::max(alignment, alignof(std::max_align_t)), size) != 0) {
     throw std::bad_alloc();
   }

@@ -58,7 +58,7 @@ TEST_CASE("a transpose is tiled unless one side is narrow") {
   const kit::PlannedLaunch tiled =
       plan({5, 100, 200}, {XC_FLOAT32, {80000, 4, 400}}, {XC_FLOAT32, {80000, 800, 4}});
   CHECK(to_string(tiled.key) == "transposed uint32 to uint32, unchecked, 4 lanes");
-  CHECK(tiled.groups == 5 * 2 * 4);
+  CHECK(tiled.groups == 5L * 2 * 4);
   CHECK(plan({3, 200}, {XC_UINT8, {1, 3}}, {XC_UINT8, {200, 1}}).key.kind == Kind::strided);
 }
 

@@ -136,7 +136,8 @@ class FakeDevice final : public sdk::Device {
  private:
   void fail_if_due() const {
     FakeActivity::Count& left = activity().fails_once_after;
-    if (left >= 0 && left-- == 0) throw sdk::Failure(XC_FAILED, "it stumbled");
+    if (left < 0) return;
+    if (left-- == 0) throw sdk::Failure(XC_FAILED, "it stumbled");
   }
 
   void run(const std::function<void()>& work) const {

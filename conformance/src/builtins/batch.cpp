@@ -32,6 +32,7 @@ bool has_width(const Use& use, Form form, int lanes) {
 /// The uses for one type, in parts that each fit a kernel. The last part is the geometric ones.
 std::vector<std::vector<Use>> parts_of(Form form, DType element) {
   std::vector<const sdk::Operation*> operations;
+  operations.reserve(sdk::builtins.size() + sdk::operators.size());
   for (const sdk::Operation& row : sdk::builtins) operations.push_back(&row);
   if (form == Form::expression) {
     for (const sdk::Operation& row : sdk::operators) operations.push_back(&row);

@@ -78,7 +78,7 @@ std::string Expected::describe(DType dtype) const {
 Wide Call::integer(int number) const {
   const Format& format = number_format(arguments[number].dtype);
   const Wide pattern = bits(number);
-  return pattern <= format.largest ? pattern : pattern - (Wide{1} << format.width);
+  return bits(number) <= format.largest ? pattern : pattern - (Wide{1} << format.width);
 }
 
 bool Call::can_hold(Real value) const { return std::fabs(value) < overflow_of(element) / 2; }

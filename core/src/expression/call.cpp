@@ -38,6 +38,7 @@ NodePointer pointer_to(const Value& value, const Parameter& parameter,
 Expression call_builtin(const detail::Definition& alias, DType result,
                         std::span<const Expression> arguments) {
   std::vector<Expression> converted;
+  converted.reserve(arguments.size());
   for (const Parameter& parameter : alias.signature.parameters) {
     converted.push_back(cast(arguments[converted.size()], parameter.dtype));
   }

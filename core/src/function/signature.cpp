@@ -84,8 +84,8 @@ class Parser {
 
  private:
   int line_of(Words place) const {
-    const char* end = place.empty() ? text_.data() : place[0].data();
-    return 1 + static_cast<int>(std::count(text_.data(), end, '\n'));
+    const std::size_t length = place.empty() ? 0 : place[0].data() - text_.data();
+    return 1 + static_cast<int>(std::ranges::count(text_.substr(0, length), '\n'));
   }
 
   [[noreturn]] void fail(Words place, const std::string& reason) const {

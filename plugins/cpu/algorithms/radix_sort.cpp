@@ -219,7 +219,7 @@ std::vector<std::int64_t> deal(const Resources& resources, const ReadItems<Item>
   for_each_item([items = space.data()](Item item, std::int64_t& place) {
     Item* destination = items + place++;
     *destination = item;
-    __builtin_prefetch(destination + cache_line / sizeof(Item), /*for writing*/ 1);
+    __builtin_prefetch(reinterpret_cast<std::byte*>(destination) + cache_line, /*for writing*/ 1);
   });
   return bounds;
 }

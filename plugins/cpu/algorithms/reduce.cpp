@@ -3,6 +3,7 @@
 #include "algorithms/reduce.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "buffer.hpp"
 #include "expressions/frame.hpp"
@@ -15,7 +16,8 @@ constexpr std::int64_t blocks_per_group = 16;
 }  // namespace
 
 xc_status reduce(Pass& pass, const Combiner& combiner, std::byte* result) {
-  const std::size_t last_step = pass.program.result.value();
+  if (!pass.program.result) throw std::invalid_argument("a reduction's graph has no value");
+  const std::size_t last_step = *pass.program.result;
   const std::int64_t size = combiner.size();
   const std::int64_t groups = divide_up(pass.blocks.size(), blocks_per_group);
   const Buffer group_totals(groups, size);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "algorithms/merge_sort.hpp"
 #include "algorithms/radix_sort.hpp"
@@ -112,7 +113,7 @@ void sort_by_default(const Resources& resources, const xc_sort& job) {
   const KeyCode<Word> code(sdk::format_of(job.keys->dtype));
   if (job.values == nullptr) return sort_keys(resources, job, code);
   if constexpr (sizeof(Word) <= sizeof(std::uint32_t)) {
-    if (job.count <= std::numeric_limits<std::uint32_t>::max()) {
+    if (std::in_range<std::uint32_t>(job.count)) {
       return sort_by_keys<std::uint32_t>(resources, job, code);
     }
   }

@@ -146,6 +146,7 @@ bool Frame::execute(std::size_t number, const Tile& block) {
       step.mover(argument(0), 0, result, step.size, count);
       break;
     case Kind::cast:
+      // NOLINTNEXTLINE(bugprone-unchecked-optional-access): every cast has one.
       return step.converter->convert(argument(0), result, count, stores_at(place));
     case Kind::loop:
       for (std::size_t k = 0; k < step.arguments.size(); ++k) arguments_[k] = argument(k);

@@ -21,8 +21,8 @@ std::string loop_around(const xc_function& function) {
   for (std::uint32_t k = 0; k < function.parameter_count; ++k) {
     const std::string name = "xc_argument" + std::to_string(k);
     const std::string pointer = type_name(function.parameters[k]) + "*";
-    declarations += "  " + pointer + " const " + name + " = (" + pointer + ")xc_arguments[" +
-                    std::to_string(k) + "];\n";
+    declarations.append("  ").append(pointer).append(" const ").append(name).append(" = (");
+    declarations.append(pointer).append(")xc_arguments[").append(std::to_string(k)).append("];\n");
     arguments += (k == 0 ? "" : ", ") + name + (function.passing[k] == XC_BY_VALUE ? "[xc_i]" : "");
   }
   const std::string target =

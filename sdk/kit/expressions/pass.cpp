@@ -64,7 +64,7 @@ Pass::Pass(const Target& target, const xc_graph& graph, bool addressed,
   // A reduction adds about 16 values in a row before it pairs them, as pairwise sums commonly do.
   steps_ = reduction != nullptr ? 16 : 1;
   if (target.is_serial) {
-    steps_ = (reduction != nullptr ? 16 * unit_ : serial_share) /
+    steps_ = (reduction != nullptr ? steps_ * unit_ : serial_share) /
              std::min<std::int64_t>(extents_[0], unit_);
   }
   steps_ = std::max(steps_, divide_up(unit_count_, most_groups * group_size_));

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <limits>
+#include <utility>
 
 #include "crosscast/sdk/dtype_table.hpp"
 #include "embedded/sort.hpp"
@@ -33,9 +33,7 @@ struct GatherParameters {
 /// The results that one work item writes.
 int chunk_of(const Target& target) { return target.is_serial ? 1 << 14 : 8; }
 
-int position_size(const xc_sort& sort) {
-  return sort.count > std::numeric_limits<std::uint32_t>::max() ? 8 : 4;
-}
+int position_size(const xc_sort& sort) { return std::in_range<std::uint32_t>(sort.count) ? 4 : 8; }
 
 /// The widest unit in which the values can move.
 int word_size(const xc_sort& sort, bool addressed) {

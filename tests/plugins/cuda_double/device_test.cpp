@@ -116,7 +116,7 @@ TEST_CASE("native handles are the driver's own") {
 TEST_CASE("an application's memory is used in place, and stays its own") {
   const Rig rig;
   Application application;
-  const CUdeviceptr address = application.allocate(4 * 8200);
+  const CUdeviceptr address = application.allocate(4UL * 8200);
   auto* pinned = application.allocate_pinned<std::int32_t>(8192);
   {
     const xc::Device gpu = rig.gpu();
@@ -127,7 +127,7 @@ TEST_CASE("an application's memory is used in place, and stays its own") {
              xc::wrap_native(gpu, pinned, xc::int32, {8192}, {.container = "cuda.pinned"}));
     CHECK(std::ranges::equal(std::span(pinned, 8192), counting(8192)));
   }
-  CHECK(allocated_bytes(0) == 4 * 8200);
+  CHECK(allocated_bytes(0) == 4UL * 8200);
 }
 
 TEST_CASE("foreign and short memory is refused") {

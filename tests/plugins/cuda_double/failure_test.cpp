@@ -87,7 +87,7 @@ TEST_CASE("without a driver or a device, the backend is skipped with its reason"
     const Options options{{"driver_library", "/absent/libcuda.so.1"}};
     check_skipped(rig.runtime(options), "no CUDA driver");
     xc::Config config = rig.config(options);
-    config.backends.value().front().required = true;
+    if (config.backends) config.backends->front().required = true;
     CHECK_ERROR(unavailable, "/absent/libcuda.so.1", xc::Runtime(config));
   }
   SECTION("another library") {
