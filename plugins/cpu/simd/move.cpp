@@ -45,7 +45,7 @@ HWY_INLINE void move_rows(const SourceGrid& source, SourceStride source_stride,
   constexpr std::int64_t piece_size = 8 * cache_line;
   const bool is_dense = gap > 0 && gap <= cache_line;
   const std::int64_t piece = is_dense ? piece_size / gap & -8 : columns;
-  const std::int64_t span = columns * gap;
+  const std::int64_t span = std::max<std::int64_t>(columns * gap, 1);
   const std::int64_t ahead =
       !is_dense || span > prefetch_distance
           ? (stride < 0 ? -prefetch_distance - piece_size : prefetch_distance)
