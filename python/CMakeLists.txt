@@ -17,6 +17,9 @@ nanobind_add_module(
   src/runtime.cpp)
 crosscast_compile_options(crosscast_python)
 target_link_libraries(crosscast_python PRIVATE crosscast::formats)
+# With the old kind of rpath, the interpreter's own is searched too. In a conda environment, that
+# finds the newer libstdc++ which PyTorch will need, in place of the system's.
+target_link_options(crosscast_python PRIVATE LINKER:--disable-new-dtags)
 add_dependencies(crosscast_python crosscast_cli)
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/crosscast)
