@@ -31,5 +31,7 @@ add_library(
 add_library(crosscast::conformance ALIAS crosscast_conformance)
 crosscast_compile_options(crosscast_conformance)
 crosscast_precompile(crosscast_conformance)
+# Its user functions record their files' names, which should not say where it was built.
+target_compile_options(crosscast_conformance PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 target_include_directories(crosscast_conformance PUBLIC include PRIVATE src)
 target_link_libraries(crosscast_conformance PUBLIC crosscast::crosscast)

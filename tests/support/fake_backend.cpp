@@ -118,11 +118,11 @@ class FakeDevice final : public sdk::Device {
     if (stream == nullptr) return run(work);
     DeferredQueue& queue = *DeferredStream::of(stream).queue;
     insist(queue.device_index() == index_, "another device's stream");
-    activity().most_queued = std::max(activity().most_queued.load(), ++activity().queued);
     queue.push([this, work = std::move(work)] {
       --activity().queued;
       run(work);
     });
+    activity().most_queued = std::max(activity().most_queued.load(), ++activity().queued);
   }
 
   xc_stream* stream_over(std::shared_ptr<DeferredQueue> queue) const {
