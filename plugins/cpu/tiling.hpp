@@ -6,13 +6,14 @@
 #include <span>
 
 #include "crosscast/abi.h"
+#include "crosscast/sdk/detail/arithmetic.hpp"
 #include "simd/kernels.hpp"
 
 namespace crosscast::cpu {
 
-std::int64_t position_count(const xc_layout& layout);
+using sdk::detail::divide_up;
 
-constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+std::int64_t position_count(const xc_layout& layout);
 
 /// The axis along which these strides are shortest, of those that move at all. It is the last axis
 /// unless the operand is transposed.

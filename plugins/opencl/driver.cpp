@@ -32,7 +32,7 @@ std::string platform_version(cl_device_id device) {
 std::string language(cl_device_id device) {
   kit::Text text;
   for (const sdk::Format& format : sdk::formats) {
-    const std::string_view lane = sdk::dialect_name(format.id);
+    const std::string lane = sdk::dialect_name(format.id);
     if (lane.empty() || format.id == XC_BOOL) continue;
     for (const int lanes : {2, 3, 4, 8, 16}) {
       text << "#define make_" << lane << lanes << " (" << lane << lanes << ")\n";

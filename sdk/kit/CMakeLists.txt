@@ -21,7 +21,7 @@ crosscast_precompile(crosscast_kit)
 target_include_directories(crosscast_kit PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(crosscast_kit PUBLIC crosscast::sdk Threads::Threads)
 
-foreach(name axes convert copy dense evaluate float_codec misfit operators pass reduce rules scan
-        search sort strided transposed)
+foreach(name axes convert copy dense evaluate float_codec index misfit operators pass reduce
+        rules scan search sort strided transposed)
   crosscast_embed(crosscast_kit ${name} ${CMAKE_CURRENT_SOURCE_DIR}/kernels/${name}.cl)
 endforeach()

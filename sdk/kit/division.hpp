@@ -3,11 +3,11 @@
 #include <bit>
 #include <cstdint>
 
+#include "crosscast/sdk/detail/arithmetic.hpp"
+
 namespace crosscast::kit {
 
-constexpr std::int64_t divide_up(std::int64_t count, std::int64_t size) {
-  return (count + size - 1) / size;
-}
+using sdk::detail::divide_up;
 
 /// A GPU has no instruction that divides. For x and a divisor below 2^31, the quotient is
 /// `(mul_hi(x, multiplier) + x) >> shift`.

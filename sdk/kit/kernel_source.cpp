@@ -6,11 +6,13 @@
 #include <functional>
 
 #include "crosscast/sdk/dtype_table.hpp"
+#include "crosscast/sdk/operation_table.hpp"
 #include "embedded/axes.hpp"
 #include "embedded/convert.hpp"
 #include "embedded/copy.hpp"
 #include "embedded/dense.hpp"
 #include "embedded/float_codec.hpp"
+#include "embedded/index.hpp"
 #include "embedded/misfit.hpp"
 #include "embedded/rules.hpp"
 #include "embedded/strided.hpp"
@@ -49,12 +51,11 @@ void write_tables(Text& text) {
   define_fact(text, "has_infinity", &Format::has_infinity);
 }
 
-std::string_view unsigned_type(xc_dtype dtype) {
-  constexpr std::array<std::string_view, 4> names{"uchar", "ushort", "uint", "ulong"};
-  return names[std::countr_zero(static_cast<unsigned>(sdk::format_of(dtype).size()))];
-}
-
 }  // namespace
+
+std::string unsigned_name(xc_dtype dtype) {
+  return sdk::dialect_name(sdk::integer_dtype(sdk::format_of(dtype).size(), /*is_signed=*/false));
+}
 
 int most_lanes(const Target& target, Kind kind, xc_dtype from, xc_dtype to) {
   if (target.is_serial) return 1;
@@ -106,11 +107,12 @@ std::string kernel_source(const Target& target, const KernelKey& key) {
   text.define("streams", key.streams);
   text.define("steps", shape.steps);
   text.define("tile", shape.tile);
-  text << "typedef " << unsigned_type(key.from) << " XcSource;\n"
-       << "typedef " << unsigned_type(key.to) << " XcDestination;\n"
+  text << "typedef " << unsigned_name(key.from) << " XcSource;\n"
+       << "typedef " << unsigned_name(key.to) << " XcDestination;\n"
        << embedded::copy;
   if (key.kind == Kind::dense) return text.str() += embedded::dense;
-  text << embedded::axes << (key.kind == Kind::strided ? embedded::strided : embedded::transposed);
+  text << embedded::index << embedded::axes
+       << (key.kind == Kind::strided ? embedded::strided : embedded::transposed);
   return text.str();
 }
 

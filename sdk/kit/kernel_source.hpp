@@ -39,6 +39,9 @@ struct KernelShape {
   int tile;   ///< The side of a transposed kernel's tile.
 };
 
+/// What the kernels call the unsigned integer of a dtype's size.
+std::string unsigned_name(xc_dtype dtype);
+
 /// The most lanes that a kind of kernel takes: as many as give the wider side 128-bit accesses.
 int most_lanes(const Target& target, KernelKey::Kind kind, xc_dtype from, xc_dtype to);
 /// A power of two, at which work items that take so much local memory each stay within 16 KiB.

@@ -195,11 +195,15 @@ class CopyPlanner {
     return count;
   }
 
+  void choose_streaming(std::int64_t bytes_read) {
+    key_.streams = target_.is_serial &&
+                   position_count() * (bytes_read + size_of(destination_)) >= target_.cache_size;
+  }
+
   PlannedLaunch plan_dense() {
     choose_lanes(Kind::dense, 0);
     const std::int64_t count = position_count();
-    key_.streams = target_.is_serial &&
-                   count * (axes_[0].source_stride + size_of(destination_)) >= target_.cache_size;
+    choose_streaming(axes_[0].source_stride);
     return {key_, divide_up(count, packs_per_group() * key_.lanes),
             bytes_of(DenseParameters{source_.offset, destination_.offset, count})};
   }
@@ -214,6 +218,7 @@ class CopyPlanner {
 
   PlannedLaunch plan_transposed() {
     choose_lanes(Kind::transposed, 1);
+    choose_streaming(size_of(source_));
     const int tile = shape_of(target_, key_).tile;
     const std::int64_t planes = position_count() / axes_[0].extent / axes_[1].extent;
     return with_layout(planes * divide_up(axes_[0].extent, tile) *

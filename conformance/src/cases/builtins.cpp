@@ -86,7 +86,7 @@ class AtomicRun {
  public:
   AtomicRun(Context& context, DType element, Column before, Column y, Column z)
       : element_(element), before_(std::move(before)), y_(std::move(y)), z_(std::move(z)) {
-    const std::string_view type = sdk::dialect_name(element.id());
+    const std::string type = sdk::dialect_name(element.id());
     std::string source = text("int atomics(", type, " y, ", type, " z, long position, long count, ",
                               "long cell_count, ", type, "* cells, ", type, "* olds) {\n",
                               " long cell = position % cell_count;\n");

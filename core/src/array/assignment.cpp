@@ -99,6 +99,23 @@ void fill(const ArrayState& destination, const ElementBytes& value, Mode mode) {
   if (destination.size > 0) write_everywhere(destination, converted);
 }
 
+void throw_misfit(const ArrayState& source, const ArrayState& destination, Mode mode,
+                  const Misfit& misfit) {
+  const Dims index = unravel(misfit.index, destination.shape);
+  ElementBytes value = ElementBytes::of(misfit);
+  if (value.dtype != source.dtype) {
+    // A later step of a chain failed, and saw the value only after an earlier one had changed it.
+    std::int64_t offset = source.offset;
+    for (std::size_t axis = 0; axis < index.size(); ++axis) {
+      offset +=
+          index[axis] * broadcast_stride(source.shape, source.strides, destination.shape, axis);
+    }
+    value = read_first(ArrayState({source.storage, source.dtype, {}, {}, offset}));
+  }
+  throw ConversionError(
+      {index, value.to_scalar(source.runtime()), source.dtype, destination.dtype, mode});
+}
+
 Assignment::Assignment(const ArrayState& source, const ArrayState& destination,
                        const CopyOptions& options)
     : source_(source), destination_(destination), mode_(options.mode) {
@@ -158,21 +175,7 @@ bool Assignment::queue(const DeviceState& device, xc_stream* stream, Misfit& mis
 }
 
 void Assignment::check(const Misfit& misfit) const {
-  if (!misfit.found()) return;
-
-  const Dims index = unravel(misfit.index, destination_.shape);
-  ElementBytes value = ElementBytes::of(misfit);
-  if (value.dtype != source_.dtype) {
-    // A later step of a chain failed, and saw the value only after an earlier one had changed it.
-    std::int64_t offset = source_.offset;
-    for (std::size_t axis = 0; axis < index.size(); ++axis) {
-      offset +=
-          index[axis] * broadcast_stride(source_.shape, source_.strides, destination_.shape, axis);
-    }
-    value = read_first(ArrayState({source_.storage, source_.dtype, {}, {}, offset}));
-  }
-  throw ConversionError(
-      {index, value.to_scalar(source_.runtime()), source_.dtype, destination_.dtype, mode_});
+  if (misfit.found()) throw_misfit(source_, destination_, mode_, misfit);
 }
 
 std::vector<const Route*> Assignment::routes() const {

@@ -21,6 +21,10 @@ Array lanes_to_copy(const Array& source, const Array& destination);
 /// Sets every element to one value, which is converted before anything is written.
 void fill(const ArrayState& destination, const ElementBytes& value, Mode mode);
 
+/// Throws the ConversionError for what a copy between these arrays found.
+[[noreturn]] void throw_misfit(const ArrayState& source, const ArrayState& destination, Mode mode,
+                               const Misfit& misfit);
+
 /// A copy that is ready to run. The arrays must outlive it, and hold no short vectors.
 class Assignment {
  public:

@@ -1,5 +1,6 @@
 #include "array/host_copy.hpp"
 
+#include "array/assignment.hpp"
 #include "runtime/runtime_state.hpp"
 
 namespace crosscast::detail {
@@ -45,15 +46,15 @@ bool try_host_copy(const ArrayState& source, const ArrayState& destination,
                      options.mode,
                      options.allow_staging});
   if (route.steps.size() != 1) return false;
-  const Entry& entry = *route.steps.front().entry;
+  const Step& step = route.steps.front();
 
   const std::int64_t index_stride = 1;
   const xc_layout layout{sizeof(xc_layout), 1, &source.size, &index_stride, 0};
-  xc_misfit misfit{sizeof(xc_misfit), -1};
-  const xc_copy copy{sizeof(xc_copy), &layout, &from, &to, &misfit, nullptr, entry.mode};
-  xc_sink deaf{sizeof(xc_sink), [](xc_sink*, const char*) {}};
-  if (entry.copy(entry.context, &copy, &deaf) != XC_OK) return false;
-  runtime.tally().add(&Counters::bytes_copied, destination.size_bytes);
+  Misfit misfit;
+  misfit.dtype = source.dtype;
+  const xc_copy copy{sizeof(xc_copy), &layout, &from, &to, &misfit, nullptr, step.entry->mode};
+  if (!call_entry(step, copy, destination.size_bytes)) return false;
+  if (misfit.found()) throw_misfit(source, destination, options.mode, misfit);
   return true;
 }
 

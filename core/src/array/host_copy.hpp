@@ -8,8 +8,8 @@ namespace crosscast::detail {
 /// The commonest copy, with nothing to validate or simplify: between two contiguous host arrays of
 /// one shape that lie apart. For a small one, an Assignment would take most of the time.
 ///
-/// Returns false for any other copy, and for one that does not simply succeed. An Assignment can
-/// then start afresh, and give the error.
+/// Returns false for any other copy, and for one that its entry declines. Nothing has then been
+/// written.
 bool try_host_copy(const ArrayState& source, const ArrayState& destination,
                    const CopyOptions& options);
 

@@ -1,13 +1,12 @@
 #include "backend/device_state.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstdlib>
 
 #include "backend/backend.hpp"
 #include "backend/sink.hpp"
 #include "crosscast/error.hpp"
+#include "crosscast/sdk/detail/host_memory.hpp"
 #include "values/names.hpp"
 
 namespace crosscast::detail {
@@ -17,17 +16,6 @@ namespace {
 /// pipeline fills quickly.
 constexpr std::int64_t largest_chunk = 4 << 20;
 constexpr std::int64_t smallest_chunk = 256;
-
-void* allocate_on_host(std::int64_t size) {
-  constexpr std::int64_t cache_line = 64;
-  constexpr std::int64_t huge_page = 2 << 20;
-  // Page faults are most of the cost of filling a new array, and huge pages make them rare.
-  const bool is_large = size >= 2 * huge_page;
-  void* memory = nullptr;
-  if (::posix_memalign(&memory, is_large ? huge_page : cache_line, size) != 0) return nullptr;
-  if (is_large) ::madvise(memory, size, MADV_HUGEPAGE);
-  return memory;
-}
 
 }  // namespace
 
@@ -104,7 +92,7 @@ Buffer DeviceState::allocate(const Container& container, std::int64_t size) {
     void* memory = nullptr;
     xc_status status = XC_OK;
     if (container.is_builtin()) {
-      memory = allocate_on_host(size);
+      memory = sdk::detail::allocate_on_host(size);
       if (memory == nullptr) status = XC_OUT_OF_MEMORY;
     } else {
       status = backend_->plugin().allocate(handle(), container.id, size, &memory, &sink);

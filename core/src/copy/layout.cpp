@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "crosscast/sdk/detail/arithmetic.hpp"
+
 namespace crosscast::detail {
 namespace {
 
-std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a - 1) / b + 1; }
+using sdk::detail::divide_up;
 
 /// Whether one step on `outer` equals a whole pass along `inner`.
 bool continues(const Axis& outer, const Axis& inner) {

@@ -73,18 +73,8 @@ bool run_entry(const Step& step, const Memory& source, const Memory& destination
                       .container = entry.destination_container,
                       .dtype = entry.destination_dtype};
   const xc_copy copy{sizeof(xc_copy), &positions, &from, &to, &misfit, stream, entry.mode};
-
   misfit.dtype = step.from.dtype;
-  Sink sink;
-  const xc_status status = entry.copy(entry.context, &copy, &sink);
-  if (status == XC_OK || (status == XC_DOES_NOT_FIT && misfit.found())) {
-    entry.backend->runtime().tally().add(&Counters::bytes_copied, bytes_written(step, layout));
-    return true;
-  }
-  if (status == XC_DECLINED) return false;
-  sink.fail(
-      status, step.device() != nullptr ? step.device()->name() : entry.backend->name(),
-      "copy " + std::string(step.from.dtype.name()) + " to " + std::string(step.to.dtype.name()));
+  return call_entry(step, copy, bytes_written(step, layout));
 }
 
 void run_transfer(const Step& step, const Memory& source, const Memory& destination,
@@ -102,6 +92,20 @@ void run_transfer(const Step& step, const Memory& source, const Memory& destinat
 }
 
 }  // namespace
+
+bool call_entry(const Step& step, const xc_copy& copy, std::int64_t bytes_written) {
+  const Entry& entry = *step.entry;
+  Sink sink;
+  const xc_status status = entry.copy(entry.context, &copy, &sink);
+  if (status == XC_OK || (status == XC_DOES_NOT_FIT && copy.misfit->index >= 0)) {
+    entry.backend->runtime().tally().add(&Counters::bytes_copied, bytes_written);
+    return true;
+  }
+  if (status == XC_DECLINED) return false;
+  sink.fail(
+      status, step.device() != nullptr ? step.device()->name() : entry.backend->name(),
+      "copy " + std::string(step.from.dtype.name()) + " to " + std::string(step.to.dtype.name()));
+}
 
 bool run_step(const Step& step, const Memory& source, const Memory& destination,
               const Layout& layout, Misfit& misfit, xc_stream* stream) {

@@ -29,6 +29,9 @@ struct Misfit : xc_misfit {
 [[nodiscard]] bool run_step(const Step& step, const Memory& source, const Memory& destination,
                             const Layout& layout, Misfit& misfit, xc_stream* stream = nullptr);
 
+/// As run_step, for an entry whose arguments are ready.
+[[nodiscard]] bool call_entry(const Step& step, const xc_copy& copy, std::int64_t bytes_written);
+
 /// Moves bytes between the host and memory on a device.
 void transfer(Step::Kind direction, const Place& place, void* handle, std::int64_t offset,
               std::int64_t size, void* host, xc_stream* stream = nullptr);

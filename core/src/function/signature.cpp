@@ -15,7 +15,7 @@ using Words = std::span<const std::string_view>;
 
 std::optional<DType> type_named(std::string_view name) {
   for (const DType dtype : builtin_dtypes) {
-    const std::string_view scalar = sdk::dialect_name(dtype.id());
+    const std::string scalar = sdk::dialect_name(dtype.id());
     if (scalar.empty() || !name.starts_with(scalar)) continue;
     if (name == scalar) return dtype;
     for (const int lanes : vector_lane_counts) {
@@ -148,9 +148,6 @@ std::optional<DType> parse_type(Words words) {
   return DType(sdk::integer_dtype(static_cast<int>(base->size()), kept[0] == "signed"));
 }
 
-std::string type_name(DType dtype) {
-  const std::string scalar(sdk::dialect_name(dtype.lane_dtype().id()));
-  return dtype.lanes() > 1 ? scalar + std::to_string(dtype.lanes()) : scalar;
-}
+std::string type_name(DType dtype) { return sdk::dialect_name(dtype.id()); }
 
 }  // namespace crosscast::detail

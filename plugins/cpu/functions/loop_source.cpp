@@ -8,11 +8,7 @@
 namespace crosscast::cpu {
 namespace {
 
-std::string type_name(xc_dtype dtype) {
-  if (dtype == 0) return "void";
-  const std::string lane(sdk::dialect_name(XC_LANE_DTYPE(dtype)));
-  return XC_LANE_COUNT(dtype) == 1 ? lane : lane + std::to_string(XC_LANE_COUNT(dtype));
-}
+using sdk::dialect_name;
 
 /// Its names are prefixed, since the user's macros are in force.
 std::string loop_around(const xc_function& function) {
@@ -20,13 +16,13 @@ std::string loop_around(const xc_function& function) {
   std::string arguments;
   for (std::uint32_t k = 0; k < function.parameter_count; ++k) {
     const std::string name = "xc_argument" + std::to_string(k);
-    const std::string pointer = type_name(function.parameters[k]) + "*";
+    const std::string pointer = dialect_name(function.parameters[k]) + "*";
     declarations.append("  ").append(pointer).append(" const ").append(name).append(" = (");
     declarations.append(pointer).append(")xc_arguments[").append(std::to_string(k)).append("];\n");
     arguments += (k == 0 ? "" : ", ") + name + (function.passing[k] == XC_BY_VALUE ? "[xc_i]" : "");
   }
   const std::string target =
-      function.result == 0 ? "" : "((" + type_name(function.result) + "*)xc_results)[xc_i] = ";
+      function.result == 0 ? "" : "((" + dialect_name(function.result) + "*)xc_results)[xc_i] = ";
   return "#line 1 \"the loop around " + std::string(function.symbol) + "\"\n" +
          R"(extern "C" __attribute__((visibility("default"), flatten)) void )" + loop_symbol +
          "(\n    long xc_count, void* const* xc_arguments, void* __restrict xc_results) {\n" +

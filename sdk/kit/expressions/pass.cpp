@@ -9,6 +9,7 @@
 
 #include "crosscast/sdk/operation_table.hpp"
 #include "embedded/evaluate.hpp"
+#include "embedded/index.hpp"
 #include "embedded/pass.hpp"
 #include "embedded/reduce.hpp"
 #include "embedded/search.hpp"
@@ -212,7 +213,7 @@ std::string Pass::source_around(std::string_view file, const xc_reduction* reduc
                            reduction->function);
   }
   write_compute(source, graph_, reduction != nullptr);
-  return source.joined({embedded::pass, file});
+  return source.joined({embedded::index, embedded::pass, file});
 }
 
 std::string Pass::source() const {

@@ -5,27 +5,18 @@
 
 #include "crosscast/sdk/operation_table.hpp"
 #include "embedded/operators.hpp"
+#include "kit/kernel_source.hpp"
 
 namespace crosscast::kit {
 namespace {
 
-std::string unsigned_name(xc_dtype dtype) {
-  return std::string(sdk::dialect_name(sdk::integer_dtype(size_of(dtype), /*is_signed=*/false)));
-}
-
-/// What a function's own text calls a dtype: "float4".
-std::string user_name(xc_dtype dtype) {
-  std::string name(sdk::dialect_name(XC_LANE_DTYPE(dtype)));
-  return XC_LANE_COUNT(dtype) == 1 ? name : name + std::to_string(XC_LANE_COUNT(dtype));
-}
-
 /// An adapter's parameter, as the function takes it.
 std::string user_argument(const std::string& name, xc_dtype dtype, xc_passing passing) {
-  if (passing != XC_BY_VALUE) return "(XC_GLOBAL " + user_name(dtype) + "*)" + name;
+  if (passing != XC_BY_VALUE) return "(XC_GLOBAL " + sdk::dialect_name(dtype) + "*)" + name;
   if (XC_LANE_COUNT(dtype) == 1) return name;
   std::vector<std::string> lanes(XC_LANE_COUNT(dtype), name + ".xc_lanes[");
   for (std::size_t lane = 0; lane < lanes.size(); ++lane) lanes[lane] += std::to_string(lane) + "]";
-  return call_text("make_" + user_name(dtype), lanes);
+  return call_text("make_" + sdk::dialect_name(dtype), lanes);
 }
 
 }  // namespace
@@ -59,7 +50,7 @@ void Source::require_arithmetic(xc_dtype dtype) const {
 std::string Source::type(xc_dtype dtype) {
   if (dtype == 0) return "void";
   const xc_dtype lane = XC_LANE_DTYPE(dtype);
-  std::string name(sdk::dialect_name(lane));
+  std::string name = sdk::dialect_name(lane);
   if (lane == XC_INT8) name = "XcChar";
   if (lane == XC_BOOL || (sdk::format_of(lane).is_float() && !is_real(lane))) {
     name = unsigned_name(lane);
@@ -128,7 +119,7 @@ void Source::write_adapter(const xc_function& function) {
     adapters_ << (result == 0 ? "" : "return ") << called << ";\n}\n";
     return;
   }
-  adapters_ << "const " << user_name(result) << " xc_vector = " << called << ";\n  const "
+  adapters_ << "const " << sdk::dialect_name(result) << " xc_vector = " << called << ";\n  const "
             << type(result) << " xc_result = {{";
   for (int lane = 0; lane < XC_LANE_COUNT(result); ++lane) {
     adapters_ << "xc_vector.s" << "0123456789abcdef"[lane] << ", ";

@@ -1,27 +1,20 @@
-// From a position in a layout to two offsets. With XC_WIDE, positions and offsets have 64 bits.
+// From a position in a layout to two offsets.
 
 #if XC_WIDE
-typedef long XcIndex;
 typedef struct {
   long extent;
   long source_stride;
   long destination_stride;
 } XcAxis;
-
-#define XC_DIVIDE(position, axis) ((position) / (axis).extent)
 #else
-typedef int XcIndex;
 typedef struct {
   int extent;
   int source_stride;
   int destination_stride;
-  uint multiplier;  // These two divide by the extent, which a GPU has no instruction for.
+  uint multiplier;
   uint shift;
   uint unused;
 } XcAxis;
-
-#define XC_DIVIDE(position, axis) \
-  (int)((xc_mul_hi((uint)(position), (axis).multiplier) + (uint)(position)) >> (axis).shift)
 #endif
 
 typedef struct {

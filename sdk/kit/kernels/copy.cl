@@ -13,6 +13,7 @@ typedef struct __attribute__((aligned(XC_LANES * sizeof(XcDestination)))) {
   XcDestination lanes[XC_LANES];
 } XcDestinationPack;
 
+#define XC_LINE 64  // The bytes of a CPU's cache line.
 #define XC_AT(Type, address) (*(XC_GLOBAL Type*)(address))
 
 // The start of every copy kernel's parameters. `failed` is the first field of an XcReport.

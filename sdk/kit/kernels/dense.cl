@@ -10,7 +10,6 @@ typedef struct {
 #define XC_SHARE (XC_GROUP * XC_STEPS * XC_LANES)
 
 #if XC_STREAMS && XC_HAS_STREAMING
-#define XC_LINE 64
 #define XC_BLOCK (4 * XC_LINE / (int)sizeof(XcDestination))
 
 // For a CPU, when the arrays are too large for its caches: writes past them, so that a line need

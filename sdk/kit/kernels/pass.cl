@@ -11,15 +11,6 @@
 #define XC_REPEATED 1
 #define XC_STRIDED 2
 
-#if XC_WIDE
-typedef long XcIndex;
-#define XC_DIVIDE(x, axis) ((x) / (axis).extent)
-#else
-typedef int XcIndex;
-#define XC_DIVIDE(x, axis) \
-  (int)((xc_mul_hi((uint)(x), (axis).multiplier) + (uint)(x)) >> (axis).shift)
-#endif
-
 // The last operand is the index by which misfits are ordered.
 #define XC_ORDER XC_OPERAND_COUNT
 

@@ -6,10 +6,55 @@
 
 #define XC_PACKS (XC_TILE / XC_LANES)
 
-XC_KERNEL(XC_GROUP) void copy(XC_COPY_BUFFERS, XcLayout layout) {
-  // The extra column spreads a column of the tile over the banks of local memory.
-  XC_LOCAL XcDestination tile[XC_TILE][XC_TILE + 1];
+#if XC_GROUP == 1
+// A CPU's way with a tile: plain loops, the first of which its compiler vectorises.
+XC_FUNCTION void xc_transpose_tile(XC_GLOBAL const uchar* source, XC_GLOBAL uchar* destination,
+                                   XcAxis columns, XcAxis rows, int width, int height,
+                                   uint* misfit) {
+  XcDestination tile[XC_TILE][XC_TILE];
+  for (int column = 0; column < width; ++column) {
+    XC_GLOBAL const uchar* from = source + column * columns.source_stride;
+    if (rows.source_stride == (XcIndex)sizeof(XcSource)) {
+#if XC_HAS_STREAMING
+      for (int ahead = 0; ahead < XC_TILE * (int)sizeof(XcSource); ahead += XC_LINE) {
+        xc_prefetch((const void*)((ulong)from + 8 * (long)columns.source_stride + ahead));
+      }
+#endif
+      for (int row = 0; row < height; ++row) {
+        tile[column][row] = xc_convert_element(((XC_GLOBAL const XcSource*)from)[row], misfit);
+      }
+    } else {
+      for (int row = 0; row < height; ++row) {
+        tile[column][row] =
+            xc_convert_element(XC_AT(const XcSource, from + row * rows.source_stride), misfit);
+      }
+    }
+  }
 
+  for (int row = 0; row < height; ++row) {
+    XC_GLOBAL uchar* to = destination + row * rows.destination_stride;
+#if XC_STREAMS && XC_HAS_STREAMING
+    if (width == XC_TILE && columns.destination_stride == (XcIndex)sizeof(XcDestination) &&
+        (ulong)to % XC_LINE == 0) {
+      XcDestination run[XC_TILE] __attribute__((aligned(XC_LINE)));
+      for (int column = 0; column < XC_TILE; ++column) run[column] = tile[column][row];
+      for (int line = 0; line < (int)sizeof(run); line += XC_LINE) {
+        xc_stream_line((const uchar*)run + line, to + line);
+      }
+      continue;
+    }
+#endif
+    for (int column = 0; column < width; ++column) {
+      XC_AT(XcDestination, to + column * columns.destination_stride) = tile[column][row];
+    }
+  }
+#if XC_STREAMS && XC_HAS_STREAMING
+  xc_finish_streaming();
+#endif
+}
+#endif
+
+XC_KERNEL(XC_GROUP) void copy(XC_COPY_BUFFERS, XcLayout layout) {
   const XcAxis columns = layout.axes[0];
   const XcAxis rows = layout.axes[1];
   const uint tiles_across = (uint)((columns.extent + XC_TILE - 1) / XC_TILE);
@@ -26,9 +71,12 @@ XC_KERNEL(XC_GROUP) void copy(XC_COPY_BUFFERS, XcLayout layout) {
   destination += layout.destination_offset + to;
   uint misfit = 0;
 
-#if XC_GROUP > 1
+#if XC_GROUP == 1
+  xc_transpose_tile(source, destination, columns, rows, width, height, &misfit);
+#else
+  // The extra column spreads a column of the tile over the banks of local memory.
+  XC_LOCAL XcDestination tile[XC_TILE][XC_TILE + 1];
   XC_UNROLL
-#endif
   for (uint step = 0; step < XC_TILE * XC_PACKS / XC_GROUP; ++step) {
     const uint pack = step * XC_GROUP + xc_local_id();
     const int column = (int)(pack / XC_PACKS);
@@ -52,5 +100,6 @@ XC_KERNEL(XC_GROUP) void copy(XC_COPY_BUFFERS, XcLayout layout) {
     XC_AT(XcDestinationPack, destination + (column * columns.destination_stride +
                                             row * rows.destination_stride)) = converted;
   }
+#endif
   if (misfit != 0) *failed = 1;
 }

@@ -3,9 +3,10 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
-#include "crosscast/abi.h"
+#include "crosscast/abi_expressions.h"
 #include "crosscast/sdk/dtype_table.hpp"
 #include "crosscast/sdk/operation_rows.hpp"
 
@@ -90,12 +91,16 @@ constexpr xc_dtype dtype_of_letter(char letter, xc_dtype element) {
   return element;
 }
 
-/// What function bodies call a dtype: "uchar", "float". Empty for the floats narrower than that.
-constexpr std::string_view dialect_name(xc_dtype dtype) {
+/// What function bodies call a dtype: "uchar", "float4", or "void" for zero. Empty for the floats
+/// narrower than float32.
+inline std::string dialect_name(xc_dtype dtype) {
+  if (dtype == 0) return "void";
   constexpr std::array<std::string_view, formats.size()> names{
       "bool", "char",  "short", "int", "long",  "uchar", "ushort",
       "uint", "ulong", "",      "",    "float", "double"};
-  return names[dtype - 1];
+  const std::string lane(names[XC_LANE_DTYPE(dtype) - 1]);
+  return XC_LANE_COUNT(dtype) == 1 || lane.empty() ? lane
+                                                   : lane + std::to_string(XC_LANE_COUNT(dtype));
 }
 
 }  // namespace crosscast::sdk
