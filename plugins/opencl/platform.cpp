@@ -11,7 +11,7 @@
 namespace crosscast::opencl {
 namespace {
 
-/// See docs/opencl.md.
+/// See docs/config.md.
 struct Options {
   std::string tuning;
   bool minimal_floats;

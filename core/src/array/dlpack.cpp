@@ -142,12 +142,12 @@ std::pair<int, int> dlpack_device(const Array& array) {
   const std::string& container = array.container();
   if (container == "host" || container == "mapped_file") return {dlpack::cpu, 0};
   if (container == "cuda.pinned") return {dlpack::cuda_host, 0};
-  if (container != "cuda.device" && container != "cuda.managed") {
+  if (container == "cuda.managed") return {dlpack::cuda_managed, 0};
+  if (container != "cuda.device") {
     refuse("export", "the memory is " + container + "; copy the array to the host first");
   }
   const std::string name = array.device().name();
-  return {container == "cuda.device" ? dlpack::cuda : dlpack::cuda_managed,
-          std::stoi(name.substr(name.rfind(':') + 1))};
+  return {dlpack::cuda, std::stoi(name.substr(name.rfind(':') + 1))};
 }
 
 DLManagedTensorVersioned* to_dlpack(const Array& array, const std::optional<Stream>& consumer) {

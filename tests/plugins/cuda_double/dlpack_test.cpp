@@ -9,7 +9,7 @@ TEST_CASE("each kind of CUDA memory passes through DLPack as it is") {
   const xc::Runtime runtime = rig.runtime();
   const auto [container, type, number] =
       GENERATE(std::tuple("cuda.device", 2, 1), std::tuple("cuda.pinned", 3, 0),
-               std::tuple("cuda.managed", 13, 1));
+               std::tuple("cuda.managed", 13, 0));
   const xc::Array array = xc::empty(runtime.device("cuda:1"), {100}, xc::int32, container);
   CHECK(xc::dlpack_device(array) == std::pair(type, number));
 
