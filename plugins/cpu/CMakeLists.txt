@@ -23,6 +23,7 @@ crosscast_ship_plugin(
   functions/compiler.cpp
   functions/loop_source.cpp
   functions/subprocess.cpp
+  boxes.cpp
   buffer.cpp
   converter.cpp
   copy.cpp

@@ -9,8 +9,9 @@
 namespace crosscast::cpu {
 namespace {
 
-/// A core keeps more reads under way when it follows several runs of memory than when it follows
-/// one. Each gets this many cache lines of the destination before the next has its turn.
+/// A core that cannot stream well keeps more reads under way when it follows several runs of memory
+/// than when it follows one. Each gets this many cache lines of the destination before the next has
+/// its turn.
 constexpr std::int64_t interleaved_runs = 4;
 constexpr std::int64_t lines_per_turn = 4;
 /// Runs that lie closer than this many bytes only confuse the hardware's prefetcher.
@@ -79,30 +80,34 @@ bool Converter::convert(const std::byte* source, std::byte* destination, std::in
     return convert(source, destination, count);
   }
   bool fit = true;
-  const auto run = [&](std::int64_t first, std::int64_t length, Stores how) {
-    if (length == 0) return;
-    const std::byte* from = source + first * source_size();
-    std::byte* to = destination + first * destination_size();
-    fit &= how == Stores::cached ? convert(from, to, length) : kernel_.run(from, to, length, how);
+  const auto run = [&](std::int64_t first, std::int64_t length) {
+    fit &= kernel_.run(source + first * source_size(), destination + first * destination_size(),
+                       length, stores);
   };
-
-  // Only whole cache lines can be streamed.
+  // Only whole cache lines can be streamed. The two ends are cut from a line's worth of elements:
+  // to pad them would be to read what was just written, and so to wait for every store under way.
   const std::int64_t line = cache_line / destination_size();
-  const std::int64_t head = std::min(count, to_next_line / destination_size());
-  const std::int64_t tail = count - (count - head) % line;
-  run(0, head, Stores::cached);
+  const auto run_end = [&](std::int64_t first, std::int64_t length) {
+    if (length == 0) return;
+    const std::int64_t start = std::min(first, count - line);
+    alignas(cache_line) std::array<std::byte, cache_line> converted;
+    fit &= kernel_.run(source + start * source_size(), converted.data(), line, Stores::cached);
+    std::memcpy(destination + first * destination_size(),
+                &converted[(first - start) * destination_size()], length * destination_size());
+  };
+  const std::int64_t head = to_next_line / destination_size();
+  const std::int64_t tail = head + ((count - head) & -line);
+  run_end(0, head);
 
   const std::int64_t turn = lines_per_turn * line;
-  std::int64_t share = (tail - head) / interleaved_runs / turn * turn;
-  if (share * source_size() < shortest_interleaved_run) share = 0;
+  std::int64_t share = (tail - head) / interleaved_runs & -turn;
+  if (stores == Stores::streamed || share * source_size() < shortest_interleaved_run) share = 0;
   for (std::int64_t done = 0; done < share; done += turn) {
-    for (std::int64_t k = 0; k < interleaved_runs; ++k) {
-      run(head + k * share + done, turn, stores);
-    }
+    for (std::int64_t k = 0; k < interleaved_runs; ++k) run(head + k * share + done, turn);
   }
   const std::int64_t rest = head + interleaved_runs * share;
-  run(rest, tail - rest, stores);
-  run(tail, count - tail, Stores::cached);
+  run(rest, tail - rest);
+  run_end(tail, count - tail);
   return fit;
 }
 

@@ -14,7 +14,7 @@
 #include <optional>
 #include <span>
 
-#include "buffer.hpp"
+#include "boxes.hpp"
 #include "float_environment.hpp"
 #include "tiling.hpp"
 
@@ -32,7 +32,7 @@ constexpr std::int64_t long_run = 1 << 18;
 /// A tile of no more bytes than this is over before the hardware's prefetcher has seen a pattern.
 constexpr std::int64_t small_tile = 4 << 10;
 
-Cut cut_for(const xc_copy& copy, const Resources& resources, Stores stores) {
+Cut cut_for(const xc_copy& copy, Stores stores) {
   const xc_layout& layout = *copy.layout;
   const std::int64_t last = layout.rank - 1;
   const std::int64_t source_size = sdk::format_of(copy.source->dtype).size();
@@ -40,16 +40,14 @@ Cut cut_for(const xc_copy& copy, const Resources& resources, Stores stores) {
   const std::int64_t size = std::max(source_size, destination_size);
   Cut cut{.area = tile_buffer_size / size, .row_axis = densest_axis(layout, copy.source->strides)};
 
-  if (stores != Stores::cached && cut.row_axis != last &&
-      std::min(layout.extents[cut.row_axis], layout.extents[last]) > short_row) {
-    // A transpose meets memory in runs as long as a tile's sides, so it takes an eighth of a core's
-    // cache.
-    cut.area = std::max(cut.area, resources.core_cache / 8 / size);
-  } else if (cut.row_axis == last && layout.extents[last] > cut.area &&
-             copy.source->strides[last] == source_size &&
-             copy.destination->strides[last] == destination_size) {
+  if (cut.row_axis == last && layout.extents[last] > cut.area &&
+      copy.source->strides[last] == source_size &&
+      copy.destination->strides[last] == destination_size) {
     // Contiguous rows need no scratch space.
     cut.area = std::clamp(position_count(layout) / 8 & -cache_line, cut.area, long_run);
+  } else if (stores != Stores::cached) {
+    // Short turns of reading and of writing overlap.
+    cut.area /= 4;
   }
   return cut;
 }
@@ -60,22 +58,9 @@ struct CopyTile : Tile {
   DestinationGrid destination;
 };
 
-/// Room for one side of a tile, which is on the stack unless the tile is large.
-class Scratch {
- public:
-  std::byte* take(std::int64_t size) {
-    if (size <= tile_buffer_size) return small_.data();
-    if (!large_ || size > large_size_) {
-      large_.emplace(size, 1);
-      large_size_ = size;
-    }
-    return large_->data();
-  }
-
- private:
-  alignas(cache_line) std::array<std::byte, tile_buffer_size> small_;
-  std::optional<Buffer> large_;
-  std::int64_t large_size_ = 0;
+/// Room for one side of a tile.
+struct Scratch {
+  alignas(cache_line) std::array<std::byte, tile_buffer_size> bytes;
 };
 
 /// Whether a contiguous loop can work on this side where it is.
@@ -141,7 +126,7 @@ class Job {
         traffic_(position_count(*copy.layout) *
                  (destination_size_ + (is_fill_ ? 0 : source_size_))),
         stores_(copier.resources.stores_for(traffic_)),
-        tiling_(*copy.layout, cut_for(copy, copier.resources, stores_)),
+        tiling_(*copy.layout, cut_for(copy, stores_)),
         misfit_(copier.converter, *copy.misfit) {}
 
   xc_status run() {
@@ -188,15 +173,15 @@ class Job {
 
     SourceGrid source = tile.source;
     if (gathers) {
-      const DestinationGrid packed{gathered.take(tile.size() * source_size_),
-                                   tile.columns * source_size_, source_size_};
+      const DestinationGrid packed{gathered.bytes.data(), tile.columns * source_size_,
+                                   source_size_};
       copier_.move_source(source, packed, tile.rows, tile.columns);
       source = {packed.first, packed.row_stride, packed.column_stride};
     }
     if (!scatters) return convert_rows(source, tile.destination, tile, stores_);
 
-    const DestinationGrid packed{converted.take(tile.size() * destination_size_),
-                                 tile.columns * destination_size_, destination_size_};
+    const DestinationGrid packed{converted.bytes.data(), tile.columns * destination_size_,
+                                 destination_size_};
     const bool fit = convert_rows(source, packed, tile, Stores::cached);
     copier_.move_destination({packed.first, packed.row_stride, packed.column_stride},
                              tile.destination, tile.rows, tile.columns);
@@ -283,7 +268,8 @@ xc_status Copier::run(const xc_copy& copy) const {
   const xc_operand& source = *copy.source;
   const xc_operand& destination = *copy.destination;
   const std::int64_t count = copy.layout->extents[0];
-  // A small contiguous copy needs no tiles, unless it fails and the culprit must be found.
+  // Two kinds of copy need no tiles, unless they fail and the culprit must be found: a small
+  // contiguous one, and a large permutation.
   if (copy.layout->rank == 1 && source.strides[0] == converter.source_size() &&
       destination.strides[0] == converter.destination_size() &&
       count * (source.strides[0] + destination.strides[0]) < resources.parallel_threshold() &&
@@ -291,6 +277,7 @@ xc_status Copier::run(const xc_copy& copy) const {
                         static_cast<std::byte*>(destination.handle) + destination.offset, count)) {
     return XC_OK;
   }
+  if (needs_boxes(*this, copy) && copy_in_boxes(*this, copy)) return XC_OK;
   return Job(*this, copy).run();
 }
 

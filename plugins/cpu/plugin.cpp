@@ -88,6 +88,7 @@ void start(const sdk::Host& host) {
     }
     machine.streams_well = streaming == "true";
   }
+  machine.shared_cache = host.count_option("cache_size").value_or(machine.shared_cache);
   const auto threads = static_cast<int>(std::min<std::int64_t>(
       host.count_option("threads").value_or(0), std::numeric_limits<int>::max()));
   host.register_plugin(std::make_unique<CpuPlugin>(host, std::move(machine), threads))

@@ -22,8 +22,9 @@ struct Resources {
 
   /// For work that reads and writes so many bytes.
   Stores stores_for(std::int64_t traffic) const {
-    if (traffic < 2 * core_cache) return Stores::cached;
-    return may_stream && traffic >= shared_cache ? Stores::streamed : Stores::prefetched;
+    // Somewhat past the size of the last cache, much of the work still finds its lines there.
+    if (traffic < shared_cache + shared_cache / 2) return Stores::cached;
+    return may_stream ? Stores::streamed : Stores::prefetched;
   }
 
   /// Calls `body(begin, end)` on stretches that together cover [0, size), in the default

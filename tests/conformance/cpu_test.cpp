@@ -56,7 +56,8 @@ TEST_CASE("the CPU conforms on every SIMD target") {
   REQUIRE_FALSE(targets.empty());
   for (const std::string& target : targets) {
     CAPTURE(target);
-    const xc::Device cpu = cpu_with({{"simd", target}, {"streaming", "true"}});
+    const xc::Device cpu =
+        cpu_with({{"simd", target}, {"streaming", "true"}, {"cache_size", "8000000"}});
     REQUIRE(simd_targets(cpu).front() == target);
     // What the system's compiler makes of a function's text is not the plugin's SIMD code.
     const std::vector<std::string> compiled{"builtin/*/function", "builtin/*/atomics"};
@@ -75,8 +76,8 @@ TEST_CASE("the CPU conforms with any number of threads") {
 }
 
 TEST_CASE("the CPU conforms with and without streaming stores") {
-  const xc::Device cpu = cpu_with({{"streaming", GENERATE("true", "false")}});
-  check_conformance(cpu, {.only = {"large"}});
+  const xc::Device cpu = cpu_with({{"streaming", GENERATE("true", "false")}, {"cache_size", "0"}});
+  check_conformance(cpu, {.only = {"layout", "large"}});
   check_conformance(cpu,
                     {.only = {"expression/long-rows"}, .depth = xc::conformance::Depth::thorough});
 }

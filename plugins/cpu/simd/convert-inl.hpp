@@ -14,6 +14,7 @@
 #include "crosscast/sdk/scalar_cast.hpp"
 #include "simd/float_codec-inl.hpp"
 #include "simd/lanes-inl.hpp"
+#include "simd/to_float8-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace crosscast::cpu::HWY_NAMESPACE {
@@ -41,14 +42,6 @@ constexpr Real largest_fitting(const sdk::Format& to) {
   const bool tie_overflows = max.significand % 2 == 1;
   return real_of<Real>({.significand = 2 * max.significand + 1, .exponent = max.exponent - 1},
                        tie_overflows);
-}
-
-/// Clears the low bits of integers, and sets the next one if that lost anything. The result is
-/// rounded to odd, so rounding it again to at least two bits fewer is as good as rounding once.
-template <int Count, class V>
-HWY_INLINE V fold_low_bits(V integers) {
-  const V low = splat(integers, (std::uint64_t{1} << Count) - 1);
-  return hn::AndNot(low, integers | ((integers & low) + low));
 }
 
 template <xc_dtype From, xc_mode Mode, class V, class Misfits>
@@ -251,6 +244,8 @@ HWY_INLINE auto convert(V bits, Misfits& misfits) {
     }
   } else if constexpr (To == XC_BOOL) {
     return to_bool<From, Mode>(bits, misfits);
+  } else if constexpr (stays_in_16_bits<From, To>) {
+    return to_float8<From, To, Mode>(bits, misfits);
   } else if constexpr (format<From>.is_float() && format<To>.is_float()) {
     return float_to_float<To, Mode>(decode<From>(bits), misfits);
   } else if constexpr (format<From>.is_float()) {

@@ -19,13 +19,16 @@ HWY_BEFORE_NAMESPACE();
 namespace crosscast::cpu::HWY_NAMESPACE {
 namespace {
 
+template <xc_dtype From, xc_dtype To>
+constexpr bool passes_through_float32 =
+    (format<From>.is_float() || format<To>.is_float()) && From != XC_BOOL && To != XC_BOOL &&
+    !stays_in_16_bits<From, To>;
+
 /// The widest lanes that a conversion passes through. They fill a vector, and narrower ones fill a
 /// part of one.
 template <xc_dtype From, xc_dtype To>
 using Widest = hwy::UnsignedFromSize<std::max(
-    {format<From>.size(), format<To>.size(),
-     (format<From>.is_float() || format<To>.is_float()) && From != XC_BOOL&& To != XC_BOOL ? 4
-                                                                                           : 1})>;
+    {format<From>.size(), format<To>.size(), passes_through_float32<From, To> ? 4 : 1})>;
 
 template <xc_dtype From, xc_dtype To>
 constexpr std::size_t vector_lanes = hn::MaxLanes(hn::ScalableTag<Widest<From, To>>());

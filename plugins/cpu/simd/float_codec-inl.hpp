@@ -27,6 +27,14 @@ constexpr std::int32_t power_of_two_bits(int exponent) {
   return (exponent + single.bias()) << single.mantissa_bits;
 }
 
+/// Clears the low bits of integers, and sets the next one if that lost anything. The result is
+/// rounded to odd, so rounding it again to at least two bits fewer is as good as rounding once.
+template <int Count, class V>
+HWY_INLINE V fold_low_bits(V integers) {
+  const V low = splat(integers, (std::uint64_t{1} << Count) - 1);
+  return hn::AndNot(low, integers | ((integers & low) + low));
+}
+
 /// Any narrow float, with integer and float32 arithmetic alone.
 template <xc_dtype Id, class V>
 HWY_INLINE auto decode_portably(V bits) {

@@ -42,7 +42,7 @@ HWY_INLINE void move_rows(const SourceGrid& source, SourceStride source_stride,
   const std::int64_t stride = source_stride;
   const std::int64_t gap = std::abs(stride);
   // The source is asked for a piece at a time: further along a long row, or in a row below.
-  constexpr std::int64_t piece_size = 8 * cache_line;
+  constexpr std::int64_t piece_size = 16 * cache_line;
   const bool is_dense = gap > 0 && gap <= cache_line;
   const std::int64_t piece = is_dense ? piece_size / gap & -8 : columns;
   const std::int64_t span = std::max<std::int64_t>(columns * gap, 1);
@@ -120,20 +120,6 @@ void move_elements(SourceGrid source, DestinationGrid destination, std::int64_t 
 /// Shuffles are cheapest within blocks of this many bytes.
 constexpr std::int64_t block_size = 16;
 
-/// Stores each of a vector's blocks, `stride` bytes apart.
-template <class V>
-HWY_INLINE void store_blocks(V values, std::byte* address, std::int64_t stride) {
-  constexpr auto blocks =
-      static_cast<std::int64_t>(hn::MaxLanes(hn::DFromV<V>()) * sizeof(Lane<V>) / block_size);
-  if constexpr (blocks == 1) {
-    store(values, address);
-  } else {
-    const hn::Half<hn::DFromV<V>> half;
-    store_blocks(hn::LowerHalf(half, values), address, stride);
-    store_blocks(hn::UpperHalf(half, values), address + blocks / 2 * stride, stride);
-  }
-}
-
 /// Packs rows that are so short and so close that one shuffle of a block takes one or several.
 /// Gives how many it did: none if they are not, and never those whose block would pass the end.
 std::int64_t shuffle_rows(const SourceGrid& source, std::byte* destination, std::int64_t rows,
@@ -165,49 +151,80 @@ std::int64_t shuffle_rows(const SourceGrid& source, std::byte* destination, std:
   return row;
 }
 
-/// Transposes a vector's worth of rows by a block's worth of columns.
-template <class T>
-HWY_INLINE void transpose_patch(const SourceGrid& source, const DestinationGrid& destination) {
-  const hn::ScalableTag<T> lanes;
-  constexpr std::int64_t side = block_size / size_of<T>;
-  hn::Vec<decltype(lanes)> vectors[side];
-  for (std::int64_t k = 0; k < side; ++k) vectors[k] = load(lanes, source.at(0, k));
+/// Transposes the square that each block makes with the same block of the other vectors.
+template <class D, class V, std::size_t Side>
+HWY_INLINE void transpose_within_blocks(D lanes, V (&vectors)[Side]) {
   // Each perfect shuffle moves one bit from a vector's number to a lane's.
-  for (std::int64_t moved = 1; moved < side; moved *= 2) {
-    hn::Vec<decltype(lanes)> shuffled[side];
-    for (std::int64_t k = 0; k < side / 2; ++k) {
-      shuffled[2 * k] = hn::InterleaveLower(lanes, vectors[k], vectors[k + side / 2]);
-      shuffled[2 * k + 1] = hn::InterleaveUpper(lanes, vectors[k], vectors[k + side / 2]);
+#pragma GCC unroll 4
+  for (std::size_t moved = 1; moved < Side; moved *= 2) {
+    V shuffled[Side];
+    for (std::size_t k = 0; k < Side / 2; ++k) {
+      shuffled[2 * k] = hn::InterleaveLower(lanes, vectors[k], vectors[k + Side / 2]);
+      shuffled[2 * k + 1] = hn::InterleaveUpper(lanes, vectors[k], vectors[k + Side / 2]);
     }
-    for (std::int64_t k = 0; k < side; ++k) vectors[k] = shuffled[k];
+    for (std::size_t k = 0; k < Side; ++k) vectors[k] = shuffled[k];
+  }
+}
+
+/// Transposes the square of blocks that one, two or four vectors make.
+template <class D, class V, std::size_t Side>
+HWY_INLINE void transpose_blocks(D lanes, V (&vectors)[Side]) {
+  for (std::size_t k = 0; Side == 4 && k < Side; k += 2) {
+    const V even = vectors[k];
+    vectors[k] = hn::OddEvenBlocks(hn::SwapAdjacentBlocks(vectors[k + 1]), even);
+    vectors[k + 1] = hn::OddEvenBlocks(vectors[k + 1], hn::SwapAdjacentBlocks(even));
+  }
+  for (std::size_t k = 0; k < Side / 2; ++k) {
+    const V lower = vectors[k];
+    vectors[k] = hn::ConcatLowerLower(lanes, vectors[k + Side / 2], lower);
+    vectors[k + Side / 2] = hn::ConcatUpperUpper(lanes, vectors[k + Side / 2], lower);
+  }
+}
+
+/// Transposes a square whose sides are vectors. It meets each of them once, so it does not matter
+/// if their strides put them all in one set of the cache.
+template <class D>
+HWY_INLINE void transpose_square(D lanes, SourceGrid source, DestinationGrid destination) {
+  constexpr std::int64_t side = block_size / size_of<hn::TFromD<D>>;
+  constexpr std::int64_t blocks = hn::MaxLanes(D()) / side;
+  hn::Vec<D> bands[blocks][side];
+  for (std::int64_t band = 0; band < blocks; ++band) {
+    for (std::int64_t k = 0; k < side; ++k)
+      bands[band][k] = load(lanes, source.at(0, band * side + k));
+    transpose_within_blocks(lanes, bands[band]);
   }
   for (std::int64_t k = 0; k < side; ++k) {
-    store_blocks(vectors[k], destination.at(k, 0), side * destination.row_stride);
+    hn::Vec<D> rows[blocks];
+    for (std::int64_t band = 0; band < blocks; ++band) rows[band] = bands[band][k];
+    transpose_blocks(lanes, rows);
+    for (std::int64_t band = 0; band < blocks; ++band)
+      store(rows[band], destination.at(band * side + k, 0));
   }
 }
 
 /// Requires a source whose columns are contiguous and a destination whose rows are. Returns false
-/// if the rectangle is smaller than a patch.
-template <class T>
-bool transpose(SourceGrid source, DestinationGrid destination, std::int64_t rows,
+/// if a side is shorter than a block.
+template <class D>
+bool transpose(D lanes, SourceGrid source, DestinationGrid destination, std::int64_t rows,
                std::int64_t columns) {
-  constexpr auto height = static_cast<std::int64_t>(hn::MaxLanes(hn::ScalableTag<T>()));
-  constexpr std::int64_t width = block_size / size_of<T>;
-  if (rows < height || columns < width) return false;
-
-  // The columns are too short and too many for the hardware's prefetcher.
-  constexpr std::int64_t look_ahead = std::max<std::int64_t>(width, 8);
-  // The last patch of a row or a column overlaps the one before it.
-  for (std::int64_t left = 0; left < columns; left += width) {
-    const std::int64_t column = std::min(left, columns - width);
-    const std::int64_t next = std::min(left + look_ahead, columns - width);
-    for (std::int64_t top = 0; top < rows; top += height) {
-      const std::int64_t row = std::min(top, rows - height);
-      if (top * size_of<T> % cache_line == 0) {
-        for (std::int64_t k = 0; k < width; ++k) hwy::Prefetch(source.at(row, next + k));
-      }
-      transpose_patch<T>({source.at(row, column), source.row_stride, source.column_stride},
-                         {destination.at(row, column), destination.row_stride, size_of<T>});
+  constexpr auto side = static_cast<std::int64_t>(hn::MaxLanes(D()));
+  constexpr std::int64_t size = size_of<hn::TFromD<D>>;
+  if (std::min(rows, columns) < side) {
+    if constexpr (side * size > block_size) {
+      return transpose(hn::Half<D>(), source, destination, rows, columns);
+    }
+    return false;
+  }
+  // The last square of a row or a column overlaps the one before it.
+  for (std::int64_t left = 0; left < columns; left += side) {
+    const std::int64_t column = std::min(left, columns - side);
+    const std::int64_t next = std::min(left + side, columns - side);
+    for (std::int64_t top = 0; top < rows; top += side) {
+      const std::int64_t row = std::min(top, rows - side);
+      // The columns are too short and too many for the hardware's prefetcher.
+      for (std::int64_t k = 0; k < side; ++k) hwy::Prefetch(source.at(row, next + k));
+      transpose_square(lanes, {source.at(row, column), size, source.column_stride},
+                       {destination.at(row, column), destination.row_stride, size});
     }
   }
   return true;
@@ -228,7 +245,7 @@ void move(const SourceGrid& source, const DestinationGrid& destination, std::int
   std::int64_t done = 0;
 #if HWY_TARGET != HWY_SCALAR
   if (source.row_stride == size_of<T> && destination.column_stride == size_of<T> &&
-      transpose<T>(source, destination, rows, columns)) {
+      transpose(hn::ScalableTag<T>(), source, destination, rows, columns)) {
     return;
   }
   if (packs) done = shuffle_rows(source, destination.first, rows, columns, size_of<T>);
