@@ -4,6 +4,7 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -77,10 +78,12 @@ void Workers::run(std::int64_t size, std::int64_t grain, Sharing sharing, const 
     tbb::this_task_arena::isolate([&] {
       using Range = tbb::blocked_range<std::int64_t>;
       const auto part = [&](const Range& range) { body(range.begin(), range.end()); };
+      // Without a context of its own, the loop stops short when the caller's tasks are cancelled.
+      tbb::task_group_context context(tbb::task_group_context::isolated);
       if (sharing == Sharing::fixed) {
-        tbb::parallel_for(Range(0, size, grain), part, tbb::static_partitioner());
+        tbb::parallel_for(Range(0, size, grain), part, tbb::static_partitioner(), context);
       } else {
-        tbb::parallel_for(Range(0, size, grain), part);
+        tbb::parallel_for(Range(0, size, grain), part, context);
       }
     });
   };
