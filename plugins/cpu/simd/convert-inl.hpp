@@ -71,6 +71,9 @@ HWY_INLINE auto integer_to_integer(V integers, Misfits& misfits) {
   return resize<Bits<To>>(integers);
 }
 
+/// Highway's conversion of doubles to integers is long where it is not one instruction.
+inline constexpr bool has_int64_instructions = !HWY_ARCH_X86 || HWY_TARGET <= HWY_AVX3;
+
 /// Requires values that truncate into range.
 template <xc_dtype To, class V>
 HWY_INLINE auto truncate(V values) {
@@ -79,6 +82,13 @@ HWY_INLINE auto truncate(V values) {
   if constexpr (sizeof(Real) == 8 && format<To>.size() < 8) {
     // Beside 1.5 × 2^52, an integer stands in the low bits.
     return resize<Bits<To>>(as_unsigned(hn::Trunc(values) + splat(values, 0x1.8p52)));
+  } else if constexpr (sizeof(Real) == 8 && !has_int64_instructions) {
+    // Likewise for the nearest multiple of 2^32, and then for what that leaves.
+    const V whole = hn::Trunc(values);
+    const V high = whole + splat(values, 0x1.8p84);
+    const V low = whole - (high - splat(values, 0x1.8p84 + 0x1.8p52));
+    return hn::ShiftLeft<32>(as_unsigned(high)) + as_unsigned(low) -
+           as_unsigned(splat(values, 0x1.8p52));
   } else if constexpr (format<To>.digits() < 8 * sizeof(Real)) {
     return resize<Bits<To>>(hn::ConvertTo(Signed(), values));
   } else {
@@ -123,8 +133,8 @@ HWY_INLINE auto float_to_integer(V values, Misfits& misfits) {
 template <class V>
 HWY_INLINE auto round_to_float(V values) {
   const auto rounded = hn::DemoteTo(Like<float, V>(), values);
-#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
-  // These targets stop at the largest finite float, even for infinity.
+#if HWY_TARGET == HWY_SCALAR
+  // This target stops at the largest finite float, even for infinity.
   constexpr auto limit = largest_fitting<double>(single);
   const auto overflows = resize<std::uint32_t>(
       as_unsigned(hn::VecFromMask(hn::DFromV<V>(), hn::Abs(values) > splat(values, limit))));

@@ -3,8 +3,10 @@
 
 // One target for each vector width. Highway's others would add build time and no speed, and the
 // kernels need vectors whose size is known when they are compiled.
-#define HWY_DISABLED_TARGETS \
-  (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
+#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_SCALAR))
+// The last resort is scalar code: emulated vectors take several times as long to compile as all the
+// real ones do.
+#define HWY_BROKEN_EMU128 1
 
 /// One target's build of a function. Highway's own dispatch makes one choice for a whole process,
 /// whereas each runtime may have its own.
