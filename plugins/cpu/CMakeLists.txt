@@ -40,3 +40,21 @@ target_link_libraries(crosscast_cpu PRIVATE crosscast_kit hwy::hwy TBB::tbb ${SL
 # Neither errno nor the exception flags reach a caller, and minding them would keep loops scalar.
 set_source_files_properties(simd/fold.cpp simd/loops.cpp PROPERTIES COMPILE_OPTIONS
                                                                     "-fno-math-errno;-fno-trapping-math")
+
+# simd/vector_calls.hpp says why there is a build for each width.
+function(crosscast_add_vector_calls bytes)
+  set(target crosscast_cpu_calls_${bytes})
+  add_library(${target} OBJECT simd/vector_calls.cpp)
+  crosscast_compile_options(${target})
+  target_compile_options(${target} PRIVATE ${ARGN})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(crosscast_cpu PRIVATE ${target})
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  crosscast_add_vector_calls(16 -mno-avx)
+  crosscast_add_vector_calls(32 -mavx -mno-avx512f)
+  crosscast_add_vector_calls(64 -mavx512f)
+else()
+  crosscast_add_vector_calls(16)
+endif()

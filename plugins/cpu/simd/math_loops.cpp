@@ -10,38 +10,39 @@
 
 #include "crosscast/sdk/dialect.hpp"
 #include "simd/loops.hpp"
+#include "simd/vector_calls.hpp"
 
-/// X(name, SLEEF's suffix for the loosest accuracy that OpenCL allows, Trust, parameters).
+/// X(name, SLEEF's suffix for the loosest accuracy that OpenCL allows, Trust).
 #define CROSSCAST_SLEEF_FUNCTIONS(X) \
-  X(acos, u35, full, V)              \
-  X(acosh, u10, moderate, V)         \
-  X(asin, u35, full, V)              \
-  X(asinh, u10, moderate, V)         \
-  X(atan, u35, full, V)              \
-  X(atan2, u35, moderate, V, V)      \
-  X(atanh, u10, moderate, V)         \
-  X(cbrt, u10, moderate, V)          \
-  X(cos, u35, full, V)               \
-  X(cosh, u35, moderate, V)          \
-  X(cospi, u05, moderate, V)         \
-  X(erf, u10, full, V)               \
-  X(erfc, u15, moderate, V)          \
-  X(exp, u10, finite, V)             \
-  X(exp10, u10, full, V)             \
-  X(exp2, u10, full, V)              \
-  X(expm1, u10, moderate, V)         \
-  X(fmod, , moderate, V, V)          \
-  X(hypot, u35, moderate, V, V)      \
-  X(log, u10, full, V)               \
-  X(log10, u10, full, V)             \
-  X(log1p, u10, moderate, V)         \
-  X(log2, u10, full, V)              \
-  X(pow, u10, moderate, V, V)        \
-  X(sin, u35, full, V)               \
-  X(sinh, u35, moderate, V)          \
-  X(sinpi, u05, moderate, V)         \
-  X(tan, u35, full, V)               \
-  X(tanh, u35, full, V)
+  X(acos, u35, full)                 \
+  X(acosh, u10, moderate)            \
+  X(asin, u35, full)                 \
+  X(asinh, u10, moderate)            \
+  X(atan, u35, full)                 \
+  X(atan2, u35, moderate)            \
+  X(atanh, u10, moderate)            \
+  X(cbrt, u10, moderate)             \
+  X(cos, u35, full)                  \
+  X(cosh, u35, moderate)             \
+  X(cospi, u05, moderate)            \
+  X(erf, u10, full)                  \
+  X(erfc, u15, moderate)             \
+  X(exp, u10, finite)                \
+  X(exp10, u10, full)                \
+  X(exp2, u10, full)                 \
+  X(expm1, u10, moderate)            \
+  X(fmod, , moderate)                \
+  X(hypot, u35, moderate)            \
+  X(log, u10, full)                  \
+  X(log10, u10, full)                \
+  X(log1p, u10, moderate)            \
+  X(log2, u10, full)                 \
+  X(pow, u10, moderate)              \
+  X(sin, u35, full)                  \
+  X(sinh, u35, moderate)             \
+  X(sinpi, u05, moderate)            \
+  X(tan, u35, full)                  \
+  X(tanh, u35, full)
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/math_loops.cpp"
@@ -71,20 +72,15 @@ namespace crosscast::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-template <class T>
-using Vector = hn::Vec<hn::ScalableTag<T>>;
-
-// A Highway vector is passed in a register, just as the native one inside it is.
+// Only their addresses are taken here.
 #define CROSSCAST_FIRST(first, second) first
 #define CROSSCAST_SECOND(first, second) second
-#define CROSSCAST_DECLARE(name, accuracy, trust, ...)                                             \
-  namespace singles {                                                                             \
-  using V = Vector<float>;                                                                        \
-  V name(__VA_ARGS__) __asm__("Sleef_" CROSSCAST_SLEEF_NAME(#name, #accuracy, CROSSCAST_FIRST));  \
-  }                                                                                               \
-  namespace doubles {                                                                             \
-  using V = Vector<double>;                                                                       \
-  V name(__VA_ARGS__) __asm__("Sleef_" CROSSCAST_SLEEF_NAME(#name, #accuracy, CROSSCAST_SECOND)); \
+#define CROSSCAST_DECLARE(name, accuracy, trust)                                          \
+  namespace singles {                                                                     \
+  void name() __asm__("Sleef_" CROSSCAST_SLEEF_NAME(#name, #accuracy, CROSSCAST_FIRST));  \
+  }                                                                                       \
+  namespace doubles {                                                                     \
+  void name() __asm__("Sleef_" CROSSCAST_SLEEF_NAME(#name, #accuracy, CROSSCAST_SECOND)); \
   }
 CROSSCAST_SLEEF_FUNCTIONS(CROSSCAST_DECLARE)
 #undef CROSSCAST_DECLARE
@@ -102,11 +98,14 @@ enum class Trust {
   moderate
 };
 
-template <class Row, Trust How, class T, auto Function, class... Pointers>
-HWY_INLINE void compute_vector(T* results, const T* x, Pointers... others) {
+template <class T>
+constexpr auto lanes_of = static_cast<std::int64_t>(hn::MaxLanes(hn::ScalableTag<T>()));
+
+/// Computes again what is not to be trusted in one vector of results.
+template <class Row, Trust How, class T, class... Pointers>
+HWY_INLINE void mend(T* results, const T* x, Pointers... others) {
   const hn::ScalableTag<T> lanes;
-  const Vector<T> y = Function(hn::LoadU(lanes, x), hn::LoadU(lanes, others)...);
-  hn::StoreU(y, lanes, results);
+  const auto y = hn::LoadU(lanes, results);
   if constexpr (How == Trust::finite && sizeof(T) == 8) {
     if (HWY_LIKELY(hn::AllFalse(lanes, hn::IsInf(y)))) return;
     for (std::size_t k = 0; k < hn::MaxLanes(lanes); ++k) {
@@ -127,32 +126,38 @@ HWY_INLINE void compute_vector(T* results, const T* x, Pointers... others) {
   }
 }
 
-template <class Row, Trust How, class T, auto Function, std::size_t... Numbers>
+template <class Row, Trust How, class T, class... Pointers>
+void compute_vectors(VectorFunction function, std::int64_t count, T* results, Pointers... columns) {
+  call_on_vectors<lanes_of<T> * sizeof(T)>(function, count, results, columns...);
+  for (std::int64_t at = 0; How != Trust::full && at < count * lanes_of<T>; at += lanes_of<T>) {
+    mend<Row, How>(results + at, columns + at...);
+  }
+}
+
+template <class Row, Trust How, class T, VectorFunction Function, std::size_t... Numbers>
 HWY_INLINE void compute(std::int64_t count, void* const* arguments, T* results,
                         std::index_sequence<Numbers...> /*numbers*/) {
-  constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(hn::ScalableTag<T>()));
+  constexpr std::int64_t lanes = lanes_of<T>;
   const std::array columns{static_cast<const T*>(arguments[Numbers])...};
-  std::int64_t done = 0;
-  for (; done + lanes <= count; done += lanes) {
-    compute_vector<Row, How, T, Function>(results + done, columns[Numbers] + done...);
-  }
+  compute_vectors<Row, How>(Function, count / lanes, results, columns[Numbers]...);
+  const std::int64_t done = count - count % lanes;
   if (done == count) return;
 
   std::array<std::array<T, lanes>, sizeof...(Numbers)> padded{};
   (std::copy_n(columns[Numbers] + done, count - done, padded[Numbers].data()), ...);
   std::array<T, lanes> last;
-  compute_vector<Row, How, T, Function>(last.data(), padded[Numbers].data()...);
+  compute_vectors<Row, How>(Function, 1, last.data(), std::as_const(padded[Numbers]).data()...);
   std::copy_n(last.data(), count - done, results + done);
 }
 
-template <class Row, Trust How, class T, auto Function>
+template <class Row, Trust How, class T, VectorFunction Function>
 void loop(std::int64_t count, void* const* arguments, void* results) {
   compute<Row, How, T, Function>(count, arguments, static_cast<T*>(results),
                                  std::make_index_sequence<Row::arity>());
 }
 
 xc_host_loop find_math(std::string_view operation, xc_dtype element) {
-#define CROSSCAST_ENTRY(name, accuracy, trust, ...)                                 \
+#define CROSSCAST_ENTRY(name, accuracy, trust)                                      \
   if (operation == #name) {                                                         \
     using Row = dialect::rows::name;                                                \
     return element == XC_FLOAT32 ? &loop<Row, Trust::trust, float, singles::name>   \
