@@ -43,9 +43,10 @@ class DefaultFloatEnvironment {
 
 class SignalHandler {
  public:
-  SignalHandler(int signal, void (*handler)(int)) : signal_(signal) {
+  SignalHandler(int signal, void (*handler)(int, siginfo_t*, void*)) : signal_(signal) {
     struct sigaction action{};
-    action.sa_handler = handler;
+    action.sa_sigaction = handler;
+    action.sa_flags = SA_SIGINFO;
     ::sigaction(signal_, &action, &saved_);
   }
   SignalHandler(const SignalHandler&) = delete;
@@ -130,12 +131,13 @@ class GridRunner {
     self.state_.thread = thread;
   }
 
-  static void abandon(int signal) {
+  static void abandon(int signal, siginfo_t* details, void* /*context*/) {
     if (running == nullptr) {  // Another thread has crashed, and will again on return.
       std::signal(signal, SIG_DFL);
       return;
     }
-    running->signal_ = signal;
+    // Clang does not check a struct's copy, whose aligned instruction then faults on no page.
+    running->signal_ = details->si_code == SI_KERNEL ? SIGILL : signal;
     ::setcontext(&running->scheduler_);
   }
 
