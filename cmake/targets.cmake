@@ -32,6 +32,8 @@ function(crosscast_compile_options target)
   target_compile_options(
     ${target} PRIVATE $<$<COMPILE_LANGUAGE:C,CXX>:-Wall -Wextra -Wpedantic -Wshadow -Wconversion
                       -Wno-sign-conversion -Wno-missing-field-initializers -ffp-contract=off>)
+  # Clang 19 blames the caller for what std::stable_sort itself uses in libstdc++ 12.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR
                                              ${CROSSCAST_WARNINGS_AS_ERRORS})
 endfunction()

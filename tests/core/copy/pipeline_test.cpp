@@ -199,7 +199,8 @@ TEST_CASE("copies cross between devices and between backends") {
 TEST_CASE("threads may write interleaved parts of one device array") {
   const bool streams = GENERATE(false, true);
   const Rig rig({.streams = streams, .yields = true});
-  const xc::Array rows = xc::zeros(rig.device, {3, 64}, xc::int32);
+  constexpr int columns = 512;
+  const xc::Array rows = xc::zeros(rig.device, {3, columns}, xc::int32);
   const xc::Array outer_rows = rows.slice(0, {.step = 2});
 
   // The window around the outer rows holds the middle one, and is written back with it.
@@ -208,12 +209,9 @@ TEST_CASE("threads may write interleaved parts of one device array") {
     while (!done) outer_rows.fill(-1);
   });
   while (rig.fake->downloads == 0) std::this_thread::yield();
-  int lost_writes = 0;
-  for (int round = 1; round <= 500; ++round) {
-    xc::copy(xc::full(rig.cpu, {64}, round, xc::int64), rows[1]);
-    lost_writes += rows.get<int>({1, 0}) != round ? 1 : 0;
-  }
+  const xc::Array one = xc::full(rig.cpu, {}, 1, xc::int64);
+  for (int column = 0; column < columns; ++column) xc::copy(one, rows[1][column]);
   done = true;
   neighbour.join();
-  CHECK(lost_writes == 0);
+  CHECK(xc::sum(rows[1]).as<int>() == columns);
 }
