@@ -192,6 +192,8 @@ typedef struct xc_plugin {
                         xc_sink* sink);
   void (*release)(xc_device* device, xc_container container, void* handle);
 
+  /* Transfers on different threads may overlap where no value is at stake: a download may read
+   * bytes that it goes on to discard, or that an upload is rewriting unchanged. */
   xc_status (*upload)(const xc_transfer* transfer, xc_sink* sink);
   xc_status (*download)(const xc_transfer* transfer, xc_sink* sink);
 
