@@ -16,6 +16,12 @@ constexpr std::int64_t interleaved_runs = 4;
 constexpr std::int64_t lines_per_turn = 4;
 /// Runs that lie closer than this many bytes only confuse the hardware's prefetcher.
 constexpr std::int64_t shortest_interleaved_run = 16 << 10;
+/// For fewer elements than this, one more call of the kernel costs more than aligned stores save.
+constexpr std::int64_t shortest_aligned_run = 1024;
+
+std::int64_t to_next_line(const std::byte* address) {
+  return static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(address) % cache_line);
+}
 
 std::uint64_t bits_at(const std::byte* element, std::int64_t size) {
   std::uint64_t bits = 0;
@@ -39,14 +45,19 @@ bool Converter::convert(const std::byte* source, std::byte* destination, std::in
   if (kernel_.run == nullptr) return convert_one_by_one(source, destination, count);
   if (count < kernel_.lanes) return convert_few(source, destination, count);
 
-  const std::int64_t whole = count & -kernel_.lanes;
-  const bool fit = kernel_.run(source, destination, whole, Stores::cached);
-  if (whole == count) return fit;
-  // One more vector, which ends at the last element and so overlaps the one before it.
-  const std::int64_t last = count - kernel_.lanes;
-  return kernel_.run(source + last * source_size(), destination + last * destination_size(),
-                     kernel_.lanes, Stores::cached) &&
-         fit;
+  bool fit = true;
+  const auto run = [&](std::int64_t first, std::int64_t length) {
+    fit &= kernel_.run(source + first * source_size(), destination + first * destination_size(),
+                       length, Stores::cached);
+  };
+  // Most vectors are stored within a cache line. Those at the two ends overlap their neighbours.
+  std::int64_t head = 0;
+  if (count >= shortest_aligned_run) head = to_next_line(destination) / destination_size();
+  if (head > 0) run(0, cache_line / destination_size());
+  const std::int64_t whole = (count - head) & -kernel_.lanes;
+  run(head, whole);
+  if (head + whole < count) run(count - kernel_.lanes, kernel_.lanes);
+  return fit;
 }
 
 bool Converter::convert_few(const std::byte* source, std::byte* destination,
@@ -73,10 +84,8 @@ bool Converter::convert_one_by_one(const std::byte* source, std::byte* destinati
 
 bool Converter::convert(const std::byte* source, std::byte* destination, std::int64_t count,
                         Stores stores) const {
-  const auto to_next_line =
-      static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(destination) % cache_line);
   if (stores == Stores::cached || count * destination_size() < shortest_streamed_run ||
-      kernel_.run == nullptr || to_next_line % destination_size() != 0) {
+      kernel_.run == nullptr || to_next_line(destination) % destination_size() != 0) {
     return convert(source, destination, count);
   }
   bool fit = true;
@@ -95,7 +104,7 @@ bool Converter::convert(const std::byte* source, std::byte* destination, std::in
     std::memcpy(destination + first * destination_size(),
                 &converted[(first - start) * destination_size()], length * destination_size());
   };
-  const std::int64_t head = to_next_line / destination_size();
+  const std::int64_t head = to_next_line(destination) / destination_size();
   const std::int64_t tail = head + ((count - head) & -line);
   run_end(0, head);
 

@@ -49,6 +49,7 @@ Cut cut_for(const xc_copy& copy, Stores stores) {
     // Short turns of reading and of writing overlap.
     cut.area /= 4;
   }
+  if (stores != Stores::cached) cut.skew = skew_for(*copy.destination, destination_size);
   return cut;
 }
 

@@ -91,6 +91,15 @@ struct Cut {
   std::int64_t skew = 0;
 };
 
+inline std::uintptr_t address_of(const xc_operand& operand) {
+  return reinterpret_cast<std::uintptr_t>(operand.handle) + operand.offset;
+}
+
+/// The skew at which tiles start at an output's cache lines, so that all of it can be streamed.
+inline std::int64_t skew_for(const xc_operand& output, std::int64_t element_size) {
+  return static_cast<std::int64_t>(address_of(output) % cache_line) / element_size;
+}
+
 /// A layout of any rank, cut into numbered tiles.
 class Tiling {
  public:

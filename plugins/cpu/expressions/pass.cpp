@@ -59,10 +59,6 @@ std::int64_t work_per_position(const Program& program, const xc_graph& graph) {
   return work;
 }
 
-std::uintptr_t address_of(const xc_operand& operand) {
-  return reinterpret_cast<std::uintptr_t>(operand.handle) + operand.offset;
-}
-
 std::int64_t choose_row_axis(const Program& program, const xc_layout& layout) {
   const std::int64_t last = layout.rank - 1;
   for (const Step& step : program.steps) {
@@ -75,12 +71,11 @@ std::int64_t choose_row_axis(const Program& program, const xc_layout& layout) {
   return std::max_element(layout.extents, layout.extents + last) - layout.extents;
 }
 
-/// What makes the blocks of the first output start at cache lines, so that all of it is streamed.
+/// It suits the first output.
 std::int64_t choose_skew(const Program& program) {
   const auto store = std::ranges::find(program.steps, Kind::store, &Step::kind);
   if (store == program.steps.end()) return 0;
-  const auto past_line = static_cast<std::int64_t>(address_of(*store->operand) % cache_line);
-  return past_line / element_size(store->operand->dtype);
+  return skew_for(*store->operand, element_size(store->operand->dtype));
 }
 
 Cut choose_cut(const Program& program, const xc_layout& layout, Stores stores) {

@@ -169,6 +169,24 @@ HWY_INLINE auto widen_to(V values) {
   }
 }
 
+/// The lanes that are too large for a narrower float. An infinity is not, if that has one too.
+template <xc_dtype To, class V>
+HWY_INLINE auto overflow_mask(V values) {
+  using Real = Lane<V>;
+  using Word = hwy::MakeUnsigned<Real>;
+  constexpr Real limit = largest_fitting<Real>(format<To>);
+  if constexpr (!format<To>.has_infinity) {
+    return hn::Abs(values) > splat(values, limit);
+  } else {
+    // One more in the exponent carries infinities and NaNs into the sign, so one comparison does.
+    constexpr auto step = std::bit_cast<Word>(std::numeric_limits<Real>::min());
+    const auto bits = as_unsigned(hn::Abs(values));
+    const auto raised = as<hwy::MakeSigned<Real>>(bits + splat(bits, step));
+    return hn::RebindMask(hn::DFromV<V>(),
+                          raised > splat(raised, std::bit_cast<Word>(limit) + step));
+  }
+}
+
 template <xc_dtype To, xc_mode Mode, class V, class Misfits>
 HWY_INLINE auto float_to_float(V values, Misfits& misfits) {
   using Real = Lane<V>;
@@ -176,13 +194,8 @@ HWY_INLINE auto float_to_float(V values, Misfits& misfits) {
   if constexpr (to.size() >= sizeof(Real)) {
     return as_unsigned(widen_to<hwy::FloatFromSize<to.size()>>(values));
   } else {
-    constexpr Real infinity = std::numeric_limits<Real>::infinity();
     constexpr Real limit = largest_fitting<Real>(to);
-    const V magnitude = hn::Abs(values);
-    auto overflows = magnitude > splat(values, limit);
-    if constexpr (to.has_infinity)
-      overflows = hn::And(overflows, magnitude < splat(values, infinity));
-
+    const auto overflows = overflow_mask<To>(values);
     if constexpr (Mode == XC_MODE_CHECKED) {
       reject_where(misfits, values, overflows);
     } else if constexpr (Mode == XC_MODE_SATURATE) {

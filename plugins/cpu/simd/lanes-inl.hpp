@@ -115,7 +115,14 @@ HWY_INLINE void reject_nonzero(Misfits& misfits, V evidence) {
 
 template <class Misfits, class V>
 HWY_INLINE void reject_where(Misfits& misfits, V /*like*/, hn::Mask<hn::DFromV<V>> mask) {
-  reject_nonzero(misfits, hn::VecFromMask(hn::DFromV<V>(), mask));
+  // Where masks have registers of their own, to make a vector of one is a step more.
+  constexpr bool has_mask_registers = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3;
+  if constexpr (has_mask_registers && sizeof(Lane<V>) == sizeof(Lane<Misfits>)) {
+    misfits =
+        hn::IfThenElse(hn::RebindMask(hn::DFromV<Misfits>(), mask), splat(misfits, 1), misfits);
+  } else {
+    reject_nonzero(misfits, hn::VecFromMask(hn::DFromV<V>(), mask));
+  }
 }
 
 }  // namespace crosscast::cpu::HWY_NAMESPACE

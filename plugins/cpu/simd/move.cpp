@@ -23,6 +23,10 @@ namespace {
 template <class T>
 constexpr auto size_of = static_cast<std::int64_t>(sizeof(T));
 
+/// The elements that are moved between one round of prefetching and the next.
+template <class T>
+constexpr std::int64_t piece_length = 4 * cache_line / size_of<T>;
+
 /// The strides are template arguments where they are known, so that the compiler vectorises.
 template <class T, class SourceStride, class DestinationStride>
 HWY_INLINE void move_line(const std::byte* HWY_RESTRICT source, SourceStride source_stride,
@@ -42,13 +46,12 @@ HWY_INLINE void move_rows(const SourceGrid& source, SourceStride source_stride,
   const std::int64_t stride = source_stride;
   const std::int64_t gap = std::abs(stride);
   // The source is asked for a piece at a time: further along a long row, or in a row below.
-  constexpr std::int64_t piece_size = 16 * cache_line;
   const bool is_dense = gap > 0 && gap <= cache_line;
-  const std::int64_t piece = is_dense ? piece_size / gap & -8 : columns;
+  const std::int64_t piece = is_dense ? piece_length<T> : columns;
   const std::int64_t span = std::max<std::int64_t>(columns * gap, 1);
   const std::int64_t ahead =
       !is_dense || span > prefetch_distance
-          ? (stride < 0 ? -prefetch_distance - piece_size : prefetch_distance)
+          ? (stride < 0 ? -prefetch_distance - piece * gap : prefetch_distance)
           : (prefetch_distance / span + 1) * source.row_stride - (stride < 0 ? span : 0);
   for (std::int64_t row = 0; row < rows; ++row) {
     for (std::int64_t done = 0; done < columns; done += piece) {
@@ -63,7 +66,7 @@ HWY_INLINE void move_rows(const SourceGrid& source, SourceStride source_stride,
 /// From a few planes, each contiguous, to packed rows.
 template <class T, std::int64_t Planes>
 void interleave(const SourceGrid& source, std::byte* HWY_RESTRICT destination, std::int64_t rows) {
-  constexpr std::int64_t piece = 4 * cache_line / size_of<T>;
+  constexpr std::int64_t piece = piece_length<T>;
   const std::byte* HWY_RESTRICT first = source.first;
   const std::int64_t plane_stride = source.column_stride;
   for (std::int64_t done = 0; done < rows; done += piece) {
@@ -120,33 +123,46 @@ void move_elements(SourceGrid source, DestinationGrid destination, std::int64_t 
 /// Shuffles are cheapest within blocks of this many bytes.
 constexpr std::int64_t block_size = 16;
 
-/// Packs rows that are so short and so close that one shuffle of a block takes one or several.
-/// Gives how many it did: none if they are not, and never those whose block would pass the end.
-std::int64_t shuffle_rows(const SourceGrid& source, std::byte* destination, std::int64_t rows,
-                          std::int64_t columns, std::int64_t size) {
+/// Packs rows that are so short and so close that one shuffle of a vector takes one or several.
+/// Gives how many it did: none if they are not, and never those whose vector would pass the end.
+template <class D>
+std::int64_t shuffle_rows(D lanes, const SourceGrid& source, std::byte* destination,
+                          std::int64_t rows, std::int64_t columns, std::int64_t size) {
+  constexpr std::int64_t fewest_rows = 64;  // Fewer do not repay working out the shuffle.
+  using Pick = hn::TFromD<D>;
+  constexpr std::int64_t unit = size_of<Pick>;
+  constexpr std::int64_t width = hn::MaxLanes(D()) * unit;
   const std::int64_t lowest = std::min<std::int64_t>((columns - 1) * source.column_stride, 0);
   const std::int64_t span = (columns - 1) * std::abs(source.column_stride) + size;
   const std::int64_t packed = columns * size;
   const std::int64_t stride = source.row_stride;
-  if (stride <= 0 || stride > cache_line || std::max(span, packed) > block_size ||
-      rows < 4 * block_size)
+  if (stride <= 0 || stride > cache_line || std::max(span, packed) > width || rows < fewest_rows ||
+      (size | stride | source.column_stride) % unit != 0) {
     return 0;
-
-  const std::int64_t together = std::min((block_size - span) / stride + 1, block_size / packed);
-  std::array<std::uint8_t, block_size> picks{};
-  for (std::int64_t at = 0; at < together * packed; ++at) {
-    picks[at] = static_cast<std::uint8_t>(
-        at / packed * stride + at % packed / size * source.column_stride + at % size - lowest);
   }
-  const hn::FixedTag<std::uint8_t, block_size> block;
-  const auto order = hn::LoadU(block, picks.data());
-  const std::int64_t safe_rows = rows - block_size / std::min(stride, packed) - 1;
+
+  const std::int64_t together = std::min((width - span) / stride + 1, width / packed);
+  std::array<Pick, width / unit> picks{};
+  auto pick = picks.begin();
+  for (std::int64_t row = 0; row < together; ++row) {
+    for (std::int64_t column = 0; column < columns; ++column) {
+      const std::int64_t first = (row * stride + column * source.column_stride - lowest) / unit;
+      for (std::int64_t k = 0; k < size / unit; ++k) *pick++ = static_cast<Pick>(first + k);
+    }
+  }
+  const auto order = hn::LoadU(lanes, picks.data());
+  const std::int64_t safe_rows = rows - width / std::min(stride, packed) - 1;
   const std::byte* const first = source.first + lowest;
   std::int64_t row = 0;
   for (; row < safe_rows; row += together) {
     hwy::Prefetch(first + row * stride + prefetch_distance);
-    store(hn::TableLookupBytes(load(block, first + row * stride), order),
-          destination + row * packed);
+    const auto loaded = load(lanes, first + row * stride);
+    if constexpr (unit == 1) {
+      store(hn::TableLookupBytes(loaded, order), destination + row * packed);
+    } else {
+      store(hn::TableLookupLanes(loaded, hn::IndicesFromVec(lanes, order)),
+            destination + row * packed);
+    }
   }
   return row;
 }
@@ -248,7 +264,10 @@ void move(const SourceGrid& source, const DestinationGrid& destination, std::int
       transpose(hn::ScalableTag<T>(), source, destination, rows, columns)) {
     return;
   }
-  if (packs) done = shuffle_rows(source, destination.first, rows, columns, size_of<T>);
+  // Words can cross between the blocks of a vector, and bytes cannot.
+  using Shuffled = std::conditional_t<size_of<T> >= 4, hn::ScalableTag<std::uint32_t>,
+                                      hn::FixedTag<std::uint8_t, block_size>>;
+  if (packs) done = shuffle_rows(Shuffled(), source, destination.first, rows, columns, size_of<T>);
 #endif
   move_elements<T>({source.at(done, 0), source.row_stride, source.column_stride},
                    {destination.at(done, 0), destination.row_stride, destination.column_stride},

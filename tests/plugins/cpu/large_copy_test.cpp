@@ -1,4 +1,4 @@
-// The CPU's way with permutations that are too large for its caches, on arrays that are not.
+// The CPU's way with layouts that are too large for its caches, on arrays that are not.
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -86,5 +86,33 @@ TEST_CASE("a permutation of several boxes names the first value that does not fi
     FAIL("nothing was thrown");
   } catch (const xc::ConversionError& error) {
     CHECK(error.index() == xc::Dims{321, 590});
+  }
+}
+
+TEST_CASE("short, stepped and reversed rows are packed wherever the destination starts") {
+  const xc::Runtime runtime = runtime_with_no_cache(GENERATE("true", "false"));
+  const std::int64_t width = GENERATE(2, 3, 4, 7, 16, 17, 20'011);
+  const std::int64_t rows = 60'000 / width;
+  std::mt19937 random(width);
+  std::vector<std::int32_t> values(rows * width);
+  std::ranges::generate(values, [&] { return random() % 127 + 1; });
+  const xc::Array whole = runtime.wrap(values).reshape({rows, width});
+
+  for (const xc::DType from : {xc::int8, xc::float16, xc::int32, xc::float64}) {
+    for (const xc::Slice& columns : {xc::Slice{1, width}, {.step = -1}, {.step = 2}}) {
+      const xc::Array source = whole.to(from).slice(1, columns);
+      const xc::DType to = std::array{from, xc::uint8, xc::float32}.at(random() % 3);
+      const auto start = static_cast<std::int64_t>(random() % 64);
+      CAPTURE(width, columns.step, from, to, start);
+
+      const xc::Array room = xc::zeros(runtime.cpu(), {source.size() + 128}, to);
+      const xc::Array destination = room.slice(0, {start, start + source.size()});
+      xc::copy(source, destination.reshape(source.shape()));
+
+      const bool is_in_place =
+          destination.to_vector<std::int32_t>() == walk(whole.slice(1, columns));
+      CHECK(is_in_place);
+      CHECK(std::ranges::count(room.to_vector<std::int32_t>(), 0) == 128);
+    }
   }
 }
