@@ -43,7 +43,7 @@ NARROWING = [
 
 
 def measure(
-    bench: Bench, label: str, source: Values, output: Values, entrants: Entrants, rounds: int = 5
+    bench: Bench, label: str, source: Values, output: Values, entrants: Entrants, rounds: int = 10
 ) -> Result:
     """Checks that all give the first one's bits, which also warms them up; then times them."""
     expected = None
@@ -73,7 +73,7 @@ def _dense(bench: Bench, chosen: list[tuple[str, str]], rounds: int) -> Iterator
 
 
 def common(bench: Bench) -> Iterator[Result]:
-    yield from _dense(bench, COMMON + FLOAT8, rounds=6)
+    yield from _dense(bench, COMMON + FLOAT8, rounds=20)
 
 
 def pairs(bench: Bench) -> Iterator[Result]:

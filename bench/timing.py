@@ -18,7 +18,7 @@ def _time(work: Work, calls: int) -> float:
     return (time.perf_counter() - start) / calls
 
 
-def race(contenders: Mapping[str, Work], rounds: int = 5) -> dict[str, float]:
+def race(contenders: Mapping[str, Work], rounds: int = 10) -> dict[str, float]:
     """The best seconds of a call, since all that a shared machine can do is slow one down.
 
     In each round the contenders take turns, in a new order, for two samples each. A quick one is
