@@ -1,4 +1,5 @@
 find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 add_library(
@@ -82,7 +83,8 @@ target_link_options(crosscast PRIVATE LINKER:-Bsymbolic-functions)
 target_link_libraries(
   crosscast
   PUBLIC crosscast::sdk
-  PRIVATE Boost::headers nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE Boost::headers Iconv::Iconv nlohmann_json::nlohmann_json Threads::Threads
+          ${CMAKE_DL_LIBS})
 
 # A project that has this one as a subdirectory gets the plugins with the library.
 if(NOT PROJECT_IS_TOP_LEVEL)
