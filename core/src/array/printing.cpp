@@ -46,9 +46,9 @@ class Printer {
       cells_.push_back({std::exchange(text_, {}), to_string(array.get({}))});
       return;
     }
-    const std::string separator =
-        array.rank() == 1 ? ", "
-                          : (array.rank() == 2 ? ",\n" : ",\n\n") + std::string(depth + 1, ' ');
+    std::string separator(1, ',');
+    separator.append(std::min<std::size_t>(array.rank() - 1, 2), '\n');
+    separator.append(array.rank() == 1 ? 1 : depth + 1, ' ');
     const std::int64_t extent = array.shape()[0];
     text_ += '[';
     for (std::int64_t position = 0; position < extent; ++position) {
