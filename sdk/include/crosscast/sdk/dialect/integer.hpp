@@ -42,12 +42,13 @@ constexpr T add_sat(T a, T b) {
 
 template <class T>
 constexpr T sub_sat(T a, T b) {
-  const T difference = operators::subtract(a, b);
   if constexpr (is_signed<T>) {
+    const T difference = operators::subtract(a, b);
     const T limit = a < 0 ? lowest<T> : highest<T>;
     return ((a ^ b) & (a ^ difference)) < 0 ? limit : difference;
   } else {
-    return a < b ? lowest<T> : difference;
+    // Where `a < b ? 0 : a - b` is then widened, GCC 15 can extend it by its top bit.
+    return operators::subtract(a, a < b ? a : b);
   }
 }
 
