@@ -62,7 +62,7 @@ TEST_CASE("a permutation of several boxes puts each element in its place, and no
     CAPTURE(shape, order, steps.step, from, to);
 
     // The rows of the destination are either back to back, or have margins that must stay zero.
-    const std::int64_t margin = random() % 2;
+    const auto margin = static_cast<std::int64_t>(random() % 2);
     xc::Dims padded = source.shape();
     padded[padded.size() - 1] += 3 * margin;
     const xc::Array room = xc::zeros(runtime.cpu(), padded, to);
