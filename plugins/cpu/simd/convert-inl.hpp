@@ -12,9 +12,9 @@
 #include <limits>
 
 #include "crosscast/sdk/scalar_cast.hpp"
+#include "simd/float8-inl.hpp"
 #include "simd/float_codec-inl.hpp"
 #include "simd/lanes-inl.hpp"
-#include "simd/to_float8-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace crosscast::cpu::HWY_NAMESPACE {
@@ -268,7 +268,7 @@ HWY_INLINE auto convert(V bits, Misfits& misfits) {
   } else if constexpr (To == XC_BOOL) {
     return to_bool<From, Mode>(bits, misfits);
   } else if constexpr (stays_in_16_bits<From, To>) {
-    return to_float8<From, To, Mode>(bits, misfits);
+    return convert_in_16_bits<From, To, Mode>(bits, misfits);
   } else if constexpr (format<From>.is_float() && format<To>.is_float()) {
     return float_to_float<To, Mode>(decode<From>(bits), misfits);
   } else if constexpr (format<From>.is_float()) {

@@ -19,16 +19,19 @@ HWY_BEFORE_NAMESPACE();
 namespace crosscast::cpu::HWY_NAMESPACE {
 namespace {
 
+/// The size of the lanes in which a conversion works on floats, if it does.
 template <xc_dtype From, xc_dtype To>
-constexpr bool passes_through_float32 =
-    (format<From>.is_float() || format<To>.is_float()) && From != XC_BOOL && To != XC_BOOL &&
-    !stays_in_16_bits<From, To>;
+constexpr int float_lane_size() {
+  if (stays_in_16_bits<From, To>) return 2;
+  const bool has_floats = format<From>.is_float() || format<To>.is_float();
+  return has_floats && From != XC_BOOL && To != XC_BOOL ? 4 : 0;
+}
 
 /// The widest lanes that a conversion passes through. They fill a vector, and narrower ones fill a
 /// part of one.
 template <xc_dtype From, xc_dtype To>
 using Widest = hwy::UnsignedFromSize<std::max(
-    {format<From>.size(), format<To>.size(), passes_through_float32<From, To> ? 4 : 1})>;
+    {format<From>.size(), format<To>.size(), float_lane_size<From, To>()})>;
 
 template <xc_dtype From, xc_dtype To>
 constexpr std::size_t vector_lanes = hn::MaxLanes(hn::ScalableTag<Widest<From, To>>());

@@ -1,11 +1,13 @@
-// From the 16-bit floats to the 8-bit ones in integer arithmetic, so that a vector holds twice as
-// many lanes as it would by way of float32.
-#if defined(CROSSCAST_CPU_TO_FLOAT8_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef CROSSCAST_CPU_TO_FLOAT8_INL
-#undef CROSSCAST_CPU_TO_FLOAT8_INL
+// Between the 8-bit floats and the others of up to 16 bits in integer arithmetic, so that a vector
+// holds twice as many lanes as it would by way of float32.
+#if defined(CROSSCAST_CPU_FLOAT8_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef CROSSCAST_CPU_FLOAT8_INL
+#undef CROSSCAST_CPU_FLOAT8_INL
 #else
-#define CROSSCAST_CPU_TO_FLOAT8_INL
+#define CROSSCAST_CPU_FLOAT8_INL
 #endif
+
+#include <array>
 
 #include "crosscast/sdk/scalar_cast.hpp"
 #include "simd/float_codec-inl.hpp"
@@ -15,8 +17,38 @@ namespace crosscast::cpu::HWY_NAMESPACE {
 
 template <xc_dtype From, xc_dtype To>
 inline constexpr bool stays_in_16_bits =
-    HWY_TARGET != HWY_SCALAR && format<From>.is_float() && format<From>.bits == 16 &&
-    format<To>.is_float() && format<To>.bits == 8;
+    HWY_TARGET != HWY_SCALAR && From != To && format<From>.is_float() && format<To>.is_float() &&
+    format<From>.bits + format<To>.bits <= 8 + 16;
+
+/// To a 16-bit float, which holds every value.
+template <xc_dtype From, xc_dtype To, class V>
+HWY_INLINE auto from_float8(V bits) {
+  constexpr sdk::Format from = format<From>;
+  constexpr sdk::Format to = format<To>;
+  const auto code = resize<std::int16_t>(bits);
+  if constexpr (from.bias() == to.bias()) {
+    return as_unsigned(hn::ShiftLeft<8>(code));
+  } else {
+    alignas(16) static constexpr auto lowest_codes = [] {
+      std::array<std::int16_t, 8> table{};
+      for (std::size_t k = 0; k < table.size(); ++k) {
+        table[k] = sdk::cast_bits(format<From>, format<To>, k, XC_MODE_EXACT).bits;
+      }
+      return table;
+    }();
+    const auto magnitude = code & splat(code, from.sign_bit() - 1);
+    const auto both_bytes = magnitude * splat(code, 0x0202) + splat(code, 0x0100);
+    const auto low = hn::TableLookupBytes(
+        hn::LoadDup128(Like<std::int16_t, V>(), lowest_codes.data()), both_bytes);
+    const auto normal = hn::ShiftLeft<to.mantissa_bits - from.mantissa_bits>(magnitude) +
+                        splat(code, (to.bias() - from.bias()) << to.mantissa_bits);
+
+    const auto finite = select(magnitude < splat(code, lowest_codes.size()), low, normal);
+    const auto special = hn::IfThenElseZero(magnitude > splat(code, from.max_bits()),
+                                            splat(code, to.overflow_bits()));
+    return as_unsigned(finite | special | hn::ShiftLeft<8>(code ^ magnitude));
+  }
+}
 
 /// The bits of the destination's code stand above this many others in `align_with_code`'s result.
 template <xc_dtype From, xc_dtype To>
@@ -50,6 +82,7 @@ HWY_INLINE V align_with_code(V magnitude) {
   }
 }
 
+/// From a 16-bit float.
 template <xc_dtype From, xc_dtype To, xc_mode Mode, class V, class Misfits>
 HWY_INLINE auto to_float8(V bits, Misfits& misfits) {
   constexpr sdk::Format from = format<From>;
@@ -83,6 +116,18 @@ HWY_INLINE auto to_float8(V bits, Misfits& misfits) {
                   code);
   }
   return resize<Bits<To>>(code | hn::ShiftRight<8>(bits ^ as_unsigned(magnitude)));
+}
+
+template <xc_dtype From, xc_dtype To, xc_mode Mode, class V, class Misfits>
+HWY_INLINE auto convert_in_16_bits(V bits, Misfits& misfits) {
+  if constexpr (format<From>.bits == 16) {
+    return to_float8<From, To, Mode>(bits, misfits);
+  } else if constexpr (format<To>.bits == 16) {
+    return from_float8<From, To>(bits);
+  } else {
+    // float16 is e5m2 with more digits, so one of these two steps is short.
+    return to_float8<XC_FLOAT16, To, Mode>(from_float8<From, XC_FLOAT16>(bits), misfits);
+  }
 }
 
 }  // namespace crosscast::cpu::HWY_NAMESPACE
