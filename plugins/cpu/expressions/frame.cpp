@@ -76,7 +76,6 @@ bool Frame::run(const Tile& block) {
   }
   for (const auto& [values, operand] : found_in_place_)
     *values = block.grid<std::byte>(*operand).first;
-  if (repeated_.empty()) look_ahead();
   const auto step_fits = [&](std::size_t step) {
     look_ahead();
     return execute(step, block);

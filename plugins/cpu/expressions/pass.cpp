@@ -19,7 +19,7 @@ constexpr std::int64_t register_budget = 16 << 10;
 constexpr std::int64_t transposed_register_budget = 128 << 10;
 constexpr std::int64_t largest_block = 4096;
 /// Memory works while the core computes only if steps are short, since each can start only so many
-/// reads. Neither figure may depend on the machine: they decide the order of a sum.
+/// reads. A core that streams well can start twice as many.
 constexpr std::int64_t small_block_bytes = 4 << 10;
 constexpr std::int64_t least_for_small_blocks = 2 << 20;
 
@@ -30,6 +30,11 @@ constexpr std::int64_t cost_of_a_function = 32;
 bool moves_elements(const Step& step) {
   return step.schedule == Step::Schedule::each_block &&
          (step.kind == Kind::load || step.kind == Kind::store);
+}
+
+/// Without stores, as in a reduction, the hardware's prefetcher does better when left to itself.
+bool has_stores(const Program& program) {
+  return std::ranges::find(program.steps, Kind::store, &Step::kind) != program.steps.end();
 }
 
 std::int64_t times_positions(std::int64_t amount, const xc_layout& layout) {
@@ -78,14 +83,16 @@ std::int64_t choose_skew(const Program& program) {
   return skew_for(*store->operand, element_size(store->operand->dtype));
 }
 
-Cut choose_cut(const Program& program, const xc_layout& layout, Stores stores) {
+Cut choose_cut(const Program& program, const xc_layout& layout, const Resources& resources,
+               Stores stores) {
   const std::int64_t row_axis = choose_row_axis(program, layout);
   const std::int64_t budget =
       row_axis == layout.rank - 1 ? register_budget : transposed_register_budget;
   std::int64_t fitting = budget / std::max<std::int64_t>(program.register_bytes, 1);
   const std::int64_t traffic = traffic_per_position(program);
-  if (row_axis == layout.rank - 1 && times_positions(traffic, layout) >= least_for_small_blocks) {
-    fitting = std::min(fitting, small_block_bytes / traffic);
+  if (has_stores(program) && row_axis == layout.rank - 1 &&
+      times_positions(traffic, layout) >= least_for_small_blocks) {
+    fitting = std::min(fitting, small_block_bytes * (resources.may_stream ? 2 : 1) / traffic);
   }
   fitting = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(fitting));
   return {.area = std::clamp(fitting, cache_line, largest_block),
@@ -150,14 +157,14 @@ Pass::Pass(const xc_graph& source, const Resources& shared,
       cost(times_positions(traffic_per_position(program) + work_per_position(program, source),
                            *source.layout)),
       stores(shared.stores_for(times_positions(traffic_per_position(program), *source.layout))),
-      blocks(*source.layout, choose_cut(program, *source.layout, stores)),
+      blocks(*source.layout, choose_cut(program, *source.layout, shared, stores)),
       failure(source) {
   places.reserve(program.steps.size());
   for (const Step& step : program.steps) places.push_back(choose_place(*this, step));
 
+  if (stores == Stores::cached || !has_stores(program)) return;
   const Tile block = blocks.largest();
-  for (std::size_t k = 0; k < places.size() && stores != Stores::cached; ++k) {
-    const Step& step = program.steps[k];
+  for (const Step& step : program.steps) {
     if (!moves_elements(step)) continue;
     const bool is_read =
         step.kind == Kind::load || (stores == Stores::prefetched && !step.is_in_place);

@@ -1,9 +1,7 @@
-// Loops that reduce a block to one value. They are plain C++, which the compiler vectorises without
-// changing the order of the operations.
+// Loops that reduce a block to one value. Their order of operations goes by cache lines, so it is
+// the same for every width of vector.
 #include "simd/targets.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "simd/fold.hpp"
@@ -19,27 +17,29 @@ HWY_BEFORE_NAMESPACE();
 namespace crosscast::cpu::HWY_NAMESPACE {
 namespace {
 
-template <xc_combiner Combiner, class T>
-HWY_INLINE T combine(T a, T b) {
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <xc_combiner Combiner, class V>
+HWY_INLINE V combine(V a, V b) {
   if constexpr (Combiner == XC_COMBINE_ADD) {
     return a + b;
   } else {
-    const T chosen = (Combiner == XC_COMBINE_MIN ? a < b : a > b) ? a : b;
-    return __builtin_isnan(a) ? a : chosen;
+    return hn::IfThenElse(hn::Or(Combiner == XC_COMBINE_MIN ? a < b : a > b, hn::IsNaN(a)), a, b);
   }
 }
 
 template <class T>
 constexpr std::int64_t line = cache_line / sizeof(T);
 
-/// Combines the values at one place in several cache lines.
-template <xc_combiner Combiner, std::int64_t Lines, class T>
-HWY_INLINE T combine_lines(const T* values) {
+/// Combines the vectors at one place in several cache lines.
+template <xc_combiner Combiner, std::int64_t Lines, class D, class T>
+HWY_INLINE hn::Vec<D> combine_lines(D lanes, const T* values) {
   if constexpr (Lines == 1) {
-    return *values;
+    return hn::LoadU(lanes, values);
   } else {
-    return combine<Combiner>(combine_lines<Combiner, Lines / 2>(values),
-                             combine_lines<Combiner, Lines / 2>(values + Lines / 2 * line<T>));
+    const auto first = combine_lines<Combiner, Lines / 2>(lanes, values);
+    return combine<Combiner>(
+        first, combine_lines<Combiner, Lines / 2>(lanes, values + Lines / 2 * line<T>));
   }
 }
 
@@ -47,29 +47,29 @@ template <xc_combiner Combiner, class T>
 void fold(const void* input, std::int64_t count, void* scratch) {
   constexpr std::int64_t lines = 8;
   constexpr std::int64_t group = lines * line<T>;
+  const hn::ScalableTag<T> lanes;
   const T* values = static_cast<const T*>(input);
   T* partials = static_cast<T*>(scratch);
   do {
     const std::int64_t groups = count / group;
     for (std::int64_t k = 0; k < groups; ++k) {
-      std::array<T, line<T>> combined;
-      // Unrolled, the choices of min and max would stay branches.
-#pragma GCC unroll 1
-      for (std::int64_t i = 0; i < line<T>; ++i) {
-        combined[i] = combine_lines<Combiner, lines>(values + k * group + i);
+      for (std::size_t i = 0; i < line<T>; i += hn::MaxLanes(lanes)) {
+        hn::StoreU(combine_lines<Combiner, lines>(lanes, values + k * group + i), lanes,
+                   partials + k * line<T> + i);
       }
-      std::memcpy(partials + k * line<T>, combined.data(), cache_line);
     }
     std::memmove(partials + groups * line<T>, values + groups * group, count % group * sizeof(T));
     count = groups * line<T> + count % group;
     values = partials;
   } while (count >= group);
 
+  const hn::CappedTag<T, 1> one;
   while (count > 1) {
     const std::int64_t half = count / 2;
     count -= half;
     for (std::int64_t i = 0; i < half; ++i) {
-      partials[i] = combine<Combiner>(partials[i], partials[count + i]);
+      partials[i] = hn::GetLane(
+          combine<Combiner>(hn::LoadU(one, partials + i), hn::LoadU(one, partials + count + i)));
     }
   }
 }
