@@ -44,7 +44,11 @@ Tiling::Tiling(const xc_layout& layout, const Cut& cut) : layout_(layout) {
   columns.stretch =
       std::min(columns.extent, std::max(cut.area / fewest_rows & -cache_line, cache_line));
   if (columns.stretch < columns.extent) columns.skew = cut.skew;
-  if (last > 0) axes_[1].stretch = std::min(axes_[1].extent, cut.area / columns.stretch);
+  if (last > 0) {
+    // Likewise for short rows that are packed together.
+    const std::int64_t rows = cut.area / columns.stretch;
+    axes_[1].stretch = std::min(axes_[1].extent, rows > cache_line ? rows & -cache_line : rows);
+  }
 
   for (const Axis& axis : axes()) size_ *= axis.tiles();
 }
