@@ -74,14 +74,15 @@ HWY_INLINE auto integer_to_integer(V integers, Misfits& misfits) {
 /// Highway's conversion of doubles to integers is long where it is not one instruction.
 inline constexpr bool has_int64_instructions = !HWY_ARCH_X86 || HWY_TARGET <= HWY_AVX3;
 
-/// Requires values that truncate into range.
+/// Requires values that truncate into range, unless the integers are narrower than they are.
 template <xc_dtype To, class V>
 HWY_INLINE auto truncate(V values) {
   using Real = Lane<V>;
   using Signed = Like<hwy::MakeSigned<Real>, V>;
-  if constexpr (sizeof(Real) == 8 && format<To>.size() < 8) {
-    // Beside 1.5 × 2^52, an integer stands in the low bits.
-    return resize<Bits<To>>(as_unsigned(hn::Trunc(values) + splat(values, 0x1.8p52)));
+  if constexpr (format<To>.size() < sizeof(Real)) {
+    // Beside 1.5 × 2^52, or 2^23 for a float, an integer stands in the low bits.
+    constexpr Real base = 3 * power_of_two<Real>(std::numeric_limits<Real>::digits - 2);
+    return resize<Bits<To>>(as_unsigned(hn::Trunc(values) + splat(values, base)));
   } else if constexpr (sizeof(Real) == 8 && !has_int64_instructions) {
     // Likewise for the nearest multiple of 2^32, and then for what that leaves.
     const V whole = hn::Trunc(values);
@@ -116,7 +117,7 @@ HWY_INLINE auto float_to_integer(V values, Misfits& misfits) {
     fits = hn::And(fits, values < splat(values, past_highest));
     if constexpr (Mode == XC_MODE_EXACT) fits = hn::And(fits, hn::Trunc(values) == values);
     reject_where(misfits, values, hn::Not(fits));
-    return truncate<To>(hn::IfThenElseZero(fits, values));
+    return truncate<To>(to.size() < sizeof(Real) ? values : hn::IfThenElseZero(fits, values));
   } else {
     values = hn::Max(hn::IfThenZeroElse(hn::IsNaN(values), values), splat(values, lowest));
     if constexpr (holds_every_integer) {

@@ -42,6 +42,12 @@ template <xc_dtype From, xc_dtype To>
 constexpr std::size_t store_lanes =
     HWY_TARGET == HWY_SCALAR ? 1 : std::max(vector_lanes<From, To>, 16 / sizeof(Bits<To>));
 
+/// The elements of one turn of the loop. Where a vector is half a cache line it takes two at least,
+/// which halves the counting and the prefetching.
+template <xc_dtype From, xc_dtype To>
+constexpr std::size_t turn_lanes = std::max(
+    store_lanes<From, To>, (HWY_MAX_BYTES == cache_line / 2 ? 2 : 1) * vector_lanes<From, To>);
+
 template <xc_dtype From, xc_dtype To, xc_mode Mode, std::size_t Lanes, class Misfits>
 HWY_INLINE auto load_and_convert(const std::byte* source, Misfits& misfits) {
   if constexpr (Lanes == vector_lanes<From, To>) {
@@ -58,8 +64,8 @@ template <xc_dtype From, xc_dtype To, xc_mode Mode>
 bool convert_run(const std::byte* source, std::byte* destination, std::int64_t count,
                  Stores stores) {
   constexpr std::size_t lanes = store_lanes<From, To>;
-  constexpr std::size_t source_step = lanes * sizeof(Bits<From>);
-  constexpr std::size_t destination_step = lanes * sizeof(Bits<To>);
+  constexpr std::size_t source_step = turn_lanes<From, To> * sizeof(Bits<From>);
+  constexpr std::size_t destination_step = turn_lanes<From, To> * sizeof(Bits<To>);
   // It is short, since the caller follows several runs at once.
   constexpr std::size_t ahead = 8 * cache_line;
 
@@ -67,19 +73,18 @@ bool convert_run(const std::byte* source, std::byte* destination, std::int64_t c
   auto misfits = hn::Zero(widest);
   const std::byte* const end = source + count * format<From>.size();
   for (; source != end; source += source_step, destination += destination_step) {
-    const auto converted = load_and_convert<From, To, Mode, lanes>(source, misfits);
-    if (stores == Stores::cached) {
-      store(converted, destination);
-      continue;
+    if (stores != Stores::cached) {
+      for (std::size_t line = 0; line < source_step; line += cache_line) {
+        hwy::Prefetch(source + ahead + line);
+      }
+      if (stores == Stores::prefetched) hwy::Prefetch(destination + ahead);
     }
-    for (std::size_t line = 0; line < source_step; line += cache_line) {
-      hwy::Prefetch(source + ahead + line);
-    }
-    if (stores == Stores::streamed) {
-      stream(converted, destination);
-    } else {
-      hwy::Prefetch(destination + ahead);
-      store(converted, destination);
+#pragma GCC unroll 2
+    for (std::size_t k = 0; k < turn_lanes<From, To>; k += lanes) {
+      const auto converted =
+          load_and_convert<From, To, Mode, lanes>(source + k * sizeof(Bits<From>), misfits);
+      std::byte* const place = destination + k * sizeof(Bits<To>);
+      stores == Stores::streamed ? stream(converted, place) : store(converted, place);
     }
   }
   return hn::AllTrue(widest, misfits == hn::Zero(widest));
@@ -97,9 +102,9 @@ constexpr ConvertKernel kernel_at() {
     return {};
   } else if constexpr (from == to) {
     constexpr xc_dtype word = sdk::integer_dtype(format<from>.size(), /*is_signed=*/false);
-    return {&convert_run<word, word, mode>, store_lanes<word, word>};
+    return {&convert_run<word, word, mode>, turn_lanes<word, word>};
   } else {
-    return {&convert_run<from, to, mode>, store_lanes<from, to>};
+    return {&convert_run<from, to, mode>, turn_lanes<from, to>};
   }
 }
 

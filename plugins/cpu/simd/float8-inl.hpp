@@ -32,7 +32,8 @@ HWY_INLINE auto from_float8(V bits) {
     alignas(16) static constexpr auto lowest_codes = [] {
       std::array<std::int16_t, 8> table{};
       for (std::size_t k = 0; k < table.size(); ++k) {
-        table[k] = sdk::cast_bits(format<From>, format<To>, k, XC_MODE_EXACT).bits;
+        table[k] = static_cast<std::int16_t>(
+            sdk::cast_bits(format<From>, format<To>, k, XC_MODE_EXACT).bits);
       }
       return table;
     }();
