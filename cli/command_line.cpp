@@ -8,11 +8,18 @@
 namespace crosscast::cli {
 namespace {
 
-constexpr const char* dtypes_and_modes = R"(Dtypes:
-  bool  int8 int16 int32 int64  uint8 uint16 uint32 uint64
-  float16 bfloat16 float32 float64  float8_e4m3fn float8_e5m2
-  Short names such as f16, bf16, f32 and F8_E4M3 work too, in any letter case.
+/// One line for the whole numbers, and one for the floats.
+std::string dtypes_help() {
+  std::string whole;
+  std::string floats;
+  for (const DType dtype : builtin_dtypes) {
+    (dtype.kind() == DTypeKind::floating_point ? floats : whole).append(" ").append(dtype.name());
+  }
+  return "Dtypes:\n " + whole + "\n " + floats +
+         "\n  Short names such as f16, bf16, f32 and F8_E4M3 work too, in any letter case.\n";
+}
 
+constexpr const char* modes_help = R"(
 Modes:
   exact      Fail if a value would change
   checked    Round, and fail if a value is out of range (the default)
@@ -79,7 +86,7 @@ void describe(CLI::App& command, ConvertArguments& arguments) {
   add_optional(command, "--input-dtype", arguments.input_dtype,
                "What a .npy of type V2, V1 or f1 really holds")
       ->type_name("D");
-  command.footer(std::string(dtypes_and_modes) + convert_examples);
+  command.footer(dtypes_help() + modes_help + convert_examples);
 }
 
 void describe(CLI::App& command, DevicesArguments& arguments) {
@@ -90,7 +97,7 @@ void describe(CLI::App& command, ExplainArguments& arguments) {
   command.add_option("--from", arguments.from, "The source")->type_name("DEV:DTYPE")->required();
   command.add_option("--to", arguments.to, "The destination")->type_name("DEV:DTYPE")->required();
   add_mode(command, arguments.mode);
-  command.footer(std::string(dtypes_and_modes) + explain_example);
+  command.footer(dtypes_help() + modes_help + explain_example);
 }
 
 void describe(CLI::App& command, ConformArguments& arguments) {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <string>
+#include <tuple>
 
 #include "crosscast/error.hpp"
 
@@ -15,27 +17,15 @@ constexpr char none = ElementType::npy_none;
 // A .npy file does not say which long double it holds. NumPy takes it for this machine's.
 constexpr int long_double_bits = 8 * sizeof(long double);
 
-constexpr ElementType builtin(DType dtype, std::string_view safetensors_name, char npy_kind) {
-  const sdk::Format& format = sdk::format_of(dtype.id());
-  return {format.name, format.bits, safetensors_name, npy_kind, dtype};
-}
+constexpr auto dtypes_in_files = std::apply(
+    [](const auto&... row) {
+      return std::array{ElementType{row.name, row.bits, row.foreign.safetensors,
+                                    row.foreign.numpy_kind, DType(row.id)}...};
+    },
+    sdk::detail::dtype_table);
 
-constexpr std::array element_types{
-    builtin(bool_, "BOOL", 'b'),
-    builtin(int8, "I8", 'i'),
-    builtin(int16, "I16", 'i'),
-    builtin(int32, "I32", 'i'),
-    builtin(int64, "I64", 'i'),
-    builtin(uint8, "U8", 'u'),
-    builtin(uint16, "U16", 'u'),
-    builtin(uint32, "U32", 'u'),
-    builtin(uint64, "U64", 'u'),
-    builtin(float16, "F16", 'f'),
-    builtin(bfloat16, "BF16", raw),
-    builtin(float32, "F32", 'f'),
-    builtin(float64, "F64", 'f'),
-    builtin(float8_e4m3fn, "F8_E4M3", raw),
-    builtin(float8_e5m2, "F8_E5M2", raw),
+/// What files hold and arrays do not. A dtype of the same name goes first.
+constexpr std::array other_types{
     ElementType{"longdouble", long_double_bits, "", 'f'},
     ElementType{"complex64", 64, "C64", 'c'},
     ElementType{"complex128", 128, "", 'c'},
@@ -50,8 +40,13 @@ constexpr std::array element_types{
 
 template <class Predicate>
 const ElementType* find_type(Predicate is_wanted) {
-  const auto found = std::ranges::find_if(element_types, is_wanted);
-  return found == element_types.end() ? nullptr : &*found;
+  using Types = std::span<const ElementType>;
+  for (const Types types : {Types(dtypes_in_files), Types(other_types)}) {
+    if (const auto found = std::ranges::find_if(types, is_wanted); found != types.end()) {
+      return &*found;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace

@@ -50,8 +50,8 @@ class CpuPlugin final : public sdk::Plugin {
                           .memory = machine_.memory,
                           .container = XC_CONTAINER_HOST});
 
-    for (const sdk::Format& from : sdk::formats) {
-      for (const sdk::Format& to : sdk::formats) {
+    for (const sdk::Format& from : sdk::detail::dtype_table) {
+      for (const sdk::Format& to : sdk::detail::dtype_table) {
         for (const xc_mode mode : sdk::modes) register_copy(host, from.id, to.id, mode);
         if (to.is_float()) register_copy(host, from.id, to.id, XC_MODE_ROUND_TO_ODD);
       }

@@ -63,9 +63,9 @@ Array import_tensor(const Runtime& runtime, const nb::capsule& capsule,
 
 /// Null for a dtype that the struct module has no letter for.
 const char* buffer_format(DType dtype) {
-  constexpr std::array<const char*, builtin_dtypes.size()> letters{
-      "?", "b", "h", "i", "l", "B", "H", "I", "L", "e", nullptr, "f", "d"};
-  return dtype.is_builtin() ? letters[dtype.id() - 1] : nullptr;
+  if (!dtype.is_builtin()) return nullptr;
+  const std::string_view letter = sdk::format_of(dtype.id()).foreign.buffer_format;
+  return letter.empty() ? nullptr : letter.data();
 }
 
 /// Why a request cannot be met. Null if it can.

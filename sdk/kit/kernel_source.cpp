@@ -27,28 +27,33 @@ using sdk::Format;
 
 constexpr std::array<std::string_view, 4> mode_names{"checked", "exact", "saturate", "unchecked"};
 
-/// One column of the dtype table, as a function. The values are the bytes of two constants, which
+/// One column of the dtype table, as a function. The values are the bytes of a few constants, which
 /// folds away when the dtype is a constant too, and is little code when it is not.
 template <class Fact>
 void define_fact(Text& text, std::string_view name, const Fact& fact) {
-  std::array<std::uint64_t, 2> words{};
-  for (const Format& format : sdk::formats) {
-    words.at(format.id / 8) |= static_cast<std::uint64_t>(std::invoke(fact, format))
-                               << format.id % 8 * 8;
+  std::array<std::uint64_t, sdk::detail::dtype_table.size() / 8 + 1> words{};
+  for (const Format& format : sdk::detail::dtype_table) {
+    const auto byte = static_cast<std::uint8_t>(std::invoke(fact, format));
+    words[format.id / 8] |= std::uint64_t{byte} << format.id % 8 * 8;
   }
-  text << "XC_FUNCTION int xc_" << name << "(int dtype) {\n  return (uchar)((dtype < 8 ? "
-       << words[0] << "ul : " << words[1] << "ul) >> (dtype & 7) * 8);\n}\n";
+  text << "XC_FUNCTION int xc_" << name << "(int dtype) {\n  return (uchar)((";
+  for (std::size_t k = 0; k + 1 < words.size(); ++k) {
+    text << "dtype < " << 8 * (k + 1) << " ? " << words[k] << "ul : ";
+  }
+  text << words.back() << "ul) >> (dtype & 7) * 8);\n}\n";
 }
 
 void write_tables(Text& text) {
-  for (const Format& format : sdk::formats) text.define(format.name, format.id);
+  for (const Format& format : sdk::detail::dtype_table) text.define(format.name, format.id);
   for (const xc_mode mode : sdk::modes) text.define("mode_" + std::string(mode_names[mode]), mode);
   define_fact(text, "bits", &Format::bits);
   define_fact(text, "digits", &Format::digits);
   define_fact(text, "mantissa_bits", &Format::mantissa_bits);
+  define_fact(text, "bias_byte", &Format::exponent_bias);
   define_fact(text, "is_float", &Format::is_float);
   define_fact(text, "is_signed", &Format::is_signed);
   define_fact(text, "has_infinity", &Format::has_infinity);
+  define_fact(text, "has_negative_zero", &Format::has_negative_zero);
 }
 
 }  // namespace

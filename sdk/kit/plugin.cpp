@@ -135,10 +135,10 @@ class Plugin final : public sdk::Plugin {
                         }};
     for (const xc_mode mode : sdk::modes) {
       entry.mode = mode;
-      for (const sdk::Format& from : sdk::formats) {
+      for (const sdk::Format& from : sdk::detail::dtype_table) {
         entry.source_dtype = from.id;
         entry.flags = 0;
-        for (const sdk::Format& to : sdk::formats) {
+        for (const sdk::Format& to : sdk::detail::dtype_table) {
           entry.destination_dtype = to.id;
           host_.register_copy(entry);
         }

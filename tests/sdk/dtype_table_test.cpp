@@ -2,7 +2,9 @@
 #include "crosscast/sdk/dtype_table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -32,12 +34,31 @@ std::vector<std::uint64_t> telling_values(const sdk::Format& format) {
   return values;
 }
 
+using sdk::detail::Specials;
+
+// Narrow floats that the table lacks, as a row each would add them.
+constexpr sdk::Format e4m3fnuz =
+    sdk::detail::float_row(100, "e4m3fnuz", 8, 3, 8, Specials::fnuz, {});
+constexpr std::array other_floats{
+    e4m3fnuz,
+    sdk::detail::float_row(101, "e5m2fnuz", 8, 2, 16, Specials::fnuz, {}),
+    sdk::detail::float_row(102, "e4m3b11fnuz", 8, 3, 11, Specials::fnuz, {}),
+    sdk::detail::float_row(103, "e4m3", 8, 3, 7, Specials::ieee, {}),
+    sdk::detail::float_row(104, "e3m4", 8, 4, 3, Specials::ieee, {}),
+    sdk::detail::float_row(105, "e4m3b7fnuz", 8, 3, 7, Specials::fnuz, {})};
+
+std::vector<sdk::Format> present_and_possible_formats() {
+  std::vector<sdk::Format> all(sdk::detail::dtype_table.begin(), sdk::detail::dtype_table.end());
+  all.insert(all.end(), other_floats.begin(), other_floats.end());
+  return all;
+}
+
 }  // namespace
 
 TEST_CASE("the table is in the order of the ABI's numbers") {
   for (const sdk::Format& format : sdk::formats) CHECK(&sdk::format_of(format.id) == &format);
   CHECK_FALSE(sdk::is_builtin(0));
-  CHECK_FALSE(sdk::is_builtin(XC_FLOAT8_E5M2 + 1));
+  CHECK_FALSE(sdk::is_builtin(sdk::detail::dtype_table.size() + 1));
 
   for (const sdk::Format& format : sdk::formats) {
     if (format.kind != XC_KIND_INT && format.kind != XC_KIND_UINT) continue;
@@ -61,10 +82,32 @@ TEST_CASE("the limits of the floats follow from their fields") {
   CHECK(limits(XC_FLOAT64) == Limits{-1022, 1023, 0x7FEFFFFFFFFFFFFF, 0x7FF8000000000000});
 }
 
+TEST_CASE("a row alone gives a float without -0 its values") {
+  const sdk::Format& single = sdk::format_of(XC_FLOAT32);
+  const auto encode = [&](float value, xc_mode mode) {
+    const auto result = sdk::cast_bits(single, e4m3fnuz, std::bit_cast<std::uint32_t>(value), mode);
+    return result.fits ? static_cast<int>(result.bits) : -1;
+  };
+  const auto decode = [&](std::uint64_t bits) {
+    return std::bit_cast<float>(
+        static_cast<std::uint32_t>(sdk::cast_bits(e4m3fnuz, single, bits, XC_MODE_EXACT).bits));
+  };
+  CHECK(decode(0x7F) == 240);
+  CHECK(decode(0x81) == -0x1p-10F);
+  CHECK(std::isnan(decode(0x80)));
+  CHECK(encode(-0.0F, XC_MODE_EXACT) == 0);
+  CHECK(encode(-1e-9F, XC_MODE_CHECKED) == 0);
+  CHECK(encode(247, XC_MODE_CHECKED) == 0x7F);
+  CHECK(encode(248, XC_MODE_CHECKED) == -1);
+  CHECK(encode(-1e9F, XC_MODE_SATURATE) == 0xFF);
+  CHECK(encode(1e9F, XC_MODE_UNCHECKED) == 0x80);
+  CHECK(encode(std::nanf(""), XC_MODE_EXACT) == 0x80);
+}
+
 TEST_CASE("a pair can fail exactly when some value does") {
-  for (const sdk::Format& from : sdk::formats) {
+  for (const sdk::Format& from : present_and_possible_formats()) {
     const std::vector<std::uint64_t> values = telling_values(from);
-    for (const sdk::Format& to : sdk::formats) {
+    for (const sdk::Format& to : present_and_possible_formats()) {
       CAPTURE(from.name, to.name);
       const auto all_fit = [&](xc_mode mode) {
         return std::ranges::all_of(

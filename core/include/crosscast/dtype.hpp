@@ -5,6 +5,7 @@
 #include <iosfwd>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "crosscast/abi.h"
 #include "crosscast/detail/export.hpp"
@@ -66,9 +67,8 @@ inline constexpr DType float64{XC_FLOAT64};
 inline constexpr DType float8_e4m3fn{XC_FLOAT8_E4M3FN};
 inline constexpr DType float8_e5m2{XC_FLOAT8_E5M2};
 
-inline constexpr std::array<DType, sdk::formats.size()> builtin_dtypes{
-    bool_,  int8,    int16,    int32,   int64,   uint8,         uint16,     uint32,
-    uint64, float16, bfloat16, float32, float64, float8_e4m3fn, float8_e5m2};
+inline constexpr auto builtin_dtypes = std::apply(
+    [](const auto&... row) { return std::array{DType(row.id)...}; }, sdk::detail::dtype_table);
 
 /// A short vector of 2, 3, 4, 8 or 16 lanes of a built-in dtype, named like "float32x4". One lane
 /// gives the dtype itself. Throws Error for anything else. See Array::as_vectors.

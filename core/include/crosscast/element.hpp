@@ -82,7 +82,9 @@ class SmallFloat {
   constexpr Bits bits() const { return bits_; }
 
   constexpr SmallFloat operator-() const {
-    return from_bits(static_cast<Bits>(bits_ ^ sdk::format_of(Id).sign_bit()));
+    constexpr sdk::Format format = sdk::format_of(Id);
+    const bool has_sign = format.has_negative_zero || bits_ % format.sign_bit() != 0;
+    return has_sign ? from_bits(static_cast<Bits>(bits_ ^ format.sign_bit())) : *this;
   }
 
  private:

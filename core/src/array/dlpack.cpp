@@ -17,14 +17,9 @@ namespace dlpack = detail::dlpack;
   throw Error(ErrorCode::invalid_argument, "cannot " + std::string(action) + " by DLPack: " + why);
 }
 
-dlpack::TypeCode code_of(DType dtype) {
-  if (dtype == bfloat16) return dlpack::brain_float;
-  if (dtype == float8_e4m3fn) return dlpack::e4m3fn;
-  if (dtype == float8_e5m2) return dlpack::e5m2;
-  if (dtype == bool_) return dlpack::boolean;
-  if (dtype.kind() == DTypeKind::floating_point) return dlpack::ieee_float;
-  return dtype.kind() == DTypeKind::signed_integer ? dlpack::signed_integer
-                                                   : dlpack::unsigned_integer;
+/// Negative if DLPack has none.
+int code_of(DType dtype) {
+  return dtype.is_builtin() ? sdk::format_of(dtype.id()).foreign.dlpack_code : -1;
 }
 
 /// A tensor, with all that it points to.
@@ -45,7 +40,7 @@ class Exported {
   Exported(const Array& array, std::optional<Stream> consumer)
       : array_(array), consumer_(std::move(consumer)), shape_(array.shape()) {
     const DType dtype = array.dtype();
-    if (!dtype.is_builtin()) refuse("export", "it has no type " + std::string(dtype.name()));
+    if (code_of(dtype) < 0) refuse("export", "it has no type " + std::string(dtype.name()));
     const auto [device_type, device_number] = dlpack_device(array);
     const NativeMemory memory = array.native();
     std::byte* first =
@@ -61,7 +56,7 @@ class Exported {
                        .device_type = device_type,
                        .device_number = device_number,
                        .rank = array.rank(),
-                       .type_code = code_of(dtype),
+                       .type_code = static_cast<std::uint8_t>(code_of(dtype)),
                        .bits = static_cast<std::uint8_t>(8 * dtype.size()),
                        .lanes = 1,
                        .shape = shape_.data(),

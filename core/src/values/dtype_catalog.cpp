@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 #include <ostream>
-#include <utility>
+#include <ranges>
 
 #include "crosscast/abi_expressions.h"
 #include "crosscast/error.hpp"
@@ -19,46 +19,13 @@ namespace {
 /// Lower numbers are kept for built-in dtypes.
 constexpr xc_dtype first_plugin_id = 1U << 16;
 
-/// Each may also be written with the prefix "x_", as may the names themselves.
-constexpr std::pair<std::string_view, DType> aliases[] = {{"boolean", bool_},
-                                                          {"i8", int8},
-                                                          {"i16", int16},
-                                                          {"short", int16},
-                                                          {"i32", int32},
-                                                          {"int", int32},
-                                                          {"i64", int64},
-                                                          {"long", int64},
-                                                          {"u8", uint8},
-                                                          {"uchar", uint8},
-                                                          {"byte", uint8},
-                                                          {"char8", uint8},
-                                                          {"u16", uint16},
-                                                          {"ushort", uint16},
-                                                          {"char16", uint16},
-                                                          {"u32", uint32},
-                                                          {"uint", uint32},
-                                                          {"char32", uint32},
-                                                          {"u64", uint64},
-                                                          {"ulong", uint64},
-                                                          {"f16", float16},
-                                                          {"fp16", float16},
-                                                          {"half", float16},
-                                                          {"bf16", bfloat16},
-                                                          {"f32", float32},
-                                                          {"fp32", float32},
-                                                          {"float", float32},
-                                                          {"single", float32},
-                                                          {"f64", float64},
-                                                          {"fp64", float64},
-                                                          {"double", float64},
-                                                          {"f8_e4m3", float8_e4m3fn},
-                                                          {"e4m3", float8_e4m3fn},
-                                                          {"f8_e4m3fn", float8_e4m3fn},
-                                                          {"e4m3fn", float8_e4m3fn},
-                                                          {"fp8_e4m3", float8_e4m3fn},
-                                                          {"e5m2", float8_e5m2},
-                                                          {"f8_e5m2", float8_e5m2},
-                                                          {"fp8_e5m2", float8_e5m2}};
+bool is_called(const sdk::Format& format, std::string_view name) {
+  if (format.name == name) return true;
+  for (const auto alias : std::views::split(format.foreign.aliases, ' ')) {
+    if (std::ranges::equal(alias, name)) return true;
+  }
+  return false;
+}
 
 struct Catalog {
   std::mutex mutex;
@@ -114,11 +81,8 @@ DType intern_dtype(const DTypeDescription& description) {
 std::optional<DType> find_builtin_dtype(std::string_view name) {
   std::string key = lower_case(name);
   if (key.starts_with("x_")) key.erase(0, 2);
-  for (const DType dtype : builtin_dtypes) {
-    if (dtype.name() == key) return dtype;
-  }
-  for (const auto& [alias, dtype] : aliases) {
-    if (alias == key) return dtype;
+  for (const sdk::Format& format : sdk::detail::dtype_table) {
+    if (is_called(format, key)) return DType(format.id);
   }
   for (const int lanes : vector_lane_counts) {
     const std::string suffix = 'x' + std::to_string(lanes);

@@ -90,6 +90,7 @@ bool convert_run(const std::byte* source, std::byte* destination, std::int64_t c
   return hn::AllTrue(widest, misfits == hn::Zero(widest));
 }
 
+/// The dtypes that have a vector loop for every pair.
 constexpr std::size_t dtype_count = sdk::formats.size();
 constexpr std::size_t mode_count = sdk::modes.size();
 
@@ -116,7 +117,7 @@ constexpr auto make_table(std::index_sequence<Numbers...> /*numbers*/) {
 ConvertKernel find_kernel(xc_dtype from, xc_dtype to, xc_mode mode) {
   static constexpr auto table =
       make_table(std::make_index_sequence<dtype_count * dtype_count * mode_count>());
-  if (mode >= mode_count) return {};
+  if (from > dtype_count || to > dtype_count || mode >= mode_count) return {};
   return table[((from - 1) * dtype_count + (to - 1)) * mode_count + mode];
 }
 

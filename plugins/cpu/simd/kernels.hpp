@@ -40,8 +40,8 @@ struct ConvertKernel {
   std::int64_t lanes;  ///< They fill no more than a cache line of the destination.
 };
 
-/// Requires built-in dtypes, and a mode that sdk::canonical_mode gave. Rounding to odd has no
-/// kernel, and gives a null one.
+/// Requires built-in dtypes, and a mode that sdk::canonical_mode gave. The kernel is null for
+/// rounding to odd and for a dtype outside sdk::formats, which take the scalar rules.
 ConvertKernel convert_kernel(std::int64_t target, xc_dtype from, xc_dtype to, xc_mode mode);
 
 /// Where the elements of a rectangle are.

@@ -4,7 +4,7 @@ XC_FUNCTION ulong xc_convert_float(uint real, int to, int mode, uint* misfit) {
   if (to == XC_FLOAT32) return real;
   if (!xc_is_float(to)) return xc_real_to_integer32(real, to, mode, misfit);
   const uint code = xc_narrow_float(xc_limit32(real, to, mode, misfit), to);
-  if (mode == XC_MODE_EXACT) *misfit |= xc_has_changed32(real, xc_widen_to_float(code, to));
+  if (mode == XC_MODE_EXACT) *misfit |= xc_has_changed32(real, xc_widen_to_float(code, to), to);
   return code;
 }
 
@@ -17,7 +17,7 @@ XC_FUNCTION ulong xc_convert_double(ulong real, int to, int mode, uint* misfit) 
   if (to != XC_FLOAT32) limited = xc_fold_low_bits64(limited, 53 - 13);
   const uint code = xc_narrow_float(xc_float_of_double(limited), to);
   if (mode == XC_MODE_EXACT) {
-    *misfit |= xc_has_changed64(real, xc_double_of_float(xc_widen_to_float(code, to)));
+    *misfit |= xc_has_changed64(real, xc_double_of_float(xc_widen_to_float(code, to)), to);
   }
   return code;
 }

@@ -2,17 +2,17 @@
 // infinity, or NaN where there is none.
 
 #define XC_FLOAT32_INFINITY 0x7F800000u
+#define XC_FLOAT32_NAN 0x7FC00000u
 #define XC_FLOAT64_INFINITY 0x7FF0000000000000ul
 #define XC_FLOAT64_SIGN 0x8000000000000000ul
 
-XC_FUNCTION int xc_bias(int dtype) {
-  return (1 << (xc_bits(dtype) - xc_mantissa_bits(dtype) - 2)) - 1;
-}
+XC_FUNCTION int xc_bias(int dtype) { return dtype == XC_FLOAT64 ? 1023 : xc_bias_byte(dtype); }
 
 // The bits of a float dtype's largest finite value.
 XC_FUNCTION ulong xc_max_bits(int dtype) {
-  return (1ul << (xc_bits(dtype) - 1)) -
-         (xc_has_infinity(dtype) ? 1ul << xc_mantissa_bits(dtype) : 1) - 1;
+  const ulong special_magnitudes =
+      xc_has_infinity(dtype) ? 1ul << xc_mantissa_bits(dtype) : xc_has_negative_zero(dtype);
+  return (1ul << (xc_bits(dtype) - 1)) - special_magnitudes - 1;
 }
 
 // The bits of 2^exponent in a float dtype.
@@ -46,6 +46,7 @@ XC_FUNCTION uint xc_widen_to_float(uint code, int from) {
 #endif
   const int mantissa_bits = xc_mantissa_bits(from);
   const uint magnitude = code & ((1u << (xc_bits(from) - 1)) - 1);
+  if (!xc_has_negative_zero(from) && code == 1u << (xc_bits(from) - 1)) return XC_FLOAT32_NAN;
   const uint normal =
       (magnitude << (23 - mantissa_bits)) + (uint)xc_power_of_two(-xc_bias(from), XC_FLOAT32);
   const float quantum =
@@ -71,9 +72,9 @@ XC_FUNCTION uint xc_narrow_float(uint bits, int to) {
 
   const uint sign = (bits ^ magnitude) >> (32 - xc_bits(to));
   const uint overflow = (uint)xc_max_bits(to) + 1;
-  const uint quiet = is_nan ? 1u << (xc_mantissa_bits(to) - 1) : 0;
+  const uint quiet = is_nan && xc_has_infinity(to) ? 1u << (xc_mantissa_bits(to) - 1) : 0;
 #if XC_HAS_FLOAT8
-  if (xc_bits(to) == 8) {
+  if (to == XC_FLOAT8_E4M3FN || to == XC_FLOAT8_E5M2) {
     // The instructions stop at the largest finite value.
     const float value = xc_as_float(bits);
     const uint rounded = to == XC_FLOAT8_E5M2 ? xc_to_e5m2(value) : xc_to_e4m3(value);
@@ -89,7 +90,8 @@ XC_FUNCTION uint xc_narrow_float(uint bits, int to) {
   // The last bit of this sum is worth one step of the destination, so the addition rounds. An input
   // that the device flushes would have rounded to zero anyway.
   const float sum = xc_as_float(clamped) + xc_as_float(binade + ((uint)dropped << 23));
-  return sign | ((xc_float_bits(sum) & 0xFFFFu) + ((binade - lowest_binade) >> dropped)) | quiet;
+  const uint code = (xc_float_bits(sum) & 0xFFFFu) + ((binade - lowest_binade) >> dropped);
+  return code == 0 && !xc_has_negative_zero(to) ? 0 : sign | code | quiet;
 }
 
 // A 64-bit magnitude to float64.
@@ -132,7 +134,7 @@ XC_FUNCTION uint xc_float_of_double(ulong bits) {
   const int shift = binade >= 0 ? 29 : binade > -34 ? 29 - binade : 63;
   const uint finite =
       ((uint)(binade > 0 ? binade : 0) << 23) + (uint)xc_round_shift(significand, shift);
-  const uint special = magnitude > XC_FLOAT64_INFINITY ? 0x7FC00000u : XC_FLOAT32_INFINITY;
+  const uint special = magnitude > XC_FLOAT64_INFINITY ? XC_FLOAT32_NAN : XC_FLOAT32_INFINITY;
   return (binade > 253 ? special : finite) | (uint)((bits ^ magnitude) >> 32);
 #endif
 }

@@ -33,7 +33,8 @@ XC_FUNCTION XC_WORD XC_SIZED(xc_integer_of_bits)(XC_WORD bits, int from) {
 }
 
 XC_FUNCTION XC_WORD XC_SIZED(xc_to_bool)(XC_WORD bits, int from, int mode, uint* misfit) {
-  const XC_WORD magnitude = xc_is_float(from) ? bits & ~((XC_WORD)1 << (xc_bits(from) - 1)) : bits;
+  const int has_two_zeros = xc_is_float(from) && xc_has_negative_zero(from);
+  const XC_WORD magnitude = has_two_zeros ? bits & ~((XC_WORD)1 << (xc_bits(from) - 1)) : bits;
   const XC_WORD one = xc_is_float(from) ? (XC_WORD)xc_power_of_two(0, from) : 1;
   if (mode == XC_MODE_EXACT) *misfit |= (magnitude != 0) & (bits != one);
   return magnitude != 0;
@@ -112,7 +113,9 @@ XC_FUNCTION XC_WORD XC_SIZED(xc_limit)(XC_WORD real, int to, int mode, uint* mis
   return mode == XC_MODE_SATURATE && overflows ? (real & XC_SIGN) | limit : real;
 }
 
-XC_FUNCTION uint XC_SIZED(xc_has_changed)(XC_WORD before, XC_WORD after) {
+// Whether a real is another value after its way to the dtype `to` and back.
+XC_FUNCTION uint XC_SIZED(xc_has_changed)(XC_WORD before, XC_WORD after, int to) {
+  if (!xc_has_negative_zero(to) && before == XC_SIGN) return 0;
   return (before != after) & ((before & ~XC_SIGN) <= XC_INFINITY);
 }
 

@@ -31,7 +31,7 @@ struct Foreign {
       .tensor = {.data = values.data(),
                  .device_type = dlpack::cpu,
                  .rank = 2,
-                 .type_code = dlpack::signed_integer,
+                 .type_code = 0,
                  .bits = 16,
                  .lanes = 1,
                  .shape = shape.data(),

@@ -8,16 +8,6 @@ namespace crosscast::detail::dlpack {
 
 enum DeviceType : std::int32_t { cpu = 1, cuda = 2, cuda_host = 3, cuda_managed = 13 };
 
-enum TypeCode : std::uint8_t {
-  signed_integer = 0,
-  unsigned_integer = 1,
-  ieee_float = 2,
-  brain_float = 4,
-  boolean = 6,
-  e4m3fn = 10,
-  e5m2 = 12
-};
-
 inline constexpr std::uint64_t read_only_flag = 1;
 inline constexpr std::uint64_t copied_flag = 2;
 
@@ -26,7 +16,7 @@ struct Tensor {
   std::int32_t device_type;
   std::int32_t device_number;
   std::int32_t rank;
-  std::uint8_t type_code;
+  std::uint8_t type_code;  ///< The dtype table has them.
   std::uint8_t bits;
   std::uint16_t lanes;
   std::int64_t* shape;

@@ -2,12 +2,27 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
 #include "crosscast/abi.h"
 
 namespace crosscast::sdk {
+
+namespace detail {
+
+/// What a dtype is called outside Crosscast. A name is empty where there is none.
+struct ForeignNames {
+  int dlpack_code = -1;
+  char numpy_kind = 'V';  ///< NumPy saves the types that it lacks as raw bytes, 'V'.
+  std::string_view safetensors;
+  std::string_view buffer_format;  ///< In Python's buffer protocol.
+  std::string_view dialect;        ///< In the body of a user function.
+  std::string_view aliases;        ///< What people may type too, in lower case and between spaces.
+};
+
+}  // namespace detail
 
 /// How a built-in dtype stores a value.
 struct Format {
@@ -17,6 +32,10 @@ struct Format {
   int bits;
   int mantissa_bits = 0;  ///< Stored fraction bits of a float.
   bool has_infinity = false;
+  /// Without it, the code that would mean -0 is a float's only NaN.
+  bool has_negative_zero = true;
+  int exponent_bias = kind == XC_KIND_FLOAT ? (1 << (bits - mantissa_bits - 2)) - 1 : 0;
+  detail::ForeignNames foreign = {};
 
   constexpr int size() const { return bits / 8; }
   constexpr bool is_float() const { return kind == XC_KIND_FLOAT; }
@@ -38,46 +57,109 @@ struct Format {
 
   // The rest is for floats only.
 
-  constexpr int bias() const { return (1 << (bits - mantissa_bits - 2)) - 1; }
+  constexpr int bias() const { return exponent_bias; }
   constexpr int min_exponent() const { return 1 - bias(); }  ///< Of the smallest normal value.
   constexpr int max_exponent() const {
     return static_cast<int>(max_bits() >> mantissa_bits) - bias();
   }
   /// The code after the largest finite value: infinity, or NaN where there is none.
   constexpr std::uint64_t overflow_bits() const {
-    return sign_bit() - (has_infinity ? std::uint64_t{1} << mantissa_bits : 1);
+    if (has_infinity) return sign_bit() - (std::uint64_t{1} << mantissa_bits);
+    return has_negative_zero ? sign_bit() - 1 : sign_bit();
   }
   constexpr std::uint64_t nan_bits() const {
-    return overflow_bits() | std::uint64_t{1} << (mantissa_bits - 1);
+    return overflow_bits() | (has_infinity ? std::uint64_t{1} << (mantissa_bits - 1) : 0);
   }
 };
 
-inline constexpr std::array<Format, 15> formats{{
-    {XC_BOOL, "bool", XC_KIND_BOOL, 8},
-    {XC_INT8, "int8", XC_KIND_INT, 8},
-    {XC_INT16, "int16", XC_KIND_INT, 16},
-    {XC_INT32, "int32", XC_KIND_INT, 32},
-    {XC_INT64, "int64", XC_KIND_INT, 64},
-    {XC_UINT8, "uint8", XC_KIND_UINT, 8},
-    {XC_UINT16, "uint16", XC_KIND_UINT, 16},
-    {XC_UINT32, "uint32", XC_KIND_UINT, 32},
-    {XC_UINT64, "uint64", XC_KIND_UINT, 64},
-    {XC_FLOAT16, "float16", XC_KIND_FLOAT, 16, 10, true},
-    {XC_BFLOAT16, "bfloat16", XC_KIND_FLOAT, 16, 7, true},
-    {XC_FLOAT32, "float32", XC_KIND_FLOAT, 32, 23, true},
-    {XC_FLOAT64, "float64", XC_KIND_FLOAT, 64, 52, true},
-    {XC_FLOAT8_E4M3FN, "float8_e4m3fn", XC_KIND_FLOAT, 8, 3, false},
-    {XC_FLOAT8_E5M2, "float8_e5m2", XC_KIND_FLOAT, 8, 2, true},
-}};
+namespace detail {
 
-/// The modes that a caller can ask for.
+/// Which of a float's codes are no numbers. The last two are named as their dtypes end.
+enum class Specials {
+  ieee,  ///< Those with the highest exponent: infinity if the mantissa is zero, and else NaN.
+  fn,    ///< The highest magnitude is NaN, and there is no infinity.
+  fnuz   ///< The code of -0 is NaN, and there is no infinity.
+};
+
+constexpr Format integer_row(xc_dtype id, std::string_view name, xc_dtype_kind kind, int bits,
+                             const ForeignNames& foreign) {
+  return {.id = id, .name = name, .kind = kind, .bits = bits, .foreign = foreign};
+}
+
+constexpr Format float_row(xc_dtype id, std::string_view name, int bits, int mantissa_bits,
+                           int bias, Specials specials, const ForeignNames& foreign) {
+  return {.id = id,
+          .name = name,
+          .kind = XC_KIND_FLOAT,
+          .bits = bits,
+          .mantissa_bits = mantissa_bits,
+          .has_infinity = specials == Specials::ieee,
+          .has_negative_zero = specials != Specials::fnuz,
+          .exponent_bias = bias,
+          .foreign = foreign};
+}
+
+/// Every built-in dtype, in the order of their numbers. All other code learns of them from here.
+inline constexpr std::array dtype_table{
+    // clang-format off
+    //                                                DLPack NumPy safetensors buffer dialect   aliases
+    integer_row(XC_BOOL,   "bool",   XC_KIND_BOOL, 8,  {6,   'b',  "BOOL",     "?",   "bool",   "boolean"}),
+    integer_row(XC_INT8,   "int8",   XC_KIND_INT,  8,  {0,   'i',  "I8",       "b",   "char",   "i8"}),
+    integer_row(XC_INT16,  "int16",  XC_KIND_INT,  16, {0,   'i',  "I16",      "h",   "short",  "i16 short"}),
+    integer_row(XC_INT32,  "int32",  XC_KIND_INT,  32, {0,   'i',  "I32",      "i",   "int",    "i32 int"}),
+    integer_row(XC_INT64,  "int64",  XC_KIND_INT,  64, {0,   'i',  "I64",      "l",   "long",   "i64 long"}),
+    integer_row(XC_UINT8,  "uint8",  XC_KIND_UINT, 8,  {1,   'u',  "U8",       "B",   "uchar",  "u8 uchar byte char8"}),
+    integer_row(XC_UINT16, "uint16", XC_KIND_UINT, 16, {1,   'u',  "U16",      "H",   "ushort", "u16 ushort char16"}),
+    integer_row(XC_UINT32, "uint32", XC_KIND_UINT, 32, {1,   'u',  "U32",      "I",   "uint",   "u32 uint char32"}),
+    integer_row(XC_UINT64, "uint64", XC_KIND_UINT, 64, {1,   'u',  "U64",      "L",   "ulong",  "u64 ulong"}),
+    //                                     bits, mantissa, bias
+    float_row(XC_FLOAT16,       "float16",       16, 10, 15,   Specials::ieee, {2,  'f', "F16",     "e", "",       "f16 fp16 half"}),
+    float_row(XC_BFLOAT16,      "bfloat16",      16, 7,  127,  Specials::ieee, {4,  'V', "BF16",    "",  "",       "bf16"}),
+    float_row(XC_FLOAT32,       "float32",       32, 23, 127,  Specials::ieee, {2,  'f', "F32",     "f", "float",  "f32 fp32 float single"}),
+    float_row(XC_FLOAT64,       "float64",       64, 52, 1023, Specials::ieee, {2,  'f', "F64",     "d", "double", "f64 fp64 double"}),
+    float_row(XC_FLOAT8_E4M3FN, "float8_e4m3fn", 8,  3,  7,    Specials::fn,   {10, 'V', "F8_E4M3", "",  "",       "f8_e4m3 fp8_e4m3 e4m3 f8_e4m3fn e4m3fn"}),
+    float_row(XC_FLOAT8_E5M2,   "float8_e5m2",   8,  2,  15,   Specials::ieee, {12, 'V', "F8_E5M2", "",  "",       "f8_e5m2 fp8_e5m2 e5m2"}),
+    // clang-format on
+};
+
+/// Whether the general codecs, which compute in float32, are exact for a narrow float.
+constexpr bool suits_general_codecs(const Format& format) {
+  return format.is_float() && (format.bits == 8 || format.bits == 16) &&
+         format.mantissa_bits >= 1 && format.mantissa_bits <= 10 && format.min_exponent() > -64 &&
+         format.max_exponent() < 64;
+}
+
+}  // namespace detail
+
+/// The dtypes that every host knows, for a plugin to register entries for. The list never grows.
+inline constexpr std::array<Format, 15> formats = [] {
+  std::array<Format, 15> first{};
+  for (std::size_t k = 0; k < first.size(); ++k) first[k] = detail::dtype_table[k];
+  return first;
+}();
+
+static_assert([] {
+  for (std::size_t k = 0; k < detail::dtype_table.size(); ++k) {
+    const Format& row = detail::dtype_table[k];
+    if (row.id != k + 1 || (k >= formats.size() && !detail::suits_general_codecs(row)))
+      return false;
+  }
+  return true;
+}());
+
+/// The modes that a caller can ask for. The list never grows.
 inline constexpr std::array<xc_mode, 4> modes{XC_MODE_CHECKED, XC_MODE_EXACT, XC_MODE_SATURATE,
                                               XC_MODE_UNCHECKED};
 
-constexpr bool is_builtin(xc_dtype dtype) { return dtype >= 1 && dtype <= formats.size(); }
+constexpr bool is_builtin(xc_dtype dtype) {
+  return dtype >= 1 && dtype <= detail::dtype_table.size();
+}
 
 /// Requires a built-in dtype.
-constexpr const Format& format_of(xc_dtype dtype) { return formats[dtype - 1]; }
+constexpr const Format& format_of(xc_dtype dtype) {
+  const bool is_listed = detail::dtype_table.size() == formats.size() || dtype <= formats.size();
+  return is_listed ? formats[dtype - 1] : detail::dtype_table[dtype - 1];
+}
 
 /// The integer dtype of 1, 2, 4 or 8 bytes.
 constexpr xc_dtype integer_dtype(int size, bool is_signed) {
@@ -94,14 +176,23 @@ constexpr bool always_in_range(const Format& from, const Format& to) {
   }
   if (!from.is_float()) return from.digits() <= to.max_exponent();
   if (from.has_infinity && !to.has_infinity) return false;
-  return from.max_exponent() < to.max_exponent() ||
-         (from.max_exponent() == to.max_exponent() && from.digits() <= to.digits());
+  if (from.max_exponent() != to.max_exponent()) return from.max_exponent() < to.max_exponent();
+  // Both tops lie in one binade, so compare their mantissas. A tie rounds to the even code.
+  const auto top_mantissa = [](const Format& format) {
+    return format.max_bits() % (std::uint64_t{1} << format.mantissa_bits);
+  };
+  const std::uint64_t top = 2 * top_mantissa(from) << to.mantissa_bits;
+  const std::uint64_t tie = (2 * top_mantissa(to) + 1) << from.mantissa_bits;
+  return top < tie || (top == tie && to.max_bits() % 2 == 0);
 }
 
 /// Whether `to` holds every value of `from`, so that all modes agree.
 constexpr bool is_lossless(const Format& from, const Format& to) {
+  const auto finest_step = [](const Format& format) {
+    return format.is_float() ? format.min_exponent() - format.mantissa_bits : 0;
+  };
   return always_in_range(from, to) && from.digits() <= to.digits() &&
-         (to.is_float() || !from.is_float());
+         finest_step(from) >= finest_step(to);
 }
 
 /// Whether some value of `from` fails on its way to `to`.

@@ -17,7 +17,7 @@ struct TypeSet {
   std::uint32_t bits;
 
   constexpr bool contains(xc_dtype dtype) const {
-    return is_builtin(dtype) && (bits >> dtype & 1) != 0;
+    return dtype <= formats.size() && (bits >> dtype & 1) != 0;
   }
   friend constexpr TypeSet operator|(TypeSet a, TypeSet b) { return {a.bits | b.bits}; }
   friend constexpr bool operator==(TypeSet, TypeSet) = default;
@@ -95,10 +95,7 @@ constexpr xc_dtype dtype_of_letter(char letter, xc_dtype element) {
 /// narrower than float32.
 inline std::string dialect_name(xc_dtype dtype) {
   if (dtype == 0) return "void";
-  constexpr std::array<std::string_view, formats.size()> names{
-      "bool", "char",  "short", "int", "long",  "uchar", "ushort",
-      "uint", "ulong", "",      "",    "float", "double"};
-  const std::string lane(names[XC_LANE_DTYPE(dtype) - 1]);
+  const std::string lane(format_of(XC_LANE_DTYPE(dtype)).foreign.dialect);
   return XC_LANE_COUNT(dtype) == 1 || lane.empty() ? lane
                                                    : lane + std::to_string(XC_LANE_COUNT(dtype));
 }

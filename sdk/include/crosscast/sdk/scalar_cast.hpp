@@ -35,6 +35,7 @@ constexpr ExactValue decode(const Format& from, std::uint64_t bits) {
   if (!from.is_float()) return {finite, negative, (negative ? -bits : bits) & from.all_bits(), 0};
 
   const std::uint64_t magnitude = bits & (from.sign_bit() - 1);
+  if (magnitude == 0 && negative && !from.has_negative_zero) return {nan};
   if (magnitude > from.max_bits()) {
     return {from.has_infinity && magnitude == from.overflow_bits() ? infinite : nan, negative};
   }
@@ -72,7 +73,8 @@ constexpr CastResult encode_float(const ExactValue& value, const Format& to, xc_
   const std::uint64_t sign = value.negative ? to.sign_bit() : 0;
   if (value.kind == nan) return {sign | to.nan_bits()};
   if (value.kind == infinite && to.has_infinity) return {sign | to.overflow_bits()};
-  if (value.is_zero()) return {sign};
+  const std::uint64_t zero = to.has_negative_zero ? sign : 0;
+  if (value.is_zero()) return {zero};
 
   if (value.kind == finite) {
     const int exponent = std::max(top_exponent(value), to.min_exponent());
@@ -86,7 +88,9 @@ constexpr CastResult encode_float(const ExactValue& value, const Format& to, xc_
     } else if (parts.half && (parts.sticky || code % 2 == 1)) {
       ++code;
     }
-    if (code <= to.max_bits()) return {sign | code, mode != XC_MODE_EXACT || !parts.inexact()};
+    if (code <= to.max_bits()) {
+      return {code == 0 ? zero : sign | code, mode != XC_MODE_EXACT || !parts.inexact()};
+    }
   }
   if (mode == XC_MODE_UNCHECKED) return {sign | to.overflow_bits()};
   return {sign | to.max_bits(), mode == XC_MODE_SATURATE || mode == XC_MODE_ROUND_TO_ODD};
