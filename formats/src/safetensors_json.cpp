@@ -57,13 +57,13 @@ class HeaderEvents final : public Json::json_sax_t {
 
   bool start_object(std::size_t /*size*/) override {
     if (is_ignored()) return nest();
-    if (place_ == Place::outside) {
-      place_ = Place::header;
+    if (section_ == Section::outside) {
+      section_ = Section::header;
     } else if (is_at_metadata()) {
-      place_ = Place::metadata;
+      section_ = Section::metadata;
       metadata_start_ = text_.position() - 1;
-    } else if (place_ == Place::header) {
-      place_ = Place::tensor;
+    } else if (section_ == Section::header) {
+      section_ = Section::tensor;
     } else {
       reject_value();
     }
@@ -72,33 +72,33 @@ class HeaderEvents final : public Json::json_sax_t {
 
   bool end_object() override {
     if (nesting_ > 0) return unnest();
-    if (place_ == Place::metadata) metadata_end_ = text_.position();
-    if (place_ == Place::tensor) add_tensor();
-    place_ = place_ == Place::header ? Place::outside : Place::header;
+    if (section_ == Section::metadata) metadata_end_ = text_.position();
+    if (section_ == Section::tensor) add_tensor();
+    section_ = section_ == Section::header ? Section::outside : Section::header;
     return true;
   }
 
   bool start_array(std::size_t /*size*/) override {
     if (is_ignored()) return nest();
-    if (place_ != Place::tensor || field_ == Field::dtype) reject_value();
-    place_ = Place::list;
+    if (section_ != Section::tensor || field_ == Field::dtype) reject_value();
+    section_ = Section::list;
     return true;
   }
 
   bool end_array() override {
     if (nesting_ > 0) return unnest();
     set_once(field_ == Field::shape ? entry_.shape : entry_.offsets, std::exchange(list_, {}));
-    place_ = Place::tensor;
+    section_ = Section::tensor;
     return true;
   }
 
   bool key(std::string& key) override {
-    if (place_ == Place::header) {
+    if (section_ == Section::header) {
       entry_ = {.name = std::move(key)};
       if (is_at_metadata() && std::exchange(has_metadata_, true)) {
         file_.reject("its header has " + in_quotes(metadata_key) + " twice");
       }
-    } else if (place_ == Place::tensor && nesting_ == 0) {
+    } else if (section_ == Section::tensor && nesting_ == 0) {
       field_ = key == "dtype"          ? Field::dtype
                : key == "shape"        ? Field::shape
                : key == "data_offsets" ? Field::offsets
@@ -108,8 +108,8 @@ class HeaderEvents final : public Json::json_sax_t {
   }
 
   bool string(std::string& value) override {
-    if (place_ == Place::metadata) return true;
-    if (place_ != Place::tensor || field_ != Field::dtype) return other_value();
+    if (section_ == Section::metadata) return true;
+    if (section_ != Section::tensor || field_ != Field::dtype) return other_value();
     const ElementType* const type = find_safetensors_type(value);
     if (type == nullptr) reject_tensor("has the unknown dtype " + in_quotes(value));
     set_once(entry_.type, type);
@@ -117,7 +117,7 @@ class HeaderEvents final : public Json::json_sax_t {
   }
 
   bool number_unsigned(std::uint64_t value) override {
-    if (place_ != Place::list || !std::in_range<std::int64_t>(value)) return other_value();
+    if (section_ != Section::list || !std::in_range<std::int64_t>(value)) return other_value();
     if (list_.size() == max_rank) reject_value();
     list_.push_back(static_cast<std::int64_t>(value));
     return true;
@@ -141,7 +141,7 @@ class HeaderEvents final : public Json::json_sax_t {
   }
 
  private:
-  enum class Place { outside, header, metadata, tensor, list };
+  enum class Section { outside, header, metadata, tensor, list };
   enum class Field { dtype, shape, offsets, unknown };
 
   struct Entry {
@@ -151,9 +151,9 @@ class HeaderEvents final : public Json::json_sax_t {
     std::optional<Dims> offsets = std::nullopt;
   };
 
-  bool is_at_metadata() const { return place_ == Place::header && entry_.name == metadata_key; }
+  bool is_at_metadata() const { return section_ == Section::header && entry_.name == metadata_key; }
   /// The safetensors library lets a tensor have fields that it does not know.
-  bool is_ignored() const { return place_ == Place::tensor && field_ == Field::unknown; }
+  bool is_ignored() const { return section_ == Section::tensor && field_ == Field::unknown; }
 
   bool nest() {
     if (++nesting_ > max_nesting) {
@@ -197,11 +197,11 @@ class HeaderEvents final : public Json::json_sax_t {
 
   /// For a value of the wrong kind, says what belongs in its place.
   [[noreturn]] void reject_value() const {
-    if (place_ == Place::outside) file_.reject("its header must be a JSON object");
-    if (place_ == Place::metadata || is_at_metadata()) {
+    if (section_ == Section::outside) file_.reject("its header must be a JSON object");
+    if (section_ == Section::metadata || is_at_metadata()) {
       file_.reject("its " + in_quotes(metadata_key) + " must be an object of strings");
     }
-    if (place_ == Place::header) reject_tensor("must be described by a JSON object");
+    if (section_ == Section::header) reject_tensor("must be described by a JSON object");
     reject_field(field_);
   }
 
@@ -221,7 +221,7 @@ class HeaderEvents final : public Json::json_sax_t {
   const InputFile& file_;
   const FileRange& text_;
 
-  Place place_ = Place::outside;
+  Section section_ = Section::outside;
   Field field_ = Field::unknown;
   int nesting_ = 0;  ///< Within an unknown field.
   Entry entry_;

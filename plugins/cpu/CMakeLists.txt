@@ -18,20 +18,20 @@ crosscast_ship_plugin(
   algorithms/sort.cpp
   expressions/frame.cpp
   expressions/listing.cpp
-  expressions/pass.cpp
+  expressions/blocked_program.cpp
   expressions/program.cpp
   functions/compiler.cpp
   functions/loop_source.cpp
   functions/subprocess.cpp
-  boxes.cpp
+  blocks.cpp
   buffer.cpp
   converter.cpp
   copy.cpp
   extension.cpp
   machine.cpp
   parallel.cpp
-  plugin.cpp
-  tiling.cpp)
+  permutation.cpp
+  plugin.cpp)
 crosscast_embed_dialect(crosscast_cpu)
 target_include_directories(crosscast_cpu PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(crosscast_cpu PRIVATE crosscast_kit hwy::hwy TBB::tbb ${SLEEF_LIBRARY}

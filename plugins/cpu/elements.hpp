@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include "crosscast/abi_expressions.h"
@@ -23,6 +24,18 @@ inline std::int64_t element_size(xc_dtype dtype) {
 
 inline std::byte* first_byte(const xc_operand& operand) {
   return static_cast<std::byte*>(operand.handle) + operand.offset;
+}
+
+inline xc_misfit misfit_at(std::int64_t index, const std::byte* value, std::int64_t size) {
+  xc_misfit misfit{.index = index};
+  std::memcpy(misfit.value, value, size);
+  return misfit;
+}
+
+/// Fills in the host's, whose size is the host's to set.
+inline void report(const xc_misfit& misfit, xc_misfit& hosts) {
+  hosts.index = misfit.index;
+  std::ranges::copy(misfit.value, hosts.value);
 }
 
 /// Calls `body(size)`, with a constant for the commonest sizes, so that copying one is no call.

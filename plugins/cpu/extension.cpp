@@ -41,26 +41,27 @@ xc_host_loop ExpressionExtension::loop_or_null(const xc_function* function) {
 }
 
 xc_status ExpressionExtension::evaluate(const xc_graph& graph) {
-  Pass pass(graph, resources_, [this](const xc_function& called) { return loop_or_null(&called); });
-  pass.share(pass.blocks.size(), [&](std::int64_t begin, std::int64_t end) {
-    Frame frame(pass);
-    pass.blocks.for_each(begin, end, [&](const Tile& block) { frame.run(block); });
+  const BlockedProgram blocked(graph, resources_, [this](const xc_function& called) { return loop_or_null(&called); });
+  FirstFailedCast failure;
+  blocked.parallel_for(blocked.blocks.size(), [&](std::int64_t begin, std::int64_t end) {
+    Frame frame(blocked, failure);
+    blocked.blocks.for_each(begin, end, [&](const Block& block) { frame.run(block); });
   });
-  return pass.status();
+  return conclude(graph, failure);
 }
 
 void ExpressionExtension::describe(const xc_graph& graph, xc_sink& text) const {
-  const Pass pass(graph, resources_, [](const xc_function& /*called*/) { return nullptr; });
-  text.write(&text, listing(pass).c_str());
+  const BlockedProgram blocked(graph, resources_, [](const xc_function& /*called*/) { return nullptr; });
+  text.write(&text, listing(blocked).c_str());
 }
 
 xc_status ExpressionExtension::reduce(const xc_reduction& reduction) {
   const xc_graph& graph = *reduction.graph;
-  Pass pass(graph, resources_, [this](const xc_function& called) { return loop_or_null(&called); });
+  const BlockedProgram blocked(graph, resources_, [this](const xc_function& called) { return loop_or_null(&called); });
   const Combiner combiner(resources_.target, reduction.combiner,
                           graph.nodes[graph.node_count - 1]->dtype,
                           loop_or_null(reduction.function));
-  return cpu::reduce(pass, combiner, static_cast<std::byte*>(reduction.result));
+  return cpu::reduce(blocked, combiner, static_cast<std::byte*>(reduction.result));
 }
 
 void ExpressionExtension::scan(const xc_scan& scan) {

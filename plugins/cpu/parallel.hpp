@@ -23,7 +23,7 @@ class Workers {
 
   int count() const;
 
-  /// Calls `body(begin, end)` on stretches that together cover [0, size), of about `grain` or more.
+  /// Calls `body(begin, end)` on ranges that together cover [0, size), of about `grain` or more.
   void run(std::int64_t size, std::int64_t grain, Sharing sharing,
            const std::function<void(std::int64_t, std::int64_t)>& body) const;
 

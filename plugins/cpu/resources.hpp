@@ -27,11 +27,11 @@ struct Resources {
     return may_stream ? Stores::streamed : Stores::prefetched;
   }
 
-  /// Calls `body(begin, end)` on stretches that together cover [0, size), in the default
+  /// Calls `body(begin, end)` on ranges that together cover [0, size), in the default
   /// floating-point environment. The whole takes about as long as moving `cost` bytes does, and
   /// stays on this thread if that is little.
   template <class Body>
-  void share(std::int64_t size, std::int64_t cost, const Body& body) const {
+  void parallel_for(std::int64_t size, std::int64_t cost, const Body& body) const {
     const auto task = [&](std::int64_t begin, std::int64_t end) {
       const DefaultFloatEnvironment environment;
       body(begin, end);

@@ -107,7 +107,7 @@ std::string kernel_source(const Target& target, const KernelKey& key) {
   text.define("to", key.to);
   text.define("mode", key.mode);
   text.define("lanes", key.lanes);
-  text.define("repeats", key.repeats);
+  text.define("broadcasts", key.broadcasts);
   text.define("wide", key.wide);
   text.define("streams", key.streams);
   text.define("steps", shape.steps);
@@ -131,7 +131,7 @@ std::string to_string(const KernelKey& key) {
   Text text;
   text << kinds[static_cast<std::size_t>(key.kind)] << ' ' << sdk::format_of(key.from).name
        << " to " << sdk::format_of(key.to).name << ", " << mode_names[key.mode] << ", " << key.lanes
-       << (key.lanes == 1 ? " lane" : " lanes") << (key.repeats ? ", repeating" : "")
+       << (key.lanes == 1 ? " lane" : " lanes") << (key.broadcasts ? ", broadcasting" : "")
        << (key.streams ? ", streaming" : "") << (key.wide ? ", 64-bit" : "");
   return text.str();
 }

@@ -7,6 +7,7 @@
 #include <limits>
 #include <span>
 
+#include "crosscast/sdk/detail/iteration_space.hpp"
 #include "crosscast/sdk/dtype_table.hpp"
 #include "kit/division.hpp"
 
@@ -14,12 +15,13 @@ namespace crosscast::kit {
 namespace {
 
 using Kind = KernelKey::Kind;
+using sdk::detail::IterationSpace;
 
-struct Axis {
+/// A copy kernel's view of one axis.
+struct CopyAxis {
   std::int64_t extent;
   std::int64_t source_stride;
   std::int64_t destination_stride;
-  std::int64_t index_stride;
 };
 
 // The host's twins of the kernels' parameter structs.
@@ -78,43 +80,37 @@ std::vector<std::byte> bytes_of(const Parameters& parameters) {
 
 std::int64_t size_of(const xc_operand& operand) { return sdk::format_of(operand.dtype).size(); }
 
-/// Innermost first.
-std::vector<Axis> axes_of(const xc_copy& copy) {
-  const xc_layout& layout = *copy.layout;
-  if (layout.rank > max_axes) throw sdk::Failure(XC_INVALID_ARGUMENT, "the array is too large");
-  std::vector<Axis> axes;
-  for (std::int64_t k = layout.rank; k-- > 0;) {
-    axes.push_back({layout.extents[k], copy.source->strides[k], copy.destination->strides[k],
-                    layout.index_strides[k]});
+/// Two operands: the source, and then another that the axes are simplified by.
+IterationSpace source_beside(const xc_copy& copy, const std::int64_t* strides,
+                             std::int64_t origin) {
+  const auto rank = static_cast<std::size_t>(copy.layout->rank);
+  if (rank > max_axes) throw sdk::Failure(XC_INVALID_ARGUMENT, "the array is too large");
+  IterationSpace space({copy.layout->extents, rank}, 2);
+  space.set_operand(0, {copy.source->strides, rank}, copy.source->offset);
+  space.set_operand(1, {strides, rank}, origin);
+  return space;
+}
+
+/// Innermost first. A copy kernel does not use the index, for whose sake the host kept some apart.
+std::vector<CopyAxis> merged_axes(const xc_copy& copy) {
+  IterationSpace space = source_beside(copy, copy.destination->strides, 0);
+  if (space.rank() > 1) space.simplify(1);
+  std::vector<CopyAxis> axes;
+  for (int k = space.rank(); k-- > 0;) {
+    axes.push_back({space.extent(k), space.stride(0, k), space.stride(1, k)});
   }
   return axes;
 }
 
-/// Joins neighbours that the host kept apart only for the sake of the index, which a copy kernel
-/// does not use.
-std::vector<Axis> merged(const std::vector<Axis>& axes) {
-  std::vector<Axis> result;
-  for (const Axis& axis : axes) {
-    Axis* inner = result.empty() ? nullptr : &result.back();
-    if (inner != nullptr && axis.source_stride == inner->extent * inner->source_stride &&
-        axis.destination_stride == inner->extent * inner->destination_stride) {
-      inner->extent *= axis.extent;
-    } else {
-      result.push_back(axis);
-    }
-  }
-  return result;
-}
-
 /// With n below 2^31, n / extent is (mul_hi(n, multiplier) + n) >> shift.
-NarrowAxis narrowed(const Axis& axis) {
+NarrowAxis narrowed(const CopyAxis& axis) {
   const Reciprocal reciprocal(axis.extent);
   return {static_cast<std::int32_t>(axis.extent), static_cast<std::int32_t>(axis.source_stride),
           static_cast<std::int32_t>(axis.destination_stride), reciprocal.multiplier,
           reciprocal.shift};
 }
 
-WideAxis widened(const Axis& axis) {
+WideAxis widened(const CopyAxis& axis) {
   return {axis.extent, axis.source_stride, axis.destination_stride};
 }
 
@@ -137,13 +133,13 @@ class CopyPlanner {
         source_(*copy.source),
         destination_(*copy.destination),
         addressed_(addressed),
-        axes_(merged(axes_of(copy))),
+        axes_(merged_axes(copy)),
         key_(key_for(copy)) {}
 
   PlannedLaunch plan() {
     // Below this, most of a tile would be empty.
     constexpr std::int64_t narrowest_tiled = 16;
-    const Axis& inner = axes_.front();
+    const CopyAxis& inner = axes_.front();
     if (axes_.size() == 1 && inner.destination_stride == size_of(destination_) &&
         (inner.source_stride == size_of(source_) || inner.source_stride == 0)) {
       return plan_dense();
@@ -162,7 +158,7 @@ class CopyPlanner {
 
  private:
   /// Whether one side can be accessed in aligned packs that run along an axis.
-  bool has_packs(const xc_operand& operand, std::int64_t Axis::* stride, std::size_t along,
+  bool has_packs(const xc_operand& operand, std::int64_t CopyAxis::* stride, std::size_t along,
                  int lanes) const {
     std::uint64_t steps = operand.offset;
     if (addressed_) steps += reinterpret_cast<std::uintptr_t>(operand.handle);
@@ -174,14 +170,14 @@ class CopyPlanner {
   void choose_lanes(Kind kind, std::size_t source_axis) {
     key_.kind = kind;
     const int lanes = most_lanes(target_, kind, key_.from, key_.to);
-    const bool repeats = axes_[source_axis].source_stride == 0;
+    const bool broadcasts = axes_[source_axis].source_stride == 0;
     const bool is_whole = kind == Kind::dense ||
                           (axes_[0].extent % lanes == 0 && axes_[source_axis].extent % lanes == 0);
-    if (is_whole && has_packs(destination_, &Axis::destination_stride, 0, lanes) &&
-        (repeats || has_packs(source_, &Axis::source_stride, source_axis, lanes))) {
+    if (is_whole && has_packs(destination_, &CopyAxis::destination_stride, 0, lanes) &&
+        (broadcasts || has_packs(source_, &CopyAxis::source_stride, source_axis, lanes))) {
       key_.lanes = lanes;
     }
-    key_.repeats = repeats && (kind == Kind::dense || key_.lanes > 1);
+    key_.broadcasts = broadcasts && (kind == Kind::dense || key_.lanes > 1);
   }
 
   std::int64_t packs_per_group() const {
@@ -191,7 +187,7 @@ class CopyPlanner {
 
   std::int64_t position_count() const {
     std::int64_t count = 1;
-    for (const Axis& axis : axes_) count *= axis.extent;
+    for (const CopyAxis& axis : axes_) count *= axis.extent;
     return count;
   }
 
@@ -210,9 +206,9 @@ class CopyPlanner {
 
   PlannedLaunch plan_strided() {
     choose_lanes(Kind::strided, 0);
-    Axis& inner = axes_.front();
+    CopyAxis& inner = axes_.front();
     inner = {inner.extent / key_.lanes, inner.source_stride * key_.lanes,
-             inner.destination_stride * key_.lanes, 0};
+             inner.destination_stride * key_.lanes};
     return with_layout(divide_up(position_count(), packs_per_group()));
   }
 
@@ -229,7 +225,7 @@ class CopyPlanner {
     // The destination spans a byte for each position at least, and the last group overshoots.
     std::int64_t source_span = 0;
     std::int64_t destination_span = packs_per_group();
-    for (const Axis& axis : axes_) {
+    for (const CopyAxis& axis : axes_) {
       source_span += std::max<std::int64_t>(axis.extent - 1, 1) * std::abs(axis.source_stride);
       destination_span += std::max<std::int64_t>(axis.extent - 1, 1) * axis.destination_stride;
     }
@@ -238,7 +234,7 @@ class CopyPlanner {
   }
 
   template <class AxisParameters>
-  std::vector<std::byte> parameters(AxisParameters (*convert)(const Axis&)) const {
+  std::vector<std::byte> parameters(AxisParameters (*convert)(const CopyAxis&)) const {
     LayoutParameters<AxisParameters> layout{source_.offset, destination_.offset, position_count(),
                                             std::ssize(axes_)};
     std::ranges::transform(axes_, layout.axes.begin(), convert);
@@ -249,7 +245,7 @@ class CopyPlanner {
   const xc_operand& source_;
   const xc_operand& destination_;
   bool addressed_;
-  std::vector<Axis> axes_;
+  std::vector<CopyAxis> axes_;
   KernelKey key_;
 };
 
@@ -270,23 +266,19 @@ PlannedLaunch plan_copy(const Target& target, const xc_copy& copy, bool addresse
 
 std::array<PlannedLaunch, 2> plan_search(const Target& target, const xc_copy& copy) {
   const KernelKey conversion = key_for(copy);
-  SearchParameters search{.source_offset = copy.source->offset,
-                          .index_origin = copy.layout->index_origin,
+  // The search goes in the order of the index, and meets a broadcast element once.
+  IterationSpace space = source_beside(copy, copy.layout->index_strides, copy.layout->index_origin);
+  space.visit_once(1);
+  space.simplify(1);
+  SearchParameters search{.source_offset = space.offset(0),
+                          .index_origin = space.offset(1),
+                          .count = space.size(),
                           .from = conversion.from,
                           .to = conversion.to,
                           .mode = conversion.mode};
-  for (const Axis& axis : axes_of(copy)) {
-    if (axis.index_stride == 0) continue;  // It only repeats the source.
-    const std::int64_t direction = axis.index_stride < 0 ? -1 : 1;
-    if (direction < 0) {
-      search.source_offset += (axis.extent - 1) * axis.source_stride;
-      search.index_origin += (axis.extent - 1) * axis.index_stride;
-    }
-    search.axes[search.rank++] = {axis.extent, direction * axis.source_stride,
-                                  direction * axis.index_stride};
-    search.count *= axis.extent;
+  for (int k = space.rank(); k-- > 0;) {
+    search.axes[search.rank++] = {space.extent(k), space.stride(0, k), space.stride(1, k)};
   }
-  std::ranges::sort(std::span(search.axes).first(search.rank), {}, &WideAxis::other_stride);
   search.block_shift =
       static_cast<std::int32_t>(std::bit_width(static_cast<std::uint64_t>(search.count) >> 31));
 

@@ -42,7 +42,7 @@ TEST_CASE("a dense copy moves 128 bits of its wider side at a time, if it is ali
 
 TEST_CASE("copies that differ in no result share a kernel") {
   CHECK(to_string(plan({99}, {XC_FLOAT16, {0}}, {XC_FLOAT16, {2}}).key) ==
-        "dense uint16 to uint16, unchecked, 8 lanes, repeating");
+        "dense uint16 to uint16, unchecked, 8 lanes, broadcasting");
   CHECK(plan({99}, {XC_INT16, {2}}, {XC_FLOAT32, {4}}).key.mode == XC_MODE_UNCHECKED);
   CHECK(plan({3, 5}, {XC_INT32, {20, 4}}, {XC_INT8, {5, 1}}).key.kind == Kind::dense);
 }

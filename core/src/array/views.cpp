@@ -6,6 +6,7 @@
 
 #include "array/array_state.hpp"
 #include "crosscast/error.hpp"
+#include "crosscast/sdk/detail/iteration_space.hpp"
 #include "values/dtype_catalog.hpp"
 
 namespace crosscast {
@@ -67,28 +68,21 @@ Dims complete_shape(const ArrayState& array, Dims shape) {
 std::optional<Dims> restride(const ArrayState& array, const Dims& shape) {
   if (array.contiguous) return detail::contiguous_strides(shape, array.dtype.size());
 
-  // Evenly spaced runs of elements, innermost first. A new axis must lie within one.
-  struct Run {
-    std::int64_t length;
-    std::int64_t stride;
-  };
-  std::vector<Run> runs;
-  for (std::size_t axis = array.shape.size(); axis-- > 0;) {
-    if (array.shape[axis] == 1) continue;
-    if (!runs.empty() && array.strides[axis] == runs.back().length * runs.back().stride) {
-      runs.back().length *= array.shape[axis];
-    } else {
-      runs.push_back({array.shape[axis], array.strides[axis]});
-    }
-  }
+  // Led by the row-major index, axes keep their order, and merge into evenly spaced runs.
+  sdk::detail::IterationSpace runs(array.shape, 2);
+  runs.set_operand(0, array.strides);
+  runs.pack(1, 1);
+  runs.simplify(1);
 
+  // Each new axis must lie within one run.
   Dims strides = shape;
-  auto run = runs.begin();
+  int run = runs.rank() - 1;
   for (std::size_t axis = shape.size(); axis-- > 0;) {
-    if (run->length == 1 && shape[axis] > 1) ++run;
-    if (run->length % shape[axis] != 0) return std::nullopt;
-    strides[axis] = run->stride;
-    *run = {run->length / shape[axis], run->stride * shape[axis]};
+    if (runs.extent(run) == 1 && shape[axis] > 1) --run;
+    if (runs.extent(run) % shape[axis] != 0) return std::nullopt;
+    strides[axis] = runs.stride(0, run);
+    runs.extent(run) /= shape[axis];
+    runs.stride(0, run) *= shape[axis];
   }
   return strides;
 }

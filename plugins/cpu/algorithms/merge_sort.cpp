@@ -13,7 +13,7 @@
 
 #include "buffer.hpp"
 #include "elements.hpp"
-#include "tiling.hpp"
+#include "blocks.hpp"
 
 namespace crosscast::cpu {
 namespace {
@@ -52,7 +52,7 @@ class Round {
 
   void run(const Resources& resources) {
     if (pieces_per_pair_ > 1) find_cuts(resources);
-    resources.share(divide_up(pieces_, merges_side_by_side), count_ * cost_of_a_key,
+    resources.parallel_for(divide_up(pieces_, merges_side_by_side), count_ * cost_of_a_key,
                     [this](std::int64_t begin, std::int64_t end) {
                       with_size(key_size_, [&](auto size) { merge_batches(begin, end, size); });
                     });
@@ -87,7 +87,7 @@ class Round {
 
   void find_cuts(const Resources& resources) {
     cuts_.resize(pieces_);
-    resources.share(pieces_, count_, [this](std::int64_t begin, std::int64_t end) {
+    resources.parallel_for(pieces_, count_, [this](std::int64_t begin, std::int64_t end) {
       for (std::int64_t piece = begin; piece < end; ++piece) {
         const Merge pair = pair_of(piece);
         cuts_[piece] = search_cut(pair, start_of(piece, pair));

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "buffer.hpp"
-#include "tiling.hpp"
+#include "blocks.hpp"
 
 namespace crosscast::cpu {
 namespace {
@@ -165,14 +165,14 @@ class Buckets {
   }
 
  private:
-  /// One item from each of `size` equal stretches, at places that no period is likely to match.
+  /// One item from each of `size` equal ranges, at places that no period is likely to match.
   static std::vector<Item> take_sample(const ReadItems<Item>& read, std::int64_t count,
                                        std::int64_t size) {
     constexpr std::int64_t large_prime = 2654435761;
-    const std::int64_t stretch = count / size;
+    const std::int64_t spacing = count / size;
     std::vector<Item> sample(size);
     for (std::int64_t k = 0; k < size; ++k) {
-      read(k * stretch + k * large_prime % stretch, std::span(&sample[k], 1));
+      read(k * spacing + k * large_prime % spacing, std::span(&sample[k], 1));
     }
     return sample;
   }
@@ -199,7 +199,7 @@ std::vector<std::int64_t> deal(const Resources& resources, const ReadItems<Item>
   // For each part of the input and each bucket: how many items, and later where the next one goes.
   std::vector<std::vector<std::int64_t>> places(parts, std::vector<std::int64_t>(buckets.size()));
   const auto for_each_item = [&](const auto& visit) {
-    resources.share(parts, count * cost_of_an_item, [&](std::int64_t begin, std::int64_t end) {
+    resources.parallel_for(parts, count * cost_of_an_item, [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t part = begin; part < end; ++part) {
         buckets.for_each(read, part * part_length, std::min(count, (part + 1) * part_length),
                          [visit, own = places[part].data()](Item item, std::size_t bucket) {
@@ -209,7 +209,7 @@ std::vector<std::int64_t> deal(const Resources& resources, const ReadItems<Item>
     });
   };
 
-  for_each_item([](Item /*item*/, std::int64_t& tally) { ++tally; });
+  for_each_item([](Item /*item*/, std::int64_t& seen) { ++seen; });
   std::vector<std::int64_t> bounds{0};
   for (std::int64_t bucket = 0; bucket < buckets.size(); ++bucket) {
     std::int64_t end = bounds.back();
@@ -249,7 +249,7 @@ class Sorter {
         }
       }
     };
-    resources_.share(std::ssize(bounds) - 1, std::ssize(space) * cost_of_an_item, sort_buckets);
+    resources_.parallel_for(std::ssize(bounds) - 1, std::ssize(space) * cost_of_an_item, sort_buckets);
   }
 
  private:

@@ -8,7 +8,7 @@
 
 #include "buffer.hpp"
 #include "converter.hpp"
-#include "tiling.hpp"
+#include "blocks.hpp"
 
 namespace crosscast::cpu {
 namespace {
@@ -30,7 +30,7 @@ void scan(const Resources& resources, const Combiner& combiner, const std::byte*
   const std::int64_t first_carry = is_exclusive ? 0 : 1;
   if (is_exclusive) std::memcpy(carries.data(), initial, size);
   if (chunks > 1) {
-    resources.share(chunks - 1, bytes, [&](std::int64_t begin, std::int64_t end) {
+    resources.parallel_for(chunks - 1, bytes, [&](std::int64_t begin, std::int64_t end) {
       const Buffer scratch(Combiner::scratch_count(length), size);
       for (std::int64_t chunk = begin; chunk < end; ++chunk) {
         combiner.fold_in_order(source + chunk * length * size, length, scratch.data(),
@@ -43,7 +43,7 @@ void scan(const Resources& resources, const Combiner& combiner, const std::byte*
 
   const Converter copier(resources.target, XC_UINT8, XC_UINT8, XC_MODE_UNCHECKED);
   const bool streams = source != destination && resources.stores_for(2 * bytes) == Stores::streamed;
-  resources.share(chunks, 2 * bytes, [&](std::int64_t begin, std::int64_t end) {
+  resources.parallel_for(chunks, 2 * bytes, [&](std::int64_t begin, std::int64_t end) {
     const Buffer scratch(Combiner::scratch_count(length), size);
     const Buffer results(length + 1, size);
     for (std::int64_t chunk = begin; chunk < end; ++chunk) {

@@ -10,17 +10,17 @@ using Kind = Step::Kind;
 using Schedule = Step::Schedule;
 
 /// Rounded up, so that every register starts a cache line.
-std::int64_t register_length(const Pass& pass) {
-  return divide_up(pass.blocks.largest().size(), cache_line) * cache_line;
+std::int64_t register_length(const BlockedProgram& blocked) {
+  return divide_up(blocked.blocks.largest().size(), cache_line) * cache_line;
 }
 
-Stores stores_at(Place place) { return place == Place::stream ? Stores::streamed : Stores::cached; }
+Stores stores_at(Placement place) { return place == Placement::stream ? Stores::streamed : Stores::cached; }
 
-void write_ramp(const Ramp& ramp, const Tile& block, std::int64_t* values) {
+void write_indices(const AffineIndex& index, const Block& block, std::int64_t* values) {
   const std::int64_t columns = block.columns;
   for (std::int64_t row = 0; row < block.rows; ++row, values += columns) {
-    std::int64_t value = ramp.at(row, 0);
-    const std::int64_t stride = ramp.column_stride;
+    std::int64_t value = index.at(row, 0);
+    const std::int64_t stride = index.column_stride;
     for (std::int64_t column = 0; column < columns; ++column, value += stride) {
       values[column] = value;
     }
@@ -29,16 +29,25 @@ void write_ramp(const Ramp& ramp, const Tile& block, std::int64_t* values) {
 
 }  // namespace
 
-Frame::Frame(Pass& pass)
-    : pass_(pass),
-      bytes_(pass.resources.target, XC_UINT8, XC_UINT8, XC_MODE_UNCHECKED),
-      scratch_(register_length(pass) * pass.program.register_bytes + pass.program.single_bytes, 1),
-      arguments_(pass.program.most_arguments) {
-  const std::vector<Step>& steps = pass.program.steps;
-  const std::int64_t length = register_length(pass);
-  std::byte* singles = scratch_.data() + length * pass.program.register_bytes;
-  const Tile block = pass.blocks.largest();
-  Tile position = block;
+xc_status conclude(const xc_graph& graph, const FirstFailedCast& failure) {
+  const std::optional<FailedCast>& cast = failure.get();
+  if (!cast) return XC_OK;
+  report(cast->misfit, *graph.misfit);
+  *graph.failed_node = cast->node;
+  return XC_DOES_NOT_FIT;
+}
+
+Frame::Frame(const BlockedProgram& blocked, FirstFailedCast& failure)
+    : blocked_(blocked),
+      failure_(failure),
+      bytes_(blocked.resources.target, XC_UINT8, XC_UINT8, XC_MODE_UNCHECKED),
+      scratch_(register_length(blocked) * blocked.program.register_bytes + blocked.program.single_bytes, 1),
+      arguments_(blocked.program.most_arguments) {
+  const std::vector<Step>& steps = blocked.program.steps;
+  const std::int64_t length = register_length(blocked);
+  std::byte* singles = scratch_.data() + length * blocked.program.register_bytes;
+  const Block block = blocked.blocks.largest();
+  Block position = block;
   position.rows = position.columns = 1;
 
   values_.reserve(steps.size());
@@ -49,30 +58,30 @@ Frame::Frame(Pass& pass)
     values_.push_back(is_single ? singles + step.offset : scratch_.data() + length * step.offset);
     if (step.schedule != Schedule::each_block) {
       constants_fit_ = constants_fit_ && execute(number, is_single ? position : block);
-    } else if (step.kind == Kind::load && pass.places[number] == Place::operand) {
+    } else if (step.kind == Kind::load && blocked.placements[number] == Placement::operand) {
       found_in_place_.emplace_back(&values_.back(), step.operand);
-    } else if (pass.places[number] != Place::nowhere) {
+    } else if (blocked.placements[number] != Placement::nowhere) {
       repeated_.push_back(number);
     }
   }
 
-  for (const xc_operand* operand : pass.prefetched) {
+  for (const xc_operand* operand : blocked.prefetched) {
     const std::int64_t bytes = block.size() * element_size(operand->dtype);
-    lookouts_.push_back(
+    cursors_.push_back(
         {.distance = bytes,
          .lines = divide_up(bytes, cache_line * std::max<std::int64_t>(std::ssize(repeated_), 1))});
   }
 }
 
 Frame::~Frame() {
-  if (pass_.stores == Stores::streamed) finish_streaming();
+  if (blocked_.stores == Stores::streamed) finish_streaming();
 }
 
-bool Frame::run(const Tile& block) {
-  if (pass_.failure.found() && pass_.failure.index() < block.lowest_index()) return false;
-  for (std::size_t k = 0; k < lookouts_.size(); ++k) {
-    lookouts_[k].next =
-        block.grid<const std::byte>(*pass_.prefetched[k]).first + lookouts_[k].distance;
+bool Frame::run(const Block& block) {
+  if (failure_.found() && !failure_.could_be_at(block.lowest_index())) return false;
+  for (std::size_t k = 0; k < cursors_.size(); ++k) {
+    cursors_[k].next =
+        block.grid<const std::byte>(*blocked_.prefetched[k]).first + cursors_[k].distance;
   }
   for (const auto& [values, operand] : found_in_place_)
     *values = block.grid<std::byte>(*operand).first;
@@ -87,9 +96,9 @@ bool Frame::run(const Tile& block) {
 
 /// Asks for one step's share of the next block.
 void Frame::look_ahead() {
-  for (Lookout& lookout : lookouts_) {
-    const std::byte* next = lookout.next;
-    for (lookout.next += lookout.lines * cache_line; next != lookout.next; next += cache_line) {
+  for (PrefetchCursor& cursor : cursors_) {
+    const std::byte* next = cursor.next;
+    for (cursor.next += cursor.lines * cache_line; next != cursor.next; next += cache_line) {
       __builtin_prefetch(next);
     }
   }
@@ -97,51 +106,54 @@ void Frame::look_ahead() {
 
 /// Runs the block again, one position at a time. Its inputs are intact, since it stopped ahead of
 /// its stores. No step ever sees the result of a cast that failed, which could be a wild subscript.
-void Frame::find_failure(const Tile& block) {
-  const std::vector<Step>& steps = pass_.program.steps;
+void Frame::find_failure(const Block& block) {
+  const std::vector<Step>& steps = blocked_.program.steps;
   block.search([&](std::int64_t row, std::int64_t column, std::int64_t index) {
-    if (index >= pass_.failure.index()) return false;
-    Tiling::Position corner;
-    std::copy_n(block.corner, block.layout->rank, corner.begin());
-    corner[block.layout->rank - 1] += column;
-    if (block.row_axis >= 0) corner[block.row_axis] += row;
-    const Tile position{block.layout, corner.data(), block.row_axis, 1, 1};
+    if (!failure_.could_be_at(index)) return false;
+    Tile tile;
+    tile.rank = block.tile->rank;
+    std::copy_n(block.tile->corner.begin(), tile.rank, tile.corner.begin());
+    tile.corner[tile.rank - 1] += column;
+    if (block.row_axis >= 0) tile.corner[block.row_axis] += row;
+    const Block position{block.layout, &tile, block.row_axis, 1, 1};
 
     for (std::size_t k = 0; k < steps.size() && steps[k].kind != Kind::store; ++k) {
       if (execute(k, position)) continue;
-      pass_.failure.report(index, steps[k], values_[steps[k].arguments[0]]);
+      const std::size_t argument = steps[k].arguments[0];
+      failure_.report(index,
+                      {misfit_at(index, values_[argument], steps[argument].size), steps[k].node});
       return false;
     }
     return true;
   });
 }
 
-bool Frame::execute(std::size_t number, const Tile& block) {
-  const Step& step = pass_.program.steps[number];
-  const Place place = pass_.places[number];
+bool Frame::execute(std::size_t number, const Block& block) {
+  const Step& step = blocked_.program.steps[number];
+  const Placement place = blocked_.placements[number];
   const std::int64_t count = block.size();
   const auto argument = [&](std::size_t k) { return values_[step.arguments[k]]; };
   std::byte*& result = values_[number];
-  if (place != Place::scratch) result = block.grid<std::byte>(*step.operand).first;
+  if (place != Placement::scratch) result = block.grid<std::byte>(*step.operand).first;
 
   switch (step.kind) {
     case Kind::scalar:
-      std::memcpy(result, &pass_.graph.nodes[step.node]->bits, step.size);
+      std::memcpy(result, &blocked_.graph.nodes[step.node]->bits, step.size);
       break;
     case Kind::pointer:
       result = first_byte(*step.operand);
       break;
     case Kind::load:
-      if (place == Place::scratch) {
+      if (place == Placement::scratch) {
         step.mover(block.grid<const std::byte>(*step.operand),
                    {result, block.columns * step.size, step.size}, block.rows, block.columns);
       }
       break;
     case Kind::index:
-      write_ramp(block.ramp(step.operand->offset, step.operand->strides), block,
+      write_indices(block.affine(step.operand->offset, step.operand->strides), block,
                  reinterpret_cast<std::int64_t*>(result));
       break;
-    case Kind::spread:
+    case Kind::broadcast:
       step.mover(argument(0), 0, result, step.size, count);
       break;
     case Kind::cast:
@@ -159,8 +171,8 @@ bool Frame::execute(std::size_t number, const Tile& block) {
       break;
     }
     case Kind::lane:
-      step.mover(argument(0) + pass_.graph.nodes[step.node]->number * step.size,
-                 pass_.program.steps[step.arguments[0]].size, result, step.size, count);
+      step.mover(argument(0) + blocked_.graph.nodes[step.node]->number * step.size,
+                 blocked_.program.steps[step.arguments[0]].size, result, step.size, count);
       break;
     case Kind::store:
       store(step, place, block);
@@ -169,14 +181,14 @@ bool Frame::execute(std::size_t number, const Tile& block) {
   return true;
 }
 
-void Frame::store(const Step& step, Place place, const Tile& block) const {
-  const std::int64_t size = pass_.program.steps[step.arguments[0]].size;
+void Frame::store(const Step& step, Placement place, const Block& block) const {
+  const std::int64_t size = blocked_.program.steps[step.arguments[0]].size;
   const SourceGrid source{values_[step.arguments[0]], block.columns * size, size};
   const DestinationGrid destination = block.grid<std::byte>(*step.operand);
   if (block.is_packed(destination, size)) {
     const std::int64_t length = block.size() * size;
     bytes_.convert(source.first, destination.first, length, stores_at(place));
-  } else if (place == Place::stream) {
+  } else if (place == Placement::stream) {
     for (std::int64_t row = 0; row < block.rows; ++row) {
       bytes_.convert(source.at(row, 0), destination.at(row, 0), source.row_stride,
                      Stores::streamed);

@@ -5,38 +5,50 @@
 #include <vector>
 
 #include "buffer.hpp"
-#include "expressions/pass.hpp"
+#include "crosscast/sdk/detail/first_failure.hpp"
+#include "expressions/blocked_program.hpp"
 
 namespace crosscast::cpu {
 
-/// One thread's registers for a pass, and the interpreter that works on them. Requires the default
+/// The first cast that fails at an index, and its argument's value.
+struct FailedCast {
+  xc_misfit misfit;
+  std::int64_t node;
+};
+using FirstFailedCast = sdk::detail::FirstFailure<FailedCast>;
+
+/// Tells the host, and gives the status for it.
+xc_status conclude(const xc_graph& graph, const FirstFailedCast& failure);
+
+/// One thread's registers for a program, and the interpreter that works on them. Requires the default
 /// floating-point environment.
 class Frame {
  public:
-  explicit Frame(Pass& pass);
+  Frame(const BlockedProgram& blocked, FirstFailedCast& failure);
   Frame(const Frame&) = delete;
   Frame& operator=(const Frame&) = delete;
   ~Frame();
 
-  /// Returns false if a cast fails in this block or at a smaller index, and then the pass knows.
-  bool run(const Tile& block);
+  /// Returns false if a cast fails in this block or at a smaller index, which is then reported.
+  bool run(const Block& block);
   /// A step's values for the block that has just run.
   const std::byte* values(std::size_t step) const { return values_[step]; }
 
  private:
-  /// Where one of Pass::prefetched is being read ahead.
-  struct Lookout {
+  /// Where one of BlockedProgram::prefetched is being read ahead.
+  struct PrefetchCursor {
     std::int64_t distance;
     std::int64_t lines;  ///< For each step.
     const std::byte* next = nullptr;
   };
 
   void look_ahead();
-  bool execute(std::size_t number, const Tile& block);
-  void store(const Step& step, Place place, const Tile& block) const;
-  void find_failure(const Tile& block);
+  bool execute(std::size_t number, const Block& block);
+  void store(const Step& step, Placement place, const Block& block) const;
+  void find_failure(const Block& block);
 
-  Pass& pass_;
+  const BlockedProgram& blocked_;
+  FirstFailedCast& failure_;
   Converter bytes_;
   Buffer scratch_;
   std::vector<std::byte*> values_;     ///< For each step.
@@ -44,7 +56,7 @@ class Frame {
   /// The loads that take no work, since a block is read where it lies: their values, and operands.
   std::vector<std::pair<std::byte**, const xc_operand*>> found_in_place_;
   std::vector<void*> arguments_;
-  std::vector<Lookout> lookouts_;
+  std::vector<PrefetchCursor> cursors_;
   bool constants_fit_ = true;
 };
 

@@ -29,8 +29,8 @@ std::string action_of(const Step& step, const xc_node& node) {
       return "load operand " + number;
     case Kind::index:
       return "index";
-    case Kind::spread:
-      return "spread";
+    case Kind::broadcast:
+      return "broadcast";
     case Kind::cast:
       return node.kind == XC_NODE_CAST ? name_of_mode(node.mode) + " cast" : "normalise";
     case Kind::loop:
@@ -46,29 +46,29 @@ std::string action_of(const Step& step, const xc_node& node) {
   return "store to operand " + number;
 }
 
-std::string_view remark_on(const Step& step, Place place) {
+std::string_view remark_on(const Step& step, Placement place) {
   if (step.schedule != Step::Schedule::each_block) return "once";
-  if (place == Place::stream) return "streamed to the output";
-  if (place == Place::nowhere) return "already there";
-  if (step.kind == Kind::load) return place == Place::operand ? "where it lies" : "gathered";
-  return place == Place::operand ? "straight to the output" : "";
+  if (place == Placement::stream) return "streamed to the output";
+  if (place == Placement::nowhere) return "already there";
+  if (step.kind == Kind::load) return place == Placement::operand ? "where it lies" : "gathered";
+  return place == Placement::operand ? "straight to the output" : "";
 }
 
 }  // namespace
 
-std::string listing(const Pass& pass) {
-  const Tile block = pass.blocks.largest();
-  std::string text = "// blocks: " + std::to_string(pass.blocks.size()) + ", of up to " +
+std::string listing(const BlockedProgram& blocked) {
+  const Block block = blocked.blocks.largest();
+  std::string text = "// blocks: " + std::to_string(blocked.blocks.size()) + ", of up to " +
                      std::to_string(block.rows) + " x " + std::to_string(block.columns) +
-                     " positions, with " + std::to_string(pass.program.register_bytes) +
+                     " positions, with " + std::to_string(blocked.program.register_bytes) +
                      " bytes of registers for each position\n";
-  for (std::size_t number = 0; number < pass.program.steps.size(); ++number) {
-    const Step& step = pass.program.steps[number];
-    const xc_node& node = *pass.graph.nodes[step.node];
+  for (std::size_t number = 0; number < blocked.program.steps.size(); ++number) {
+    const Step& step = blocked.program.steps[number];
+    const xc_node& node = *blocked.graph.nodes[step.node];
     if (node.dtype != 0) text += name_of(node.dtype) + " v" + std::to_string(number) + " = ";
     text += action_of(step, node);
     for (const std::size_t argument : step.arguments) text += " v" + std::to_string(argument);
-    if (const std::string_view remark = remark_on(step, pass.places[number]); !remark.empty()) {
+    if (const std::string_view remark = remark_on(step, blocked.placements[number]); !remark.empty()) {
       text.append("  // ").append(remark);
     }
     text += '\n';

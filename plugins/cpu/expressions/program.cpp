@@ -15,7 +15,7 @@ namespace {
 using Kind = Step::Kind;
 using Schedule = Step::Schedule;
 
-/// Further constants are spread again for each block, so that they do not crowd the cache.
+/// Further constants are broadcast again for each block, so that they do not crowd the cache.
 constexpr int most_resident_registers = 8;
 
 [[noreturn]] void decline(const std::string& what) {
@@ -66,7 +66,7 @@ class Translator {
   struct Value {
     bool varies = false;
     std::optional<std::size_t> step;
-    std::optional<std::size_t> spread;
+    std::optional<std::size_t> broadcast;
   };
 
   bool varies(const xc_node& node) const {
@@ -108,10 +108,10 @@ class Translator {
     const std::size_t step = step_of(number);
     Value& value = values_[number];
     if (value.varies || steps_[step].kind == Kind::pointer) return step;
-    if (value.spread) return *value.spread;
-    const bool is_resident = spreads_++ < most_resident_registers;
-    return value.spread.emplace(
-        add({.kind = Kind::spread,
+    if (value.broadcast) return *value.broadcast;
+    const bool is_resident = broadcasts_++ < most_resident_registers;
+    return value.broadcast.emplace(
+        add({.kind = Kind::broadcast,
              .schedule = is_resident ? Schedule::resident : Schedule::each_block,
              .node = number,
              .size = steps_[step].size,
@@ -174,7 +174,7 @@ class Translator {
   const Program::FindFunction& find_function_;
   std::vector<Step>& steps_;
   std::vector<Value> values_;
-  int spreads_ = 0;
+  int broadcasts_ = 0;
 };
 
 /// Finds the outputs that are also inputs, and offers each of the others to the step that computes

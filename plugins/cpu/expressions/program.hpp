@@ -19,7 +19,7 @@ struct Step {
     pointer,
     load,
     index,
-    spread,  ///< Repeats a single value for every position.
+    broadcast,  ///< Repeats a single value for every position.
     cast,
     loop,  ///< A built-in, an operator or a user function.
     pack,

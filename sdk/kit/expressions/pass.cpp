@@ -184,7 +184,7 @@ void Pass::declare_operands(Source& source) const {
       const xc_operand& operand = *graph_.operands[node.number];
       const xc_dtype dtype = kind == XC_NODE_INDEX ? xc_dtype{XC_INT64} : operand.dtype;
       const std::int64_t step = step_of(operand);
-      const char* form = step == 0 ? "XC_REPEATED" : "XC_STRIDED";
+      const char* form = step == 0 ? "XC_BROADCAST" : "XC_STRIDED";
       if (kind != XC_NODE_INDEX && step == size_of(dtype)) form = "XC_DENSE";
       text << " X(v" << number << ", " << node.number << ", " << source.type(dtype) << ", " << form
            << ')';

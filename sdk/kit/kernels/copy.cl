@@ -34,9 +34,9 @@ XC_FUNCTION XcDestinationPack xc_convert_pack(XcSourcePack pack, uint* misfit) {
   return converted;
 }
 
-// Loads a pack, which with XC_REPEATS is one element over and over.
+// Loads a pack, which with XC_BROADCASTS is one element over and over.
 XC_FUNCTION XcSourcePack xc_load_pack(XC_GLOBAL const uchar* address) {
-#if XC_REPEATS
+#if XC_BROADCASTS
   XcSourcePack pack;
   XC_UNROLL
   for (int lane = 0; lane < XC_LANES; ++lane) pack.lanes[lane] = XC_AT(const XcSource, address);

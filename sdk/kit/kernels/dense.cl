@@ -1,4 +1,4 @@
-// A contiguous destination, from a contiguous source or, with XC_REPEATS, from one element.
+// A contiguous destination, from a contiguous source or, with XC_BROADCASTS, from one element.
 
 typedef struct {
   long source_offset;
@@ -6,7 +6,7 @@ typedef struct {
   long count;
 } XcDense;
 
-#define XC_SOURCE_STRIDE (XC_REPEATS ? 0 : (int)sizeof(XcSource))
+#define XC_SOURCE_STRIDE (XC_BROADCASTS ? 0 : (int)sizeof(XcSource))
 #define XC_SHARE (XC_GROUP * XC_STEPS * XC_LANES)
 
 #if XC_STREAMS && XC_HAS_STREAMING
@@ -26,7 +26,7 @@ XC_FUNCTION int xc_stream_blocks(XC_GLOBAL const uchar* source, XC_GLOBAL uchar*
     XcDestination block[XC_BLOCK] __attribute__((aligned(XC_LINE)));
 #pragma clang loop unroll(disable) vectorize_width(32)
     for (int i = 0; i < XC_BLOCK; ++i) {
-      block[i] = xc_convert_element(((XC_GLOBAL const XcSource*)from)[XC_REPEATS ? 0 : i], misfit);
+      block[i] = xc_convert_element(((XC_GLOBAL const XcSource*)from)[XC_BROADCASTS ? 0 : i], misfit);
     }
     for (int line = 0; line < (int)sizeof(block); line += XC_LINE) {
       xc_stream_line((const uchar*)block + line, destination + done * sizeof(XcDestination) + line);
@@ -69,7 +69,7 @@ XC_KERNEL(XC_GROUP) void copy(XC_COPY_BUFFERS, XcDense run) {
 #endif
     for (int i = done + item; i < count; i += XC_GROUP) {
       ((XC_GLOBAL XcDestination*)destination)[i] =
-          xc_convert_element(((XC_GLOBAL const XcSource*)source)[XC_REPEATS ? 0 : i], &misfit);
+          xc_convert_element(((XC_GLOBAL const XcSource*)source)[XC_BROADCASTS ? 0 : i], &misfit);
     }
   }
   if (misfit != 0) *failed = 1;

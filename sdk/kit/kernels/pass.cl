@@ -8,7 +8,7 @@
 
 // The forms: how an operand moves along a row.
 #define XC_DENSE 0
-#define XC_REPEATED 1
+#define XC_BROADCAST 1
 #define XC_STRIDED 2
 
 // The last operand is the index by which misfits are ordered.
@@ -128,7 +128,7 @@ XC_FUNCTION XcUnit xc_locate(XcPass pass, XcIndex number) {
 // These use the names `arguments`, `unit` and `i`, the place in the unit.
 #define XC_STEP(k, Type, form)                   \
   (form == XC_DENSE      ? (XcIndex)sizeof(Type) \
-   : form == XC_REPEATED ? 0                     \
+   : form == XC_BROADCAST ? 0                     \
                          : (XcIndex)arguments.pass.operands[k].strides[0])
 #define XC_ELEMENT(k, Type, form) \
   (*(XC_GLOBAL Type*)(arguments.memory[k] + unit.at[k] + i * XC_STEP(k, Type, form)))

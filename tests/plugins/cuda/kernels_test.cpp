@@ -49,12 +49,12 @@ Keys all_forms(const KernelKey& conversion) {
   for (const Kind kind : {Kind::dense, Kind::strided, Kind::transposed}) {
     KernelKey key = packed(kind, conversion.from, conversion.to, conversion.mode);
     for (const int lanes : {key.lanes, 1}) {
-      for (const bool repeats : {false, true}) {
+      for (const bool broadcasts : {false, true}) {
         for (const bool wide : {false, true}) {
-          const bool can_repeat = kind == Kind::dense || (kind == Kind::strided && lanes > 1);
-          if ((repeats && !can_repeat) || (wide && kind == Kind::dense)) continue;
+          const bool can_broadcast = kind == Kind::dense || (kind == Kind::strided && lanes > 1);
+          if ((broadcasts && !can_broadcast) || (wide && kind == Kind::dense)) continue;
           key.lanes = lanes;
-          key.repeats = repeats;
+          key.broadcasts = broadcasts;
           key.wide = wide;
           keys.push_back(key);
         }
@@ -88,7 +88,7 @@ std::string fault_in(const KernelKey& key, const Compiler::Output& output) {
   }
   if (key.kind == Kind::dense || key.kind == Kind::strided) {
     const auto fills = [&](xc_dtype side) { return key.lanes * sdk::format_of(side).size() == 16; };
-    if (fills(key.from) && !key.repeats && !has_128_bit_access(output.ptx, "ld.global.nc")) {
+    if (fills(key.from) && !key.broadcasts && !has_128_bit_access(output.ptx, "ld.global.nc")) {
       return "it has no 128-bit load";
     }
     if (fills(key.to) && !has_128_bit_access(output.ptx, "st.global")) {

@@ -56,7 +56,7 @@ TEST_CASE("each kind of kernel agrees with the CPU, on values and on misfits", "
 
   std::string all;
   for (const std::string& message : compiled) all += message + "\n";
-  for (const char* kind : {"dense", "repeating", "strided", "transposed", "misfit search"}) {
+  for (const char* kind : {"dense", "broadcasting", "strided", "transposed", "misfit search"}) {
     CHECK_THAT(all, contains(kind));
   }
 }

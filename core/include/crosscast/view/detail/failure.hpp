@@ -5,7 +5,7 @@
 #include <string>
 #include <type_traits>
 
-#include "crosscast/view/detail/host_device.hpp"
+#include "crosscast/sdk/detail/host_device.hpp"
 
 namespace crosscast::detail::typed {
 

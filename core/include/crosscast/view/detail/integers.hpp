@@ -8,7 +8,7 @@
 #include <type_traits>
 
 #include "crosscast/view/detail/failure.hpp"
-#include "crosscast/view/detail/host_device.hpp"
+#include "crosscast/sdk/detail/host_device.hpp"
 
 namespace crosscast::detail::typed {
 

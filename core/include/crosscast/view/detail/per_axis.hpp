@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "crosscast/view/detail/host_device.hpp"
+#include "crosscast/sdk/detail/host_device.hpp"
 #include "crosscast/view/detail/integers.hpp"
 
 namespace crosscast::detail::typed {

@@ -1,8 +1,8 @@
 // Memory is fast only in runs of many cache lines, and a permutation's runs lie along different
-// axes on its two sides. So it goes box by box, where a box takes enough of each axis to hold long
+// axes on its two sides. So it goes tile by tile, where a tile takes enough of each axis to hold long
 // runs of both. It is gathered into scratch space in the source's order, and converted from there
 // in the destination's.
-#include "boxes.hpp"
+#include "permutation.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "buffer.hpp"
-#include "tiling.hpp"
+#include "blocks.hpp"
 
 namespace crosscast::cpu {
 namespace {
@@ -31,38 +31,55 @@ struct Distance {
 };
 using Side = std::int64_t Distance::*;
 
-struct Axis {
-  std::int64_t extent;
-  std::int64_t stretch;  ///< How much of it a box takes.
-  Distance stride;
-};
-
 /// Numbers of axes, innermost first.
-using Order = std::vector<std::size_t>;
+using Order = std::vector<std::int64_t>;
+using SomeAxes = std::span<const std::int64_t>;
 
-/// What all the boxes of a copy share.
-struct Plan {
-  Plan(const xc_copy& copy, const Converter& converter, std::int64_t volume) {
-    for (std::int64_t k = copy.layout->rank; k-- > 0;) {
-      written.push_back(axes.size());
-      axes.push_back(
-          {copy.layout->extents[k], 1, {copy.source->strides[k], copy.destination->strides[k]}});
+std::int64_t size_along(const Tile& tile, SomeAxes axes) {
+  std::int64_t size = 1;
+  for (const std::int64_t axis : axes) size *= tile.extents[axis];
+  return size;
+}
+
+/// What all the tiles of a copy share.
+struct Permutation {
+  Permutation(const xc_copy& copy, const Converter& converter, std::int64_t volume)
+      : extents(extents_of(*copy.layout)) {
+    for (std::int64_t k = 0; k < std::ssize(extents); ++k) {
+      written.insert(written.begin(), k);
+      strides.push_back({copy.source->strides[k], copy.destination->strides[k]});
     }
     read = written;
-    std::ranges::sort(read, {}, [this](std::size_t k) {
-      // An axis that only repeats the source comes last.
-      return static_cast<std::uint64_t>(std::abs(axes[k].stride.source) - 1);
+    std::ranges::sort(read, {}, [this](std::int64_t k) {
+      // An axis that broadcasts the source comes last.
+      return static_cast<std::uint64_t>(std::abs(strides[k].source) - 1);
     });
-    grow(volume);
+    choose_tile_shape(volume);
     read_run = run_along(read, &Distance::source);
     written_run = run_along(written, &Distance::destination);
     lay_out_scratch(converter.source_size());
     std::ranges::copy_if(read, std::back_inserter(gathered),
-                         [this](std::size_t k) { return k != read[0] && k != written[0]; });
-    for (const Axis& axis : axes) box_count *= divide_up(axis.extent, axis.stretch);
+                         [this](std::int64_t k) { return k != read[0] && k != written[0]; });
   }
 
-  std::vector<Axis> axes;
+  /// Gives the offsets of every position of a tile on some axes.
+  void list(const Tile& tile, SomeAxes along, std::vector<Distance>& offsets) const {
+    Distance corner;
+    for (int k = 0; k < tile.rank; ++k) corner = corner.plus(strides[k], tile.corner[k]);
+    offsets.resize(size_along(tile, along));
+    offsets[0] = {corner.source, corner.destination, /*scratch=*/0};
+    std::int64_t known = 1;
+    for (const std::int64_t k : along) {
+      for (std::int64_t next = known; next < known * tile.extents[k]; ++next) {
+        offsets[next] = offsets[next - known].plus(strides[k], 1);
+      }
+      known *= tile.extents[k];
+    }
+  }
+
+  std::span<const std::int64_t> extents;
+  std::vector<Distance> strides;
+  PerAxis tile_shape;
   Order read;
   Order written;
   Order gathered;  ///< As `read`, without the two densest, which the move kernel transposes.
@@ -70,41 +87,40 @@ struct Plan {
   std::size_t read_run;
   std::size_t written_run;
   std::int64_t scratch_size = 0;
-  std::int64_t box_count = 1;
 
  private:
-  /// Doubles the shorter of the two runs for as long as the box stays within so many elements.
-  void grow(std::int64_t volume) {
+  /// Doubles the shorter of the two runs for as long as the tile stays within so many elements.
+  void choose_tile_shape(std::int64_t volume) {
     struct Run {
       std::int64_t bytes;
-      Axis* open;  ///< The first axis that the box does not take in full.
+      std::int64_t open_axis = -1;  ///< The first that the tile does not take in full.
     };
     const auto measure = [this](const Order& order, Side side) {
-      Run run{std::abs(axes[order[0]].stride.*side), nullptr};
-      for (std::size_t k = 0; k < order.size() && run.open == nullptr; ++k) {
-        Axis& axis = axes[order[k]];
-        run.bytes *= axis.stretch;
-        if (axis.stretch < axis.extent) run.open = &axis;
+      Run run{std::abs(strides[order[0]].*side)};
+      for (auto axis = order.begin(); axis != order.end() && run.open_axis < 0; ++axis) {
+        run.bytes *= tile_shape[*axis];
+        if (tile_shape[*axis] < extents[*axis]) run.open_axis = *axis;
       }
       return run;
     };
+    tile_shape.fill(1);
     for (std::int64_t size = 1;;) {
       const Run from = measure(read, &Distance::source);
       const Run to = measure(written, &Distance::destination);
-      Axis* axis = from.bytes < to.bytes ? from.open : to.open;
-      if (axis == nullptr || 2 * size > volume) return;
-      size /= axis->stretch;
-      axis->stretch = std::min(2 * axis->stretch, axis->extent);
-      size *= axis->stretch;
+      const std::int64_t axis = from.bytes < to.bytes ? from.open_axis : to.open_axis;
+      if (axis < 0 || 2 * size > volume) return;
+      size /= tile_shape[axis];
+      tile_shape[axis] = std::min(2 * tile_shape[axis], extents[axis]);
+      size *= tile_shape[axis];
     }
   }
 
   std::size_t run_along(const Order& order, Side side) const {
     std::size_t count = 1;
     for (; count < order.size(); ++count) {
-      const Axis& inner = axes[order[count - 1]];
-      if (inner.stretch < inner.extent ||
-          axes[order[count]].stride.*side != inner.extent * inner.stride.*side) {
+      const std::int64_t inner = order[count - 1];
+      if (tile_shape[inner] < extents[inner] ||
+          strides[order[count]].*side != extents[inner] * strides[inner].*side) {
         break;
       }
     }
@@ -114,61 +130,21 @@ struct Plan {
   /// Runs lie an odd number of cache lines apart, so that they do not crowd into a few sets.
   void lay_out_scratch(std::int64_t element_size) {
     scratch_size = element_size;
-    for (std::size_t k = 0; k < axes.size(); ++k) {
-      if (k >= written_run && axes[k].stretch > 1 && scratch_size >= cache_line) {
+    for (std::size_t k = 0; k < written.size(); ++k) {
+      const std::int64_t axis = written[k];
+      if (k >= written_run && tile_shape[axis] > 1 && scratch_size >= cache_line) {
         scratch_size = (divide_up(scratch_size, cache_line) | 1) * cache_line;
       }
-      axes[k].stride.scratch = scratch_size;
-      scratch_size *= axes[k].stretch;
+      strides[axis].scratch = scratch_size;
+      scratch_size *= tile_shape[axis];
     }
   }
-};
-
-/// One box, which is smaller than the plan's at the far end of an axis. They are numbered in the
-/// source's order, and the numbers wrap round.
-class Box {
- public:
-  Box(const Plan& plan, std::int64_t number) : axes_(plan.axes) {
-    for (const std::size_t k : plan.read) {
-      const Axis& axis = axes_[k];
-      const std::int64_t boxes = divide_up(axis.extent, axis.stretch);
-      const std::int64_t start = number % boxes * axis.stretch;
-      number /= boxes;
-      lengths_[k] = std::min(axis.stretch, axis.extent - start);
-      corner_ = corner_.plus(axis.stride, start);
-    }
-    corner_.scratch = 0;
-  }
-
-  std::int64_t size(std::span<const std::size_t> along) const {
-    std::int64_t size = 1;
-    for (const std::size_t k : along) size *= lengths_[k];
-    return size;
-  }
-
-  /// The offsets of every position on some axes.
-  void list(std::span<const std::size_t> along, std::vector<Distance>& offsets) const {
-    offsets.resize(size(along));
-    offsets[0] = corner_;
-    std::int64_t known = 1;
-    for (const std::size_t k : along) {
-      for (std::int64_t next = known; next < known * lengths_[k]; ++next) {
-        offsets[next] = offsets[next - known].plus(axes_[k].stride, 1);
-      }
-      known *= lengths_[k];
-    }
-  }
-
- private:
-  std::span<const Axis> axes_;
-  Tiling::Position lengths_;
-  Distance corner_;
 };
 
 /// One thread's work.
 class Permuter {
  public:
-  Permuter(const Copier& copier, const xc_copy& copy, const Plan& plan, Stores stores)
+  Permuter(const Copier& copier, const xc_copy& copy, const Permutation& plan, Stores stores)
       : copier_(copier),
         plan_(plan),
         stores_(stores),
@@ -176,28 +152,30 @@ class Permuter {
         destination_(static_cast<std::byte*>(copy.destination->handle) + copy.destination->offset),
         scratch_(plan.scratch_size, 1) {}
 
-  void gather(const Box& box) {
-    const Distance& rows = plan_.axes[plan_.read[0]].stride;
-    const Distance& columns = plan_.axes[plan_.written[0]].stride;
-    box.list(plan_.gathered, offsets_);
+  void gather(const Tile& tile) {
+    const Distance& rows = plan_.strides[plan_.read[0]];
+    const Distance& columns = plan_.strides[plan_.written[0]];
+    const std::int64_t row_count = tile.extents[plan_.read[0]];
+    const std::int64_t column_count = tile.extents[plan_.written[0]];
+    plan_.list(tile, plan_.gathered, offsets_);
     for (const Distance& offset : offsets_) {
       copier_.move_source({source_ + offset.source, rows.source, columns.source},
                           {scratch_.data() + offset.scratch, rows.scratch, columns.scratch},
-                          box.size(std::span(plan_.read).first(1)),
-                          box.size(std::span(plan_.written).first(1)));
+                          row_count,
+                          column_count);
     }
   }
 
-  /// Meanwhile it asks for the next box's source, so that memory is read and written at once.
-  bool write(const Box& box, const Box& next) {
-    const std::span<const std::size_t> written = plan_.written;
-    const std::span<const std::size_t> read = plan_.read;
-    box.list(written.subspan(plan_.written_run), offsets_);
-    if (stores_ != Stores::cached) next.list(read.subspan(plan_.read_run), wanted_);
-    const std::int64_t length = box.size(written.first(plan_.written_run));
+  /// Meanwhile it asks for the next tile's source, so that memory is read and written at once.
+  bool write(const Tile& tile, const Tile& next) {
+    const SomeAxes written = plan_.written;
+    const SomeAxes read = plan_.read;
+    plan_.list(tile, written.subspan(plan_.written_run), offsets_);
+    if (stores_ != Stores::cached) plan_.list(next, read.subspan(plan_.read_run), wanted_);
+    const std::int64_t length = size_along(tile, written.first(plan_.written_run));
     const std::int64_t bytes = length * copier_.converter.destination_size();
     const std::int64_t span =
-        next.size(read.first(plan_.read_run)) * plan_.axes[read[0]].stride.source;
+        size_along(next, read.first(plan_.read_run)) * plan_.strides[read[0]].source;
 
     bool fit = true;
     std::size_t asked = 0;
@@ -227,7 +205,7 @@ class Permuter {
   }
 
   const Copier& copier_;
-  const Plan& plan_;
+  const Permutation& plan_;
   Stores stores_;
   const std::byte* source_;
   std::byte* destination_;
@@ -242,7 +220,7 @@ std::int64_t traffic_of(const Converter& converter, const xc_layout& layout) {
 
 }  // namespace
 
-bool needs_boxes(const Copier& copier, const xc_copy& copy) {
+bool is_large_permutation(const Copier& copier, const xc_copy& copy) {
   constexpr std::int64_t shortest_axis = 8;
   const xc_layout& layout = *copy.layout;
   const std::int64_t last = layout.rank - 1;
@@ -252,7 +230,7 @@ bool needs_boxes(const Copier& copier, const xc_copy& copy) {
       copy.destination->strides[last] != copier.converter.destination_size()) {
     return false;
   }
-  // Within the caches, a tile will do, unless its rows all compete for a few of their sets.
+  // Within the caches, a block will do, unless its rows all compete for a few of their sets.
   constexpr std::int64_t crowding_stride = 32 * cache_line;
   const std::int64_t traffic = traffic_of(copier.converter, layout);
   return copier.resources.stores_for(traffic) != Stores::cached ||
@@ -260,19 +238,20 @@ bool needs_boxes(const Copier& copier, const xc_copy& copy) {
           copy.destination->strides[densest] % crowding_stride == 0);
 }
 
-bool copy_in_boxes(const Copier& copier, const xc_copy& copy) {
+bool permute(const Copier& copier, const xc_copy& copy) {
   const Converter& converter = copier.converter;
-  // The scratch space and the next box must stay in a core's cache, though they fill it unevenly.
-  const Plan plan(copy, converter, copier.resources.core_cache / 8 / converter.source_size());
+  // The scratch space and the next tile must stay in a core's cache, though they fill it unevenly.
+  const Permutation plan(copy, converter, copier.resources.core_cache / 8 / converter.source_size());
   const std::int64_t traffic = traffic_of(converter, *copy.layout);
   const Stores stores = copier.resources.stores_for(traffic);
+  const Tiling tiles(plan.extents, plan.tile_shape, plan.read);
   std::atomic<bool> fit = true;
-  copier.resources.share(plan.box_count, traffic, [&](std::int64_t begin, std::int64_t end) {
+  copier.resources.parallel_for(tiles.size(), traffic, [&](std::int64_t begin, std::int64_t end) {
     Permuter permuter(copier, copy, plan, stores);
     for (std::int64_t number = begin; number < end && fit; ++number) {
-      const Box box(plan, number);
-      permuter.gather(box);
-      if (!permuter.write(box, Box(plan, number + 1))) fit = false;
+      const Tile tile = tiles[number];
+      permuter.gather(tile);
+      if (!permuter.write(tile, tiles[number + 1])) fit = false;
     }
     if (stores == Stores::streamed) finish_streaming();
   });

@@ -1,8 +1,8 @@
-#include "expressions/pass.hpp"
+#include "expressions/blocked_program.hpp"
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
+#include <limits>
 #include <span>
 
 #include "crosscast/sdk/operation_table.hpp"
@@ -83,7 +83,7 @@ std::int64_t choose_skew(const Program& program) {
   return skew_for(*store->operand, element_size(store->operand->dtype));
 }
 
-Cut choose_cut(const Program& program, const xc_layout& layout, const Resources& resources,
+BlockSize choose_block_size(const Program& program, const xc_layout& layout, const Resources& resources,
                Stores stores) {
   const std::int64_t row_axis = choose_row_axis(program, layout);
   const std::int64_t budget =
@@ -106,50 +106,58 @@ bool is_aligned(const xc_operand& operand, const xc_layout& layout) {
   return bits % lane_format(operand.dtype).size() == 0;
 }
 
-Place choose_place(const Pass& pass, const Step& step) {
-  if (step.schedule != Step::Schedule::each_block || step.operand == nullptr ||
-      step.kind == Kind::index) {
-    return Place::scratch;
-  }
-  const Tile block = pass.blocks.largest();
-  const Ramp strides = block.ramp(0, step.operand->strides);
-  const std::int64_t size = element_size(step.operand->dtype);
-  const bool is_packed = block.is_packed(strides, size);
+/// Whether every block of an operand is one aligned run, which a loop can use where it lies.
+bool is_usable_in_place(const BlockedProgram& blocked, const xc_operand& operand) {
+  const Block block = blocked.blocks.largest();
+  return block.is_packed(block.affine(0, operand.strides), element_size(operand.dtype)) &&
+         is_aligned(operand, *blocked.graph.layout);
+}
 
-  if (step.kind == Kind::store) {
-    const std::size_t source = step.arguments[0];
-    if (pass.program.steps[source].operand == step.operand && !step.is_in_place &&
-        pass.places[source] != Place::scratch) {
-      return Place::nowhere;
-    }
-    const bool has_long_runs =
-        strides.column_stride == size &&
-        (is_packed ? block.size() : block.columns) * size >= shortest_streamed_run;
-    // The lines of an output that is also an input are in the cache already.
-    return pass.stores == Stores::streamed && has_long_runs && !step.is_in_place ? Place::stream
-                                                                                 : Place::scratch;
-  }
-  if (!is_packed || !is_aligned(*step.operand, *pass.graph.layout)) return Place::scratch;
-  if (step.kind == Kind::load) {
-    // One store may overwrite it before another has read it, as in a swap.
-    return step.is_in_place && step.is_stored ? Place::scratch : Place::operand;
-  }
-  if (pass.stores != Stores::streamed) return Place::operand;
-  return step.kind == Kind::cast && step.uses == 1 ? Place::stream : Place::scratch;
+Placement place_load(const BlockedProgram& blocked, const Step& load) {
+  // As in a swap, where one store would overwrite it before the other has read it.
+  const bool is_overwritten_early = load.is_in_place && load.is_stored;
+  return is_usable_in_place(blocked, *load.operand) && !is_overwritten_early ? Placement::operand
+                                                                             : Placement::scratch;
+}
+
+/// For a step that computes an output's values.
+Placement place_result(const BlockedProgram& blocked, const Step& step) {
+  if (!is_usable_in_place(blocked, *step.operand)) return Placement::scratch;
+  if (blocked.stores != Stores::streamed) return Placement::operand;
+  // Only a cast's loop can stream, and no other step could read its values back.
+  const bool can_stream = step.kind == Kind::cast && step.uses == 1;
+  return can_stream ? Placement::stream : Placement::scratch;
+}
+
+Placement place_store(const BlockedProgram& blocked, const Step& store) {
+  // The lines of an output that is also an input are in the cache already.
+  if (store.is_in_place) return Placement::scratch;
+  const std::size_t source = store.arguments[0];
+  const bool is_written_already = blocked.program.steps[source].operand == store.operand &&
+                                  blocked.placements[source] != Placement::scratch;
+  if (is_written_already) return Placement::nowhere;
+
+  const Block block = blocked.blocks.largest();
+  const AffineIndex strides = block.affine(0, store.operand->strides);
+  const std::int64_t size = element_size(store.operand->dtype);
+  const std::int64_t run = block.is_packed(strides, size) ? block.size() : block.columns;
+  const bool has_long_runs = strides.column_stride == size && run * size >= shortest_streamed_run;
+  return blocked.stores == Stores::streamed && has_long_runs ? Placement::stream
+                                                             : Placement::scratch;
+}
+
+/// Requires the placements of the steps before it.
+Placement place(const BlockedProgram& blocked, const Step& step) {
+  const bool meets_memory = step.schedule == Step::Schedule::each_block &&
+                            step.operand != nullptr && step.kind != Kind::index;
+  if (!meets_memory) return Placement::scratch;
+  if (step.kind == Kind::load) return place_load(blocked, step);
+  return step.kind == Kind::store ? place_store(blocked, step) : place_result(blocked, step);
 }
 
 }  // namespace
 
-void FirstFailure::report(std::int64_t index, const Step& cast, const std::byte* value) {
-  const std::scoped_lock lock(mutex_);
-  if (index >= index_) return;
-  index_ = graph_.misfit->index = index;
-  *graph_.failed_node = cast.node;
-  const std::int64_t argument = graph_.nodes[cast.node]->arguments[0];
-  std::memcpy(graph_.misfit->value, value, element_size(graph_.nodes[argument]->dtype));
-}
-
-Pass::Pass(const xc_graph& source, const Resources& shared,
+BlockedProgram::BlockedProgram(const xc_graph& source, const Resources& shared,
            const Program::FindFunction& find_function)
     : graph(source),
       resources(shared),
@@ -157,19 +165,18 @@ Pass::Pass(const xc_graph& source, const Resources& shared,
       cost(times_positions(traffic_per_position(program) + work_per_position(program, source),
                            *source.layout)),
       stores(shared.stores_for(times_positions(traffic_per_position(program), *source.layout))),
-      blocks(*source.layout, choose_cut(program, *source.layout, shared, stores)),
-      failure(source) {
-  places.reserve(program.steps.size());
-  for (const Step& step : program.steps) places.push_back(choose_place(*this, step));
+      blocks(*source.layout, choose_block_size(program, *source.layout, shared, stores)) {
+  placements.reserve(program.steps.size());
+  for (const Step& step : program.steps) placements.push_back(place(*this, step));
 
   if (stores == Stores::cached || !has_stores(program)) return;
-  const Tile block = blocks.largest();
+  const Block block = blocks.largest();
   for (const Step& step : program.steps) {
     if (!moves_elements(step)) continue;
     const bool is_read =
         step.kind == Kind::load || (stores == Stores::prefetched && !step.is_in_place);
     if (is_read &&
-        block.is_packed(block.ramp(0, step.operand->strides), element_size(step.operand->dtype))) {
+        block.is_packed(block.affine(0, step.operand->strides), element_size(step.operand->dtype))) {
       prefetched.push_back(step.operand);
     }
   }

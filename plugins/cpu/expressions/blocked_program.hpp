@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "expressions/program.hpp"
+#include "resources.hpp"
+#include "blocks.hpp"
+
+namespace crosscast::cpu {
+
+/// Where a step puts its values.
+enum class Placement {
+  /// A store finds that they are in its output already.
+  nowhere,
+  /// Its register. A load gathers into it, and a store scatters from its argument's.
+  scratch,
+  /// Its operand's memory, in which every block is one aligned run.
+  operand,
+  /// Its operand's memory, past the caches.
+  stream
+};
+
+/// A program fitted to a layout: what all the threads of an evaluation share, and a plan keeps.
+///
+/// The blocks of a graph that stores nothing depend on the graph and its strides alone, and not on
+/// the machine, the threads or an address. Reductions rely on that.
+struct BlockedProgram {
+  BlockedProgram(const xc_graph& source, const Resources& shared, const Program::FindFunction& find_function);
+
+  /// Resources::parallel_for, for `size` parts that make up the whole layout.
+  template <class Body>
+  void parallel_for(std::int64_t size, const Body& body) const {
+    resources.parallel_for(size, cost, body);
+  }
+
+  const xc_graph& graph;
+  const Resources& resources;
+  Program program;
+  std::int64_t cost;
+  Stores stores;
+  Blocks blocks;
+  std::vector<Placement> placements;  ///< For each step.
+  /// Those whose next block lies right after this one, and is worth asking for early.
+  std::vector<const xc_operand*> prefetched;
+};
+
+}  // namespace crosscast::cpu
