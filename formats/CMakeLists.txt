@@ -5,6 +5,7 @@ add_library(
   crosscast_formats STATIC
   src/budget.cpp
   src/convert_file.cpp
+  src/convert_tensors.cpp
   src/element_type.cpp
   src/file_format.cpp
   src/header.cpp
@@ -19,9 +20,7 @@ add_library(
   src/safetensors_json.cpp
   src/selection.cpp
   src/tile_converter.cpp
-  src/tile_queue.cpp
-  src/tiling.cpp
-  src/workers.cpp)
+  src/tiling.cpp)
 add_library(crosscast::formats ALIAS crosscast_formats)
 crosscast_compile_options(crosscast_formats)
 crosscast_precompile(crosscast_formats)
@@ -29,4 +28,4 @@ target_include_directories(crosscast_formats PUBLIC include)
 target_link_libraries(
   crosscast_formats
   PUBLIC crosscast::crosscast
-  PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
+  PRIVATE crosscast_threads nlohmann_json::nlohmann_json)

@@ -1,4 +1,4 @@
-# Run at the end of a wheel's installation: puts the libraries that the plugins need beside them.
+# Run at the end of a wheel's installation: puts the libraries that it needs beside the plugins.
 # Each gets a new name, since PyTorch and others load their own SLEEF and oneTBB, of other versions,
 # and one process holds only one library of a name.
 
@@ -7,7 +7,8 @@ function(patch file)
   execute_process(COMMAND ${patchelf} ${ARGN} ${file} COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 
-set(folder $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${libdir}/crosscast)
+set(prefix $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX})
+set(folder ${prefix}/${libdir}/crosscast)
 file(GLOB plugins ${folder}/*.so)
 file(GET_RUNTIME_DEPENDENCIES MODULES ${plugins} RESOLVED_DEPENDENCIES_VAR libraries
      PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
@@ -25,4 +26,13 @@ endforeach()
 foreach(file IN LISTS plugins copies)
   patch(${file} ${renames})
   patch(${file} --set-rpath $ORIGIN)
+endforeach()
+
+# The module and the program convert files on oneTBB's threads, which they share with the CPU plugin.
+file(GLOB converters ${prefix}/_core*.so ${prefix}/bin/crosscast)
+foreach(file IN LISTS converters)
+  cmake_path(GET file PARENT_PATH home)
+  file(RELATIVE_PATH way ${home} ${folder})
+  patch(${file} ${renames})
+  patch(${file} --force-rpath --add-rpath $ORIGIN/${way})
 endforeach()

@@ -10,3 +10,4 @@ install(TARGETS crosscast_sdk EXPORT crosscast)
 install(DIRECTORY include/ TYPE INCLUDE)
 
 add_subdirectory(kit EXCLUDE_FROM_ALL)
+add_subdirectory(threads EXCLUDE_FROM_ALL)

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "convert_tensors.hpp"
 #include "file_error.hpp"
 #include "file_format.hpp"
 #include "header.hpp"
@@ -10,7 +11,6 @@
 #include "output_file.hpp"
 #include "safetensors.hpp"
 #include "selection.hpp"
-#include "workers.hpp"
 
 namespace crosscast::formats {
 namespace {

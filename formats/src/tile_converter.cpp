@@ -58,16 +58,18 @@ bool needs_transposing(const InputTensor& tensor) {
   return tensor.is_column_major && without_unit_axes(tensor.shape).size() > 1;
 }
 
-Tiling tiling_for(const OutputTensor& tensor, std::int64_t buffer_size) {
-  const InputTensor& source = *tensor.source;
-  // Unless it has one axis, then, a tile is column-major in the input.
-  const Dims shape = needs_transposing(source) ? without_unit_axes(source.shape)
-                                               : Dims{source.size_bytes / unit_size(*source.type)};
-  return {shape, buffer_size / std::max(unit_size(*source.type), unit_size(*tensor.type))};
+IterationSpace space_of(const InputTensor& tensor) {
+  return in_both_orders(needs_transposing(tensor)
+                            ? without_unit_axes(tensor.shape)
+                            : Dims{tensor.size_bytes / unit_size(*tensor.type)});
 }
 
-std::int64_t input_size(const OutputTensor& tensor, const Tile& tile) {
-  return element_count(tile.extents) * unit_size(*tensor.source->type);
+std::int64_t tile_capacity(const OutputTensor& tensor, std::int64_t buffer_size) {
+  return buffer_size / std::max(unit_size(*tensor.source->type), unit_size(*tensor.type));
+}
+
+std::int64_t input_size(const OutputTensor& tensor, const IterationSpace& tile) {
+  return tile.size() * unit_size(*tensor.source->type);
 }
 
 TileConverter::Buffers::Buffers(const Device& device, std::int64_t size)
@@ -79,10 +81,10 @@ TileConverter::TileConverter(const InputFile& input, const OutputFile& output, c
   if (device != host_.current.device()) device_.emplace(device, buffer_size);
 }
 
-std::optional<Misfit> TileConverter::convert(const OutputTensor& tensor, const Tile& tile) {
+std::optional<Misfit> TileConverter::convert(const OutputTensor& tensor, const IterationSpace& tile) {
   const std::optional<DType> from = tensor.source->type->dtype;
   const std::optional<DType> to = tensor.type->dtype;
-  const bool is_column_major = tile.shape.size() > 1;
+  const bool is_column_major = tile.rank() > 1;
 
   read(*tensor.source, tile);
   std::optional<Misfit> misfit;
@@ -91,21 +93,21 @@ std::optional<Misfit> TileConverter::convert(const OutputTensor& tensor, const T
   } else {
     if (is_column_major) transpose(*tensor.source->type, tile);
     if (to) misfit = narrow_long_doubles(current_bytes(*tensor.source->type, tile), *to, mode_);
-    if (misfit) misfit->position = tile.position_of(unravel(misfit->position, tile.extents));
+    if (misfit) misfit->position = position_of(tile, unravel(misfit->position, tile.extents()));
   }
   if (!misfit) write(tensor, tile);
   return misfit;
 }
 
-std::span<std::byte> TileConverter::current_bytes(const ElementType& type, const Tile& tile) const {
-  return host_.current.span<std::byte>().first(element_count(tile.extents) * unit_size(type));
+std::span<std::byte> TileConverter::current_bytes(const ElementType& type, const IterationSpace& tile) const {
+  return host_.current.span<std::byte>().first(tile.size() * unit_size(type));
 }
 
-void TileConverter::read(const InputTensor& tensor, const Tile& tile) const {
+void TileConverter::read(const InputTensor& tensor, const IterationSpace& tile) const {
   const std::int64_t unit = unit_size(*tensor.type);
   const std::span<std::byte> bytes = current_bytes(*tensor.type, tile);
   std::span<std::byte> rest = bytes;
-  tile.transposed().for_each_run([&](std::int64_t position, std::int64_t length) {
+  for_each_run(tile, column_major, [&](std::int64_t position, std::int64_t length) {
     input_.read(tensor.offset + position * unit, rest.first(length * unit));
     rest = rest.subspan(length * unit);
   });
@@ -113,22 +115,22 @@ void TileConverter::read(const InputTensor& tensor, const Tile& tile) const {
 }
 
 /// For the types that no array can hold: each element moves as a few words, on an axis of its own.
-void TileConverter::transpose(const ElementType& type, const Tile& tile) {
+void TileConverter::transpose(const ElementType& type, const IterationSpace& tile) {
   const std::int64_t words = type.size() / uint32.size();
-  const std::int64_t count = element_count(tile.extents) * words;
-  Dims stored = reversed(tile.extents);
+  const std::int64_t count = tile.size() * words;
+  Dims stored = reversed(tile.extents());
   stored.push_back(words);
   Dims order;
-  for (auto axis = std::ssize(tile.extents); axis-- > 0;) order.push_back(axis);
-  order.push_back(std::ssize(tile.extents));
+  for (auto axis = tile.rank(); axis-- > 0;) order.push_back(axis);
+  order.push_back(tile.rank());
 
   const Array source = elements(host_.current, uint32, count).reshape(stored).permute(order);
   copy(source, elements(host_.spare, uint32, count).reshape(source.shape()));
   std::swap(host_.current, host_.spare);
 }
 
-std::optional<Misfit> TileConverter::cast(DType from, DType to, const Tile& tile) {
-  const std::int64_t count = element_count(tile.extents);
+std::optional<Misfit> TileConverter::cast(DType from, DType to, const IterationSpace& tile) {
+  const std::int64_t count = tile.size();
   const Array source = elements(host_.current, from, count);
   const Array destination = elements(host_.spare, to, count);
   try {
@@ -137,22 +139,22 @@ std::optional<Misfit> TileConverter::cast(DType from, DType to, const Tile& tile
       const Array uploaded = elements(device_->current, from, count);
       const Array converted = elements(device_->spare, to, count);
       copy(source, uploaded);
-      copy_tile(uploaded, converted, tile.extents, mode_);
+      copy_tile(uploaded, converted, tile.extents(), mode_);
       copy(converted, destination);
     } else {
-      copy_tile(source, destination, tile.extents, mode_);
+      copy_tile(source, destination, tile.extents(), mode_);
     }
   } catch (const ConversionError& error) {
-    return Misfit{tile.position_of(error.index()), error.value(), to_string(error.value()), to};
+    return Misfit{position_of(tile, error.index()), error.value(), to_string(error.value()), to};
   }
   std::swap(host_.current, host_.spare);
   return std::nullopt;
 }
 
-void TileConverter::write(const OutputTensor& tensor, const Tile& tile) const {
+void TileConverter::write(const OutputTensor& tensor, const IterationSpace& tile) const {
   const std::int64_t unit = unit_size(*tensor.type);
   std::span<const std::byte> rest = current_bytes(*tensor.type, tile);
-  tile.for_each_run([&](std::int64_t position, std::int64_t length) {
+  for_each_run(tile, row_major, [&](std::int64_t position, std::int64_t length) {
     output_.write(tensor.offset + position * unit, rest.first(length * unit));
     rest = rest.subspan(length * unit);
   });

@@ -19,13 +19,15 @@ namespace crosscast::formats {
 /// Whether a tensor's elements come out in another order than they are stored in.
 bool needs_transposing(const InputTensor& tensor);
 
-/// Tiles that fit buffers of `buffer_size` bytes, before and after conversion. The positions in
-/// them are the tensor's row-major ones, or for a packed type those of its bytes. Requires a tensor
-/// that is not empty.
-Tiling tiling_for(const OutputTensor& tensor, std::int64_t buffer_size);
+/// A tensor's elements, or for a packed type its bytes. Unless the tensor needs transposing, they
+/// lie along one axis. Requires a tensor that is not empty.
+IterationSpace space_of(const InputTensor& tensor);
+
+/// How many of those fit a buffer, before and after conversion.
+std::int64_t tile_capacity(const OutputTensor& tensor, std::int64_t buffer_size);
 
 /// The bytes that a tile takes in the input.
-std::int64_t input_size(const OutputTensor& tensor, const Tile& tile);
+std::int64_t input_size(const OutputTensor& tensor, const IterationSpace& tile);
 
 /// Takes tiles from one file to the other, through buffers of its own. For one thread at a time.
 class TileConverter {
@@ -33,9 +35,9 @@ class TileConverter {
   TileConverter(const InputFile& input, const OutputFile& output, const Device& device, Mode mode,
                 std::int64_t buffer_size);
 
-  /// Reads, converts and writes a tile of `tiling_for`. If a value does not fit it writes nothing,
+  /// Reads, converts and writes a tile of `space_of`. If a value does not fit it writes nothing,
   /// and returns the tile's first such value.
-  std::optional<Misfit> convert(const OutputTensor& tensor, const Tile& tile);
+  std::optional<Misfit> convert(const OutputTensor& tensor, const IterationSpace& tile);
 
  private:
   /// The tile is in `current`. A step that cannot work in place fills `spare`, and swaps the two.
@@ -46,11 +48,11 @@ class TileConverter {
     Buffers(const Device& device, std::int64_t size);
   };
 
-  std::span<std::byte> current_bytes(const ElementType& type, const Tile& tile) const;
-  void read(const InputTensor& tensor, const Tile& tile) const;
-  void transpose(const ElementType& type, const Tile& tile);
-  std::optional<Misfit> cast(DType from, DType to, const Tile& tile);
-  void write(const OutputTensor& tensor, const Tile& tile) const;
+  std::span<std::byte> current_bytes(const ElementType& type, const IterationSpace& tile) const;
+  void read(const InputTensor& tensor, const IterationSpace& tile) const;
+  void transpose(const ElementType& type, const IterationSpace& tile);
+  std::optional<Misfit> cast(DType from, DType to, const IterationSpace& tile);
+  void write(const OutputTensor& tensor, const IterationSpace& tile) const;
 
   const InputFile& input_;
   const OutputFile& output_;

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <span>
+#include <numeric>
 
 namespace crosscast::formats {
 namespace {
 
-/// Lengthens a box's column-major runs as far as `max_elements` in all allows.
+/// Lengthens a tile's column-major runs as far as `max_elements` in all allows.
 Dims grow_leading_axes(Dims extents, const Dims& shape, std::int64_t max_elements) {
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     const std::int64_t others = element_count(extents) / extents[axis];
@@ -35,42 +35,37 @@ Dims reversed(Dims dims) {
   return dims;
 }
 
-std::int64_t Tile::position_of(const Dims& index) const {
-  std::int64_t position = 0;
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    position = position * shape[axis] + start[axis] + (axis < index.size() ? index[axis] : 0);
+IterationSpace in_both_orders(const Dims& shape) {
+  IterationSpace space(shape, 2);
+  space.pack(row_major, 1);
+  std::int64_t stride = 1;
+  for (int axis = 0; axis < space.rank(); stride *= shape[axis++]) {
+    space.stride(column_major, axis) = stride;
   }
-  return position;
+  return space;
 }
 
-std::int64_t Tile::first_position() const { return position_of({}); }
-
-void Tile::for_each_run(
-    const std::function<void(std::int64_t position, std::int64_t length)>& visit) const {
-  // A run takes in the trailing axes that the tile spans whole, and one more.
-  std::size_t run_axis = shape.size() - 1;
-  while (run_axis > 0 && extents[run_axis] == shape[run_axis]) --run_axis;
-  const Dims outer = std::span(extents.data(), run_axis);
-
-  const std::int64_t runs = element_count(outer);
-  const std::int64_t length = element_count(extents) / runs;
-  for (std::int64_t run = 0; run < runs; ++run) visit(position_of(unravel(run, outer)), length);
+sdk::detail::Tiling tiles_of(const IterationSpace& space, std::int64_t max_elements) {
+  sdk::detail::PerAxis shape{};
+  std::ranges::copy(tile_extents(space.extents(), max_elements), shape.begin());
+  return {space.extents(), shape};
 }
 
-Tiling::Tiling(const Dims& shape, std::int64_t max_elements)
-    : shape_(shape), extents_(tile_extents(shape, max_elements)) {
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    grid_.push_back((shape[axis] + extents_[axis] - 1) / extents_[axis]);
-  }
+std::int64_t position_of(const IterationSpace& tile, const Dims& index) {
+  return std::inner_product(index.begin(), index.end(), tile.strides(row_major).begin(),
+                            tile.offset(row_major));
 }
 
-Tile Tiling::operator[](std::int64_t number) const {
-  Tile tile{shape_, unravel(number, grid_), extents_};
-  for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
-    tile.start[axis] *= extents_[axis];
-    tile.extents[axis] = std::min(extents_[axis], shape_[axis] - tile.start[axis]);
-  }
-  return tile;
+void for_each_run(IterationSpace tile, Order order,
+                  const std::function<void(std::int64_t position, std::int64_t length)>& visit) {
+  tile.clear_operand(order == row_major ? column_major : row_major);
+  tile.simplify(order);
+  const int last = tile.rank() - 1;
+  const std::int64_t length = tile.stride(order, last) == 1 ? tile.extent(last) : 1;
+  const sdk::detail::Tiling runs(tile.extents(),
+                                 sdk::detail::innermost_tile_shape(tile.extents(), length));
+  runs.for_each(0, runs.size(),
+                [&](const sdk::detail::Tile& run) { visit(tile.lowest(order, run), length); });
 }
 
 }  // namespace crosscast::formats

@@ -1,5 +1,4 @@
 find_package(hwy 1.0.3 CONFIG REQUIRED)
-find_package(TBB REQUIRED)
 find_library(SLEEF_LIBRARY sleef REQUIRED)
 
 crosscast_ship_plugin(
@@ -29,12 +28,11 @@ crosscast_ship_plugin(
   copy.cpp
   extension.cpp
   machine.cpp
-  parallel.cpp
   permutation.cpp
   plugin.cpp)
 crosscast_embed_dialect(crosscast_cpu)
 target_include_directories(crosscast_cpu PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(crosscast_cpu PRIVATE crosscast_kit hwy::hwy TBB::tbb ${SLEEF_LIBRARY}
+target_link_libraries(crosscast_cpu PRIVATE crosscast_kit crosscast_threads hwy::hwy ${SLEEF_LIBRARY}
                                             Threads::Threads ${CMAKE_DL_LIBS})
 
 # Neither errno nor the exception flags reach a caller, and minding them would keep loops scalar.

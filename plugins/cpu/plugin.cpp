@@ -31,9 +31,9 @@ void prefer_target(std::vector<SimdTarget>& targets, const std::string& name) {
 
 class CpuPlugin final : public sdk::Plugin {
  public:
-  CpuPlugin(const sdk::Host& host, Machine machine, int threads)
+  CpuPlugin(const sdk::Host& host, Machine machine, int thread_limit)
       : machine_(std::move(machine)),
-        resources_{machine_.targets.front().id, Workers(threads), machine_.core_cache,
+        resources_{machine_.targets.front().id, threads::Workers(thread_limit), machine_.core_cache,
                    machine_.shared_cache, machine_.streams_well},
         expressions_(host, resources_) {}
 

@@ -4,15 +4,15 @@
 #include <cstdint>
 
 #include "float_environment.hpp"
-#include "parallel.hpp"
 #include "simd/kernels.hpp"
+#include "threads/workers.hpp"
 
 namespace crosscast::cpu {
 
 /// What all the work of one plugin instance shares.
 struct Resources {
   std::int64_t target;  ///< Highway's number for the SIMD target.
-  Workers workers;
+  threads::Workers workers;
   std::int64_t core_cache;
   std::int64_t shared_cache;
   bool may_stream;
@@ -39,8 +39,8 @@ struct Resources {
     if (cost < parallel_threshold() || size <= 1) return task(0, size);
     const std::int64_t tasks = 2 * (cost / parallel_threshold());
     // While the cores' own caches hold much of it, each core should get the same part every time.
-    const Sharing sharing = cost < 8 * core_cache ? Sharing::fixed : Sharing::balanced;
-    workers.run(size, std::max<std::int64_t>(size / tasks, 1), sharing, task);
+    using enum threads::Partition;
+    workers.parallel_for(size, std::max<std::int64_t>(size / tasks, 1), cost < 8 * core_cache ? fixed : balanced, task);
   }
 };
 
