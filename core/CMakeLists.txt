@@ -21,24 +21,25 @@ add_library(
   src/backend/device_state.cpp
   src/backend/loader.cpp
   src/backend/sink.cpp
-  src/copy/layout.cpp
-  src/copy/pass.cpp
+  src/copy/executor.cpp
   src/copy/pipeline.cpp
-  src/copy/planner.cpp
-  src/copy/route.cpp
-  src/copy/step_runner.cpp
+  src/copy/routed_copy.cpp
+  src/copy/step.cpp
   src/copy/windows.cpp
-  src/expression/abi_graph.cpp
   src/expression/algorithms.cpp
+  src/expression/alias_analysis.cpp
+  src/expression/binding.cpp
   src/expression/call.cpp
-  src/expression/detours.cpp
-  src/expression/engine.cpp
+  src/expression/dispatch.cpp
   src/expression/evaluate.cpp
   src/expression/expression.cpp
   src/expression/graph.cpp
+  src/expression/graph_runner.cpp
   src/expression/node.cpp
   src/expression/operations.cpp
+  src/expression/prepared_graph.cpp
   src/expression/promotion.cpp
+  src/expression/scan_and_sort.cpp
   src/expression/short_vectors.cpp
   src/expression/staging.cpp
   src/expression/value.cpp
@@ -46,9 +47,11 @@ add_library(
   src/function/function_state.cpp
   src/function/signature.cpp
   src/function/tokens.cpp
+  src/routing/planner.cpp
+  src/routing/registry.cpp
+  src/routing/route.cpp
   src/runtime/backend_list.cpp
   src/runtime/config.cpp
-  src/runtime/registry.cpp
   src/runtime/runtime.cpp
   src/runtime/runtime_state.cpp
   src/runtime/text_encoding.cpp

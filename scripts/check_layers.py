@@ -8,16 +8,23 @@ ROOT = Path(__file__).resolve().parent.parent
 PUBLIC = ["sdk/include", "core/include"]
 APPLICATION = [*PUBLIC, "formats/include", "conformance/include"]
 
+# The folders of core/src. Each may include only those before it.
+CORE = [
+    f"core/src/{name}"
+    for name in "values backend routing runtime copy array function expression stream".split()
+]
+
 # For each folder, what it may include besides itself.
 ALLOWED = {
     "sdk/include": [],
     "sdk/kit": ["sdk/include"],
+    "sdk/threads": [],
     "core/include": ["sdk/include"],
-    "core/src": PUBLIC,
-    "plugins/cpu": ["sdk/include", "sdk/kit"],
+    **{folder: [*PUBLIC, *CORE[:level]] for level, folder in enumerate(CORE)},
+    "plugins/cpu": ["sdk/include", "sdk/kit", "sdk/threads"],
     "plugins/cuda": ["sdk/include", "sdk/kit"],
     "plugins/opencl": ["sdk/include", "sdk/kit"],
-    "formats": PUBLIC,
+    "formats": [*PUBLIC, "sdk/threads"],
     "conformance": PUBLIC,
     "cli": APPLICATION,
     "python": APPLICATION,
@@ -30,7 +37,7 @@ LIBRARIES = {
     "cuda.h": "plugins/cuda",
     "hwy/": "plugins/cpu",
     "nvrtc.h": "plugins/cuda",
-    "oneapi/": "plugins/cpu",
+    "oneapi/": "sdk/threads",
 }
 
 
@@ -43,12 +50,15 @@ def breaches(folder: str) -> Iterator[str]:
                 file.parent,
                 ROOT / folder,
                 ROOT / "sdk",
+                ROOT / "core/src",
                 *(ROOT / each for each in APPLICATION),
             ]
             header = next((base / name for base in bases if (base / name).is_file()), None)
             if header is None:
                 is_allowed = all(
-                    folder == home for start, home in LIBRARIES.items() if name.startswith(start)
+                    folder.startswith(home)
+                    for start, home in LIBRARIES.items()
+                    if name.startswith(start)
                 )
             else:
                 homes = [folder, *ALLOWED[folder]]
@@ -57,5 +67,12 @@ def breaches(folder: str) -> Iterator[str]:
                 yield f"{file.relative_to(ROOT)} may not include {name}"
 
 
+def unlisted_core_folders() -> Iterator[str]:
+    for path in sorted((ROOT / "core/src").iterdir()):
+        if str(path.relative_to(ROOT)) not in CORE:
+            yield f"{path.relative_to(ROOT)} has no place among the layers"
+
+
 if __name__ == "__main__":
-    raise SystemExit("\n".join(line for folder in ALLOWED for line in breaches(folder)) or None)
+    problems = [*unlisted_core_folders(), *(line for each in ALLOWED for line in breaches(each))]
+    raise SystemExit("\n".join(problems) or None)

@@ -3,6 +3,7 @@
 #include "algorithms/reduce.hpp"
 #include "algorithms/scan.hpp"
 #include "algorithms/sort.hpp"
+#include "crosscast/sdk/detail/memo.hpp"
 #include "expressions/frame.hpp"
 #include "expressions/listing.hpp"
 
@@ -40,24 +41,23 @@ xc_host_loop ExpressionExtension::loop_or_null(const xc_function* function) {
   return function != nullptr ? compiler_.loop_for(*function) : nullptr;
 }
 
+BlockedProgram ExpressionExtension::prepare(const xc_graph& graph) {
+  return {graph, resources_, [this](const xc_function& called) { return loop_or_null(&called); }};
+}
+
 xc_status ExpressionExtension::evaluate(const xc_graph& graph) {
-  const BlockedProgram blocked(graph, resources_, [this](const xc_function& called) { return loop_or_null(&called); });
-  FirstFailedCast failure;
-  blocked.parallel_for(blocked.blocks.size(), [&](std::int64_t begin, std::int64_t end) {
-    Frame frame(blocked, failure);
-    blocked.blocks.for_each(begin, end, [&](const Block& block) { frame.run(block); });
-  });
-  return conclude(graph, failure);
+  return sdk::detail::with_memo(graph, [&] { return prepare(graph); }, cpu::evaluate);
 }
 
 void ExpressionExtension::describe(const xc_graph& graph, xc_sink& text) const {
-  const BlockedProgram blocked(graph, resources_, [](const xc_function& /*called*/) { return nullptr; });
+  const BlockedProgram blocked(graph, resources_,
+                               [](const xc_function& /*called*/) { return nullptr; });
   text.write(&text, listing(blocked).c_str());
 }
 
 xc_status ExpressionExtension::reduce(const xc_reduction& reduction) {
   const xc_graph& graph = *reduction.graph;
-  const BlockedProgram blocked(graph, resources_, [this](const xc_function& called) { return loop_or_null(&called); });
+  const BlockedProgram blocked = prepare(graph);
   const Combiner combiner(resources_.target, reduction.combiner,
                           graph.nodes[graph.node_count - 1]->dtype,
                           loop_or_null(reduction.function));

@@ -2,6 +2,7 @@
 
 #include "crosscast/abi_expressions.h"
 #include "crosscast/sdk/plugin.hpp"
+#include "expressions/blocked_program.hpp"
 #include "functions/compiler.hpp"
 #include "resources.hpp"
 
@@ -24,6 +25,7 @@ class ExpressionExtension {
   void scan(const xc_scan& scan);
   void sort(const xc_sort& sort);
 
+  BlockedProgram prepare(const xc_graph& graph);
   xc_host_loop loop_or_null(const xc_function* function);
 
   const Resources& resources_;

@@ -248,6 +248,11 @@ FIELD(xc_graph, node_count, 40, int64_t);
 FIELD(xc_graph, nodes, 48, const xc_node* const*);
 FIELD(xc_graph, misfit, 56, xc_misfit*);
 FIELD(xc_graph, failed_node, 64, int64_t*);
+FIELD(xc_graph, memo, 72, xc_memo*);
+
+FIELD(xc_memo, struct_size, 0, size_t);
+FIELD(xc_memo, value, 8, void*);
+FIELD(xc_memo, destroy, 16, void (*)(void*));
 
 TYPE(xc_combiner, uint32_t);
 static_assert(XC_COMBINE_FUNCTION == 0);

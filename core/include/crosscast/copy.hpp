@@ -49,7 +49,8 @@ class CROSSCAST_API Plan {
 
   /// Copies what the source holds now.
   void run() const;
-  /// The same copy between two other arrays, with the dtypes and devices of the first two.
+  /// The same copy between two other arrays, with the dtypes and devices of the first two. It is
+  /// planned anew only if their shapes, strides or overlap differ.
   void run(const Array& source, const Array& destination) const;
 
   /// Whether the data passes through staging chunks.

@@ -43,7 +43,8 @@ class CROSSCAST_API ExpressionPlan {
   /// writes no element.
   explicit ExpressionPlan(const std::vector<Output>& outputs);
 
-  /// Computes from what the operands hold now.
+  /// Computes from what the operands hold now. The plan keeps what its first run works out, and any
+  /// temporary arrays, so later runs only compute.
   void run() const;
 
   /// Whether the device cannot run it, so that the operands go to the CPU and back in chunks.

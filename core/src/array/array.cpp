@@ -40,10 +40,8 @@ bool detail::is_dense_and_aligned(const ArrayState& array) {
 detail::ElementBytes detail::read_first(const ArrayState& array) {
   if (const auto value = array.storage->constant_value()) return {array.dtype, value->bytes};
   ElementBytes element{array.dtype};
-  Layout first;
-  first.source_offset = array.offset;
-  Pass(array.runtime(), array.endpoint(), element.endpoint(), first, Mode::unchecked)
-      .run(array.storage->memory(), element.memory());
+  RoutedCopy(array.runtime(), array.endpoint(), element.endpoint(), one_element(), Mode::unchecked)
+      .run(array.memory(), element.memory());
   return element;
 }
 
@@ -53,13 +51,15 @@ std::int64_t Array::size() const { return state_->size; }
 std::int64_t Array::size_bytes() const { return state_->size_bytes; }
 const Dims& Array::byte_strides() const { return state_->strides; }
 Device Array::device() const { return detail::Access::make<Device>(state_->storage->device()); }
-const std::string& Array::container() const { return state_->storage->place().container->name; }
+const std::string& Array::container() const {
+  return state_->storage->memory_space().container->name;
+}
 bool Array::is_contiguous() const { return state_->contiguous; }
 bool Array::is_writable() const { return state_->writable; }
 bool Array::is_constant() const { return state_->storage->is_constant(); }
 
 bool Array::is_host_accessible() const {
-  return state_->storage->place().container->host_view() != nullptr;
+  return state_->storage->memory_space().container->host_view() != nullptr;
 }
 
 Dims Array::strides() const {
@@ -132,7 +132,7 @@ void* Array::mutable_data() const {
 
 NativeMemory Array::native() const {
   detail::Storage& storage = *state_->storage;
-  return {storage.memory().handle, state_->offset, storage.place().container->addressed};
+  return {storage.memory().handle, state_->offset, storage.memory_space().container->addressed};
 }
 
 }  // namespace crosscast

@@ -31,7 +31,9 @@ struct ArrayState : ArrayView {
         has_lanes(dtype.lanes() > 1) {}
 
   RuntimeState& runtime() const { return storage->device()->runtime(); }
-  Endpoint endpoint() const { return {storage->place(), dtype}; }
+  Endpoint endpoint() const { return {storage->memory_space(), dtype}; }
+  /// Its origin is the element at index zero. Gives constant storage memory first.
+  Memory memory() const { return storage->memory().from(offset); }
   /// For a view that does not overlap itself.
   bool covers_storage() const { return size_bytes == storage->size(); }
 

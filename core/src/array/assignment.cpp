@@ -1,38 +1,25 @@
 #include "array/assignment.hpp"
 
-#include "array/overlap.hpp"
 #include "crosscast/error.hpp"
 
 namespace crosscast::detail {
 namespace {
 
-/// Where an array's elements are, without its storage.
-struct Geometry {
-  const Dims& shape;
-  const Dims& strides;
-  std::int64_t offset;
-};
-
-Geometry geometry_of(const ArrayState& array) { return {array.shape, array.strides, array.offset}; }
-
-Layout layout_between(const Geometry& source, const Geometry& destination) {
-  Layout layout;
-  layout.source_offset = source.offset;
-  layout.destination_offset = destination.offset;
-  const Dims& shape = destination.shape;
-  // The order of the axes is free, since a pass sorts them.
-  std::int64_t index_stride = 1;
-  for (std::size_t axis = shape.size(); axis-- > 0; index_stride *= shape[axis]) {
-    layout.axes.push_back({shape[axis], broadcast_stride(source.shape, source.strides, shape, axis),
-                           destination.strides[axis], index_stride});
+IterationSpace space_between(const Dims& source_shape, const Dims& source_strides,
+                             const Dims& shape, const Dims& strides) {
+  IterationSpace space(shape, Side::count);
+  for (int axis = 0; axis < space.rank(); ++axis) {
+    space.stride(Side::source, axis) = broadcast_stride(source_shape, source_strides, shape, axis);
   }
-  return layout;
+  space.set_operand(Side::destination, strides);
+  space.pack(Side::index, 1);
+  return space;
 }
 
 /// Host memory suits any runtime, so a device's own runtime takes the job.
 RuntimeState& runtime_for(const ArrayState& source, const ArrayState& destination) {
-  if (source.storage->place().device == nullptr) return destination.runtime();
-  if (destination.storage->place().device != nullptr &&
+  if (source.storage->memory_space().device == nullptr) return destination.runtime();
+  if (destination.storage->memory_space().device != nullptr &&
       &source.runtime() != &destination.runtime()) {
     throw Error(ErrorCode::invalid_argument,
                 "cannot copy between devices of two runtimes; go by way of a host array");
@@ -41,9 +28,9 @@ RuntimeState& runtime_for(const ArrayState& source, const ArrayState& destinatio
 }
 
 /// `can_fail` says whether the write may stop part of the way.
-const Memory& memory_to_write(const ArrayState& array, bool can_fail) {
-  Storage& storage = *array.storage;
-  return array.covers_storage() && !can_fail ? storage.memory_to_overwrite() : storage.memory();
+Memory memory_to_write(const ArrayState& array, bool can_fail) {
+  const bool keeps_nothing = array.covers_storage() && !can_fail;
+  return keeps_nothing ? array.storage->memory_to_overwrite().from(array.offset) : array.memory();
 }
 
 /// Requires a valid destination that is not empty, and a value of its dtype.
@@ -53,10 +40,9 @@ void write_everywhere(const ArrayState& destination, const ElementBytes& value) 
     if (old->bytes == value.bytes) return;
     if (destination.covers_storage() && storage.set_constant_value(value)) return;
   }
-  const Dims none;
-  Pass(destination.runtime(), value.endpoint(), destination.endpoint(),
-       layout_between({none, none, 0}, geometry_of(destination)), Mode::unchecked)
-      .run(value.memory(), storage.memory());
+  RoutedCopy(destination.runtime(), value.endpoint(), destination.endpoint(),
+             space_between({}, {}, destination.shape, destination.strides), Mode::unchecked)
+      .run(value.memory(), destination.memory());
 }
 
 }  // namespace
@@ -118,64 +104,65 @@ void throw_misfit(const ArrayState& source, const ArrayState& destination, Mode 
 
 Assignment::Assignment(const ArrayState& source, const ArrayState& destination,
                        const CopyOptions& options)
-    : source_(source), destination_(destination), mode_(options.mode) {
+    : mode_(options.mode) {
   require_destination(destination);
   require_broadcast("copy", source.shape, destination.shape);
   if (destination.size == 0) return;
-  const Overlap overlap = overlap_of(source, destination);
-  if (overlap == Overlap::identical) return;
+  overlap_ = overlap_of(source, destination);
+  if (overlap_ == Overlap::identical) return;
 
   RuntimeState& runtime = runtime_for(source, destination);
-  const auto plan = [&](std::optional<Pass>& pass, const Endpoint& from, const Layout& layout) {
-    pass.emplace(runtime, from, destination.endpoint(), layout, mode_, options.allow_staging);
+  const Dims& shape = destination.shape;
+  const auto convert_to = [&](const Dims& strides) {
+    conversion_.emplace(runtime, source.endpoint(), destination.endpoint(),
+                        space_between(source.shape, source.strides, shape, strides), mode_,
+                        options.allow_staging);
   };
-  if (overlap == Overlap::none &&
-      !(options.all_or_nothing && can_fail(source.dtype, destination.dtype, mode_))) {
-    plan(conversion_, source.endpoint(),
-         layout_between(geometry_of(source), geometry_of(destination)));
+  const bool needs_temporary =
+      overlap_ != Overlap::none ||
+      (options.all_or_nothing && can_fail(source.dtype, destination.dtype, mode_));
+  if (!needs_temporary) {
+    convert_to(destination.strides);
     return;
   }
-  const Dims dense = contiguous_strides(destination.shape, destination.dtype.size());
-  const Geometry temporary{destination.shape, dense, 0};
-  plan(conversion_, source.endpoint(), layout_between(geometry_of(source), temporary));
-  plan(write_back_, destination.endpoint(), layout_between(temporary, geometry_of(destination)));
+  const Dims dense = contiguous_strides(shape, destination.dtype.size());
+  convert_to(dense);
+  write_back_.emplace(runtime, destination.endpoint(), destination.endpoint(),
+                      space_between(shape, dense, shape, destination.strides), mode_,
+                      options.allow_staging);
 }
 
-void Assignment::run() const {
+void Assignment::run(const ArrayState& source, const ArrayState& destination) const {
   if (!conversion_) return;
-  if (source_.storage->is_constant()) {
-    const Dims first = unravel(0, destination_.shape);
-    return write_everywhere(destination_, read_first(source_).to(runtime_for(source_, destination_),
-                                                                 destination_.dtype, mode_, first));
+  if (source.storage->is_constant()) {
+    const Dims first = unravel(0, destination.shape);
+    return write_everywhere(destination, read_first(source).to(runtime_for(source, destination),
+                                                               destination.dtype, mode_, first));
   }
-  const auto convert_into = [this, &conversion = *conversion_](const Memory& target) {
-    check(conversion.run(source_.storage->memory(), target));
+  const auto convert_into = [&, &conversion = *conversion_](const Memory& target) {
+    const Misfit misfit = conversion.run(source.memory(), target);
+    if (misfit.found()) throw_misfit(source, destination, mode_, misfit);
   };
   if (!write_back_) {
     return convert_into(
-        memory_to_write(destination_, can_fail(source_.dtype, destination_.dtype, mode_)));
+        memory_to_write(destination, can_fail(source.dtype, destination.dtype, mode_)));
   }
-  const Storage& storage = *destination_.storage;
+  const Storage& storage = *destination.storage;
   const Buffer buffer =
-      storage.device()->allocate(*storage.place().container, destination_.size_bytes);
-  const Memory temporary{buffer.get(), destination_.size_bytes};
+      storage.device()->allocate(*storage.memory_space().container, destination.size_bytes);
+  const Memory temporary{buffer.get(), destination.size_bytes};
   convert_into(temporary);
-  write_back_->run(temporary, memory_to_write(destination_, /*can_fail=*/false));
+  write_back_->run(temporary, memory_to_write(destination, /*can_fail=*/false));
 }
 
-bool Assignment::queue(const DeviceState& device, xc_stream* stream, Misfit& misfit) const {
+bool Assignment::queue(const ArrayState& source, const ArrayState& destination,
+                       const DeviceState& device, xc_stream* stream, Misfit& misfit) const {
   if (!conversion_) return true;
   const Route& route = conversion_->route();
-  if (write_back_ || route.is_staged() || route.steps.front().device() != &device ||
-      source_.storage->is_constant()) {
-    return false;
-  }
-  return run_step(route.steps.front(), source_.storage->memory(), destination_.storage->memory(),
-                  conversion_->layout(), misfit, stream);
-}
-
-void Assignment::check(const Misfit& misfit) const {
-  if (misfit.found()) throw_misfit(source_, destination_, mode_, misfit);
+  const bool is_one_step_there =
+      !write_back_ && !route.is_staged() && route.steps.front().device() == &device;
+  return is_one_step_there && !source.storage->is_constant() &&
+         conversion_->queue(source.memory(), destination.memory(), misfit, stream);
 }
 
 std::vector<const Route*> Assignment::routes() const {

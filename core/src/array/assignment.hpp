@@ -1,11 +1,12 @@
-// Writing to an array: the rules on shapes, overlap and constants, above the passes over memory.
+// Writing to an array: the rules on shapes, overlap and constants.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "array/array_state.hpp"
-#include "copy/pass.hpp"
+#include "array/overlap.hpp"
+#include "copy/routed_copy.hpp"
 #include "crosscast/copy.hpp"
 
 namespace crosscast::detail {
@@ -25,29 +26,30 @@ void fill(const ArrayState& destination, const ElementBytes& value, Mode mode);
 [[noreturn]] void throw_misfit(const ArrayState& source, const ArrayState& destination, Mode mode,
                                const Misfit& misfit);
 
-/// A copy that is ready to run. The arrays must outlive it, and hold no short vectors.
+/// A copy that is ready to run. It holds no array: each function takes two that are laid out as the
+/// first two were, and overlap as those did. None may hold short vectors.
 class Assignment {
  public:
   /// Validates, simplifies and resolves. Throws Error.
   Assignment(const ArrayState& source, const ArrayState& destination, const CopyOptions& options);
 
-  void run() const;
+  Overlap overlap() const { return overlap_; }
+
+  void run(const ArrayState& source, const ArrayState& destination) const;
 
   /// Queues the copy on one of a device's streams, if it is a single step that the device runs.
   /// `misfit` is filled in as for run_step. If this returns false, nothing has been written.
-  bool queue(const DeviceState& device, xc_stream* stream, Misfit& misfit) const;
-  /// Throws ConversionError if there was a misfit.
-  void check(const Misfit& misfit) const;
+  bool queue(const ArrayState& source, const ArrayState& destination, const DeviceState& device,
+             xc_stream* stream, Misfit& misfit) const;
 
   /// None if there is nothing to do, and two if the values go by way of a temporary array.
   std::vector<const Route*> routes() const;
 
  private:
-  const ArrayState& source_;
-  const ArrayState& destination_;
   Mode mode_;
-  std::optional<Pass> conversion_;
-  std::optional<Pass> write_back_;
+  Overlap overlap_ = Overlap::none;
+  std::optional<RoutedCopy> conversion_;
+  std::optional<RoutedCopy> write_back_;
 };
 
 /// An assignment that keeps its arrays alive: what a Plan is, and what a stream holds on to.
@@ -57,6 +59,8 @@ struct PlanState {
         destination(to.as_lanes()),
         options(settings),
         assignment(state_of(source), state_of(destination), options) {}
+
+  void run() const { assignment.run(state_of(source), state_of(destination)); }
 
   Array source;
   Array destination;

@@ -19,6 +19,20 @@ std::string describe_end(const Array& array) {
   return array.device().name() + " " + std::string(array.dtype().name());
 }
 
+bool is_laid_out_alike(const detail::ArrayState& a, const detail::ArrayState& b) {
+  return a.dtype == b.dtype && a.storage->device() == b.storage->device() &&
+         a.storage->memory_space() == b.storage->memory_space() && a.shape == b.shape &&
+         a.strides == b.strides;
+}
+
+/// Whether all that a plan has worked out holds for two other arrays.
+bool serves(const detail::PlanState& plan, const detail::ArrayState& source,
+            const detail::ArrayState& destination) {
+  return is_laid_out_alike(source, state_of(plan.source)) &&
+         is_laid_out_alike(destination, state_of(plan.destination)) && destination.writable &&
+         overlap_of(source, destination) == plan.assignment.overlap();
+}
+
 }  // namespace
 
 void copy(const Array& source, const Array& destination, const CopyOptions& options) {
@@ -26,15 +40,20 @@ void copy(const Array& source, const Array& destination, const CopyOptions& opti
   if (state_of(source).has_lanes || state_of(destination).has_lanes) {
     return copy(detail::lanes_to_copy(source, destination), destination.as_lanes(), options);
   }
-  detail::Assignment(state_of(source), state_of(destination), options).run();
+  const detail::ArrayState& from = state_of(source);
+  const detail::ArrayState& to = state_of(destination);
+  detail::Assignment(from, to, options).run(from, to);
 }
 
 Plan::Plan(const Array& source, const Array& destination, const CopyOptions& options)
     : state_(std::make_shared<detail::PlanState>(source, destination, options)) {}
 
-void Plan::run() const { state_->assignment.run(); }
+void Plan::run() const { state_->run(); }
 
 void Plan::run(const Array& source, const Array& destination) const {
+  if (serves(*state_, state_of(source), state_of(destination))) {
+    return state_->assignment.run(state_of(source), state_of(destination));
+  }
   const auto alike = [](const Array& a, const Array& b) {
     return a.dtype().lane_dtype() == b.dtype() &&
            state_of(a).storage->device() == state_of(b).storage->device();

@@ -27,8 +27,8 @@ ElementBytes ElementBytes::to(RuntimeState& runtime, DType target, Mode mode,
                               const Dims& index) const {
   if (target == dtype) return *this;
   ElementBytes result{target};
-  const Pass pass(runtime, endpoint(), result.endpoint(), Layout(), mode);
-  if (pass.run(memory(), result.memory()).found()) {
+  const RoutedCopy copy(runtime, endpoint(), result.endpoint(), one_element(), mode);
+  if (copy.run(memory(), result.memory()).found()) {
     throw ConversionError({index, to_scalar(runtime), dtype, target, mode});
   }
   return result;

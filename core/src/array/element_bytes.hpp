@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 
-#include "copy/pass.hpp"
+#include "copy/routed_copy.hpp"
 #include "crosscast/scalar.hpp"
 
 namespace crosscast::detail {
@@ -16,7 +16,7 @@ struct ElementBytes {
   static ElementBytes of(Scalar value);
   static ElementBytes of(const Misfit& misfit);
 
-  Endpoint endpoint() const { return {Place(), dtype}; }
+  Endpoint endpoint() const { return {MemorySpace(), dtype}; }
   Memory memory() const { return {const_cast<std::byte*>(bytes.data()), dtype.size()}; }
 
   /// Throws ConversionError, which names `index`, if the value does not fit.

@@ -2,70 +2,74 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <optional>
-
-#include "copy/layout.hpp"
+#include <tuple>
 
 namespace crosscast::detail {
 namespace {
 
+/// Where a storage starts, in one of the ranges of bytes that it can be seen in.
+struct Address {
+  /// Tells ranges apart: that of a container's addresses, of a file, or behind an opaque handle.
+  using Range = std::tuple<const void*, std::uint64_t, std::uint64_t>;
+
+  Range range;
+  std::int64_t start = 0;
+};
+
+/// Calls `visit` with each, a file's first.
+template <class Visit>
+void for_each_address(Storage& storage, const Visit& visit) {
+  if (storage.is_constant()) return visit(Address{{&storage, 0, 0}});
+  if (const auto& mapped = storage.file_position()) {
+    visit(Address{{nullptr, mapped->file.first, mapped->file.second}, mapped->offset});
+  }
+  const MemorySpace& memory_space = storage.memory_space();
+  for (const ContainerView& view : memory_space.container->views) {
+    const auto handle = reinterpret_cast<std::intptr_t>(
+        view.apply(memory_space.device_handle(), storage.memory().handle));
+    // Two devices may give out equal handles for different memory.
+    visit(view.as->addressed ? Address{{view.as, 0, 0}, handle}
+                             : Address{{view.as, handle, storage.device()->index()}});
+  }
+}
+
 /// How far `b`'s storage starts after `a`'s, if the two can share bytes at all.
 std::optional<std::int64_t> distance_between(Storage& a, Storage& b) {
   if (&a == &b) return 0;
-  if (a.is_constant() || b.is_constant()) return std::nullopt;
-  if (const auto &from = a.file_position(), &to = b.file_position();
-      from && to && from->file == to->file) {
-    return to->offset - from->offset;
-  }
-  const auto difference = [](const void* from, const void* to) {
-    return static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(to) -
-                                     reinterpret_cast<std::uintptr_t>(from));
-  };
-  const std::byte* a_address = a.host_address();
-  const std::byte* b_address = b.host_address();
-  if (a_address != nullptr && b_address != nullptr) return difference(a_address, b_address);
-
-  for (const ContainerView& a_view : a.place().container->views) {
-    for (const ContainerView& b_view : b.place().container->views) {
-      if (a_view.as != b_view.as) continue;
-      const std::int64_t distance =
-          difference(a_view.apply(a.place().device_handle(), a.memory().handle),
-                     b_view.apply(b.place().device_handle(), b.memory().handle));
-      if (a_view.as->addressed) return distance;
-      // Two devices may give out equal handles for different memory.
-      if (distance == 0 && a.device()->index() == b.device()->index()) return 0;
-    }
-  }
-  return std::nullopt;
+  std::optional<std::int64_t> distance;
+  for_each_address(a, [&](const Address& first) {
+    for_each_address(b, [&](const Address& second) {
+      if (!distance && first.range == second.range) distance = second.start - first.start;
+    });
+  });
+  return distance;
 }
 
 /// Looks for two positions whose offsets are less than an element apart, by choosing the difference
 /// between them on one axis after another, from the largest stride down.
 class CollisionSearch {
  public:
-  explicit CollisionSearch(const ArrayState& array) {
-    for (std::size_t axis = 0; axis < array.shape.size(); ++axis) {
-      layout_.axes.push_back({array.shape[axis], 0, array.strides[axis], 0});
-    }
-    layout_.simplify();
-    reach_[layout_.axes.size()] = array.dtype.size() - 1;
-    for (std::size_t k = layout_.axes.size(); k-- > 0;) {
-      reach_[k] = reach_[k + 1] + (layout_.axes[k].extent - 1) * stride(k);
+  explicit CollisionSearch(const ArrayState& array) : space_(array.shape, 1) {
+    space_.set_operand(0, array.strides);
+    space_.simplify(0);
+    reach_[space_.rank()] = array.dtype.size() - 1;
+    for (int k = space_.rank(); k-- > 0;) {
+      reach_[k] = reach_[k + 1] + (space_.extent(k) - 1) * stride(k);
     }
   }
 
-  bool run() {
-    if (!layout_.axes.empty() && stride(layout_.axes.size() - 1) == 0) return true;
-    return search(0, 0, /*differs=*/false);
-  }
+  /// Requires more than one element.
+  bool run() { return space_.revisits(0) || search(0, 0, /*differs=*/false); }
 
  private:
-  std::int64_t stride(std::size_t k) const { return layout_.axes[k].destination_stride; }
+  std::int64_t stride(int k) const { return space_.strides(0)[k]; }
 
-  bool search(std::size_t k, std::int64_t distance, bool differs) {
-    if (k == layout_.axes.size()) return differs;
+  bool search(int k, std::int64_t distance, bool differs) {
+    if (k == space_.rank()) return differs;
     // Only steps that the inner axes could make up for. By symmetry, the first is forward.
-    const std::int64_t most = layout_.axes[k].extent - 1;
+    const std::int64_t most = space_.extent(k) - 1;
     const std::int64_t slack = reach_[k + 1];
     const std::int64_t first = std::max(differs ? -most : 0, (-slack - distance) / stride(k));
     const std::int64_t last = std::min(most, (slack - distance) / stride(k));
@@ -77,7 +81,7 @@ class CollisionSearch {
     return false;
   }
 
-  Layout layout_;
+  IterationSpace space_;
   /// The largest distance that the axes from k on, and the element's own bytes, can bridge.
   std::array<std::int64_t, max_rank + 1> reach_;
   std::int64_t budget_ = 1 << 24;
@@ -90,7 +94,79 @@ ByteRange reach_within(std::int64_t period, const ArrayState& array) {
   return byte_range(array.shape, strides, array.dtype.size());
 }
 
+/// An array in one range of bytes.
+struct Member {
+  std::size_t number;
+  const ArrayState* array;
+  std::int64_t origin;   ///< Of its element at index zero.
+  ByteRange bytes = {};  ///< By which it was last sorted.
+};
+using Members = std::span<Member>;
+
+/// Gives each member the bytes that it keeps to in every period, which start at the first member's
+/// lowest byte. Returns false if one of them runs over a period's end.
+bool fold_onto_period(Members members, std::int64_t period) {
+  const std::int64_t start = members.front().origin + members.front().array->reach.begin;
+  return std::ranges::all_of(members, [&](Member& member) {
+    const ByteRange within = reach_within(period, *member.array);
+    const std::int64_t begin = ((member.origin + within.begin - start) % period + period) % period;
+    member.bytes = {begin, begin + within.size()};
+    return within.size() <= period - begin;
+  });
+}
+
+/// Sorts the members by their bytes, and cuts the list wherever none reaches across.
+std::vector<Members> cut_at_gaps(Members members) {
+  std::ranges::sort(members, {}, [](const Member& member) { return member.bytes.begin; });
+  std::vector<Members> parts;
+  for (auto first = members.begin(), last = first; first != members.end(); first = last) {
+    std::int64_t end = first->bytes.end;
+    for (++last; last != members.end() && last->bytes.begin < end; ++last) {
+      end = std::max(end, last->bytes.end);
+    }
+    parts.emplace_back(first, last);
+  }
+  return parts;
+}
+
+/// Separates members whose bytes lie apart, as a matrix's rows do, or interleave, as its columns
+/// do.
+void add_groups(Members members, std::vector<std::vector<std::size_t>>& groups) {
+  if (members.size() < 2) return;
+  for (Member& member : members) {
+    const ByteRange& reach = member.array->reach;
+    member.bytes = {member.origin + reach.begin, member.origin + reach.end};
+  }
+  std::vector<Members> parts = cut_at_gaps(members);
+  const ArrayState& latest = *std::ranges::max(members, {}, &Member::number).array;
+  for (const std::int64_t stride : latest.strides) {
+    if (parts.size() == 1 && stride != 0 && fold_onto_period(members, std::abs(stride))) {
+      parts = cut_at_gaps(members);
+    }
+  }
+  if (parts.size() > 1) {
+    for (const Members part : parts) add_groups(part, groups);
+    return;
+  }
+  std::vector<std::size_t>& group = groups.emplace_back();
+  for (const Member& member : members) group.push_back(member.number);
+  std::ranges::sort(group);
+}
+
 }  // namespace
+
+std::vector<std::vector<std::size_t>> overlap_groups(std::span<const ArrayState* const> arrays) {
+  std::map<Address::Range, std::vector<Member>> ranges;
+  for (std::size_t k = 0; k < arrays.size(); ++k) {
+    if (arrays[k] == nullptr) continue;
+    for_each_address(*arrays[k]->storage, [&](const Address& address) {
+      ranges[address.range].push_back({k, arrays[k], address.start + arrays[k]->offset});
+    });
+  }
+  std::vector<std::vector<std::size_t>> groups;
+  for (auto& [range, members] : ranges) add_groups(members, groups);
+  return groups;
+}
 
 Overlap overlap_of(const ArrayState& a, const ArrayState& b) {
   const std::optional<std::int64_t> distance = distance_between(*a.storage, *b.storage);

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstddef>
+#include <span>
+#include <vector>
+
 #include "array/array_state.hpp"
 
 namespace crosscast::detail {
@@ -15,6 +19,10 @@ Overlap overlap_of(const ArrayState& a, const ArrayState& b);
 /// Whether two arrays that may overlap can be shown not to, because each keeps to its own part of
 /// every row, as two columns of a matrix do.
 bool interleave(const ArrayState& a, const ArrayState& b);
+
+/// Sorts arrays into groups, in about linear time, so that any two which share a byte meet in one.
+/// A group has their positions in the list, in rising order. Null arrays share nothing.
+std::vector<std::vector<std::size_t>> overlap_groups(std::span<const ArrayState* const> arrays);
 
 /// Whether two of an array's elements share a byte. Exact, except that it gives up and says yes on
 /// strides so tangled that the search would take long.

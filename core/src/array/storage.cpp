@@ -6,21 +6,21 @@ namespace crosscast::detail {
 
 Storage::Storage(std::shared_ptr<DeviceState> device, const Container& container, std::int64_t size)
     : device_(std::move(device)),
-      place_(device_.get(), container),
+      memory_space_(device_.get(), container),
       buffer_(device_->allocate(container, size)),
       memory_{buffer_.get(), size} {}
 
 Storage::Storage(std::shared_ptr<DeviceState> device, const Container& container,
                  const Memory& memory, Owner owner, std::optional<FilePosition> file_position)
     : device_(std::move(device)),
-      place_(device_.get(), container),
+      memory_space_(device_.get(), container),
       owner_(std::move(owner)),
       memory_(memory),
       file_position_(std::move(file_position)) {}
 
 Storage::Storage(std::shared_ptr<DeviceState> device, std::int64_t size, const ElementBytes& value)
     : device_(std::move(device)),
-      place_(device_.get(), device_->container()),
+      memory_space_(device_.get(), device_->container()),
       memory_{nullptr, size},
       is_constant_(true),
       value_(value) {}
@@ -41,12 +41,13 @@ bool Storage::set_constant_value(const ElementBytes& value) {
 void Storage::materialize(bool keep_value) {
   const std::scoped_lock lock(constant_mutex_);
   if (!is_constant()) return;
-  Buffer buffer = device_->allocate(*place_.container, size());
+  Buffer buffer = device_->allocate(*memory_space_.container, size());
   if (keep_value && size() > 0) {
     const DType dtype = value_.dtype;
-    Layout everywhere;
-    everywhere.axes.push_back({size() / dtype.size(), 0, dtype.size(), 0});
-    Pass(device_->runtime(), value_.endpoint(), {place_, dtype}, everywhere, Mode::unchecked)
+    IterationSpace everywhere(Dims{size() / dtype.size()}, Side::count);
+    everywhere.pack(Side::destination, dtype.size());
+    RoutedCopy(device_->runtime(), value_.endpoint(), {memory_space_, dtype}, everywhere,
+               Mode::unchecked)
         .run(value_.memory(), {buffer.get(), size()});
   }
   buffer_ = std::move(buffer);
@@ -55,9 +56,8 @@ void Storage::materialize(bool keep_value) {
 }
 
 std::byte* Storage::host_address() {
-  const ContainerView* view = place_.container->host_view();
-  if (view == nullptr || memory().handle == nullptr) return nullptr;
-  return static_cast<std::byte*>(view->apply(place_.device_handle(), memory_.handle));
+  if (memory_space_.container->host_view() == nullptr || memory().handle == nullptr) return nullptr;
+  return detail::host_address(memory_space_, memory_);
 }
 
 }  // namespace crosscast::detail

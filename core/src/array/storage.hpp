@@ -32,7 +32,7 @@ class Storage {
   Storage(std::shared_ptr<DeviceState> device, std::int64_t size, const ElementBytes& value);
 
   const std::shared_ptr<DeviceState>& device() const { return device_; }
-  const Place& place() const { return place_; }
+  const MemorySpace& memory_space() const { return memory_space_; }
   std::int64_t size() const { return memory_.size; }
   const std::optional<FilePosition>& file_position() const { return file_position_; }
 
@@ -60,7 +60,7 @@ class Storage {
   void materialize(bool keep_value);
 
   std::shared_ptr<DeviceState> device_;  // First, so that it outlives the buffer.
-  Place place_;
+  MemorySpace memory_space_;
   Buffer buffer_;
   Owner owner_;
   Memory memory_;

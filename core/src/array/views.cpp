@@ -204,9 +204,9 @@ Array Array::reinterpret(DType dtype) const {
     view.strides[last] = dtype.size();
   }
 
-  if (detail::Storage& storage = *view.storage; storage.place().device != nullptr) {
+  if (detail::Storage& storage = *view.storage; storage.memory_space().device != nullptr) {
     // Only foreign memory can start at an address that is not aligned for every dtype.
-    const bool has_address = storage.place().container->addressed && !storage.is_constant();
+    const bool has_address = storage.memory_space().container->addressed && !storage.is_constant();
     const auto base = has_address ? reinterpret_cast<std::uintptr_t>(storage.memory().handle) : 0;
     if (!detail::is_aligned(base + view.offset, view.shape, view.strides, dtype.alignment())) {
       refuse(*state_, action, "its elements would be misaligned, which only host memory allows");

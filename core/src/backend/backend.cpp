@@ -7,7 +7,6 @@
 
 #include "backend/sink.hpp"
 #include "crosscast/error.hpp"
-#include "runtime/runtime_state.hpp"
 #include "values/dtype_catalog.hpp"
 #include "values/names.hpp"
 
@@ -113,7 +112,7 @@ class Registration {
 
   static void report_compilation(const xc_host* host, const char* what) noexcept {
     const Backend& backend = *host_of(host).backend;
-    backend.environment_.runtime.tally().add(&Counters::kernels_compiled, 1);
+    backend.environment_.counters.add(&Counters::kernels_compiled, 1);
     write_log(backend, LogLevel::info, ": compiled ", what);
   }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "backend/container.hpp"
+#include "backend/counters.hpp"
 #include "backend/device_state.hpp"
 #include "crosscast/abi.h"
 #include "crosscast/abi_expressions.h"
@@ -49,6 +50,7 @@ class Backend {
   /// What a backend needs from its runtime, which outlives it.
   struct Environment {
     RuntimeState& runtime;
+    ShardedCounters& counters;
     const Log& log;
     std::atomic<xc_container>& next_container;
   };
@@ -57,7 +59,7 @@ class Backend {
   Backend(const BackendConfig& config, xc_plugin_init init, const Environment& environment);
 
   const std::string& name() const { return config_.name; }
-  RuntimeState& runtime() const { return environment_.runtime; }
+  ShardedCounters& counters() const { return environment_.counters; }
   int priority() const { return config_.priority; }
   const xc_plugin& plugin() const { return instance_.plugin; }
   /// Null if the plugin lacks the extension.

@@ -131,7 +131,7 @@ Pool<NativeStream>::Lease DeviceState::lend_stream() {
   return idle_streams_.lend([this] { return create_stream(); });
 }
 
-std::string Place::name() const {
+std::string MemorySpace::name() const {
   if (device == nullptr) return container->name;
   if (container == &device->container()) return device->name();
   return device->name() + " (" + container->name + ")";

@@ -74,6 +74,7 @@ class DeviceState {
   /// Shared by every synchronous write to the device's own memory, except one that rewrites the
   /// bytes between its elements with what it read there: that one needs it alone.
   std::shared_mutex& write_mutex() { return write_mutex_; }
+  using SharedWrite = std::shared_lock<std::shared_mutex>;
 
  private:
   RuntimeState& runtime_;
@@ -94,16 +95,16 @@ class DeviceState {
 };
 
 /// Where bytes are. The core's own containers are the same on every device, and have none here.
-struct Place {
-  Place() : device(nullptr), container(&host_container()) {}
-  Place(DeviceState* owner, const Container& kind)
+struct MemorySpace {
+  MemorySpace() : device(nullptr), container(&host_container()) {}
+  MemorySpace(DeviceState* owner, const Container& kind)
       : device(kind.is_builtin() ? nullptr : owner), container(&kind) {}
 
   xc_device* device_handle() const { return device != nullptr ? device->handle() : nullptr; }
   /// "host", "cuda:0", "cuda:0 (cuda.pinned)"
   std::string name() const;
 
-  friend bool operator==(const Place&, const Place&) = default;
+  friend bool operator==(const MemorySpace&, const MemorySpace&) = default;
 
   DeviceState* device;
   const Container* container;

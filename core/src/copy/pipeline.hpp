@@ -1,16 +1,15 @@
 #pragma once
 
-#include "copy/step_runner.hpp"
+#include "copy/step.hpp"
 
 namespace crosscast::detail {
 
-/// Runs a staged route chunk by chunk, to completion. Two chunks are under way at once, so that one
-/// is converted while the other travels.
+/// Runs a staged route to completion, with each step as a stage of the executor.
 ///
 /// Returns the entry that declined, if one did. The whole copy can then start again by another
 /// route, since the source is unchanged.
 [[nodiscard]] const Entry* run_pipeline(RuntimeState& runtime, const Route& route,
                                         const Memory& source, const Memory& destination,
-                                        const Layout& layout, Misfit& misfit);
+                                        const IterationSpace& space, Misfit& misfit);
 
 }  // namespace crosscast::detail

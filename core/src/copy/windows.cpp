@@ -1,75 +1,122 @@
 #include "copy/windows.hpp"
 
 #include <mutex>
+#include <utility>
+#include <vector>
 
-#include "copy/pass.hpp"
-#include "runtime/runtime_state.hpp"
+#include "copy/executor.hpp"
 
 namespace crosscast::detail {
 namespace {
 
+using Kind = RouteStep::Kind;
+
 /// Carrying a gap of this many bytes costs about what one more call to a driver does.
 constexpr std::int64_t largest_gap = 16 << 10;
 
-/// Cuts a layout, which `side` leads, into boxes that each fit a window without large gaps.
-Boxes cut_into_windows(const Layout& layout, Side side, std::int64_t element_size,
-                       std::int64_t window_size) {
-  std::int64_t span = element_size;
-  for (std::size_t k = layout.axes.size(); k-- > 0;) {
-    const std::int64_t stride = layout.axes[k].stride(side);
-    const std::int64_t reach = (layout.axes[k].extent - 1) * stride;
-    if (stride - span > largest_gap) return {layout, k, 1, /*whole_repeats=*/false};
-    if (span + reach > window_size) {
-      return {layout, k, (window_size - span) / stride + 1, /*whole_repeats=*/false};
-    }
-    span += reach;
+/// A transfer as the device's side sees it: tiles of a space that this side leads.
+class WindowedTransfer {
+ public:
+  WindowedTransfer(const RouteStep& step, const Memory& source, const Memory& destination)
+      : window_copy_(step.window_copy()),
+        uploads_(step.kind == Kind::upload),
+        side_(uploads_ ? Side::destination : Side::source),
+        element_size_(step.from.dtype.size()),
+        device_space_((uploads_ ? step.to : step.from).memory_space),
+        device_memory_(uploads_ ? destination : source),
+        host_memory_(uploads_ ? source : destination) {
+    const MemorySpace& host_space = (uploads_ ? step.from : step.to).memory_space;
+    host_memory_.handle = host_address(host_space, {host_memory_.handle});
   }
-  return Boxes(layout);
-}
+
+  bool run(IterationSpace space) const {
+    space.simplify(side_);
+    RuntimeState& runtime = device_space_.device->runtime();
+    Misfit none;
+    return run_stages(runtime, space, window_shape(space, chunk_size(runtime, MemorySpace())),
+                      uploads_ ? upload_stages() : download_stages(), none);
+  }
+
+ private:
+  /// The largest tile that fits a window and has no large gap.
+  sdk::detail::PerAxis window_shape(const IterationSpace& space, std::int64_t window_size) const {
+    sdk::detail::PerAxis shape;
+    shape.fill(1);
+    std::int64_t span = element_size_;
+    for (int axis = space.rank(); axis-- > 0;) {
+      const std::int64_t stride = space.strides(side_)[axis];
+      const std::int64_t reach = (space.extents()[axis] - 1) * stride;
+      if (stride - span > largest_gap) break;
+      if (span + reach > window_size) {
+        shape[axis] = (window_size - span) / stride + 1;
+        break;
+      }
+      shape[axis] = space.extents()[axis];
+      span += reach;
+    }
+    return shape;
+  }
+
+  std::int64_t span_of(const IterationSpace& tile) const {
+    std::int64_t span = element_size_;
+    for (int axis = 0; axis < tile.rank(); ++axis) {
+      span += (tile.extents()[axis] - 1) * tile.strides(side_)[axis];
+    }
+    return span;
+  }
+
+  void move_window(Kind direction, BufferSlot& slot, xc_stream* stream = nullptr) const {
+    transfer(direction, device_space_, device_memory_.from(slot.tile().offset(side_)),
+             slot.chunk(0, MemorySpace()).handle, span_of(slot.tile()), stream);
+  }
+
+  bool copy_elements(BufferSlot& slot, Misfit& misfit) const {
+    IterationSpace space = slot.tile();
+    space.offset(side_) = 0;
+    space.simplify(Side::destination);
+    const Memory window = slot.chunk(0, MemorySpace());
+    return run_step(window_copy_, uploads_ ? host_memory_ : window,
+                    uploads_ ? window : host_memory_, space, misfit);
+  }
+
+  std::vector<Stage> download_stages() const {
+    const auto download = [this](BufferSlot& slot, Misfit& /*misfit*/, xc_stream* stream) {
+      move_window(Kind::download, slot, stream);
+      return true;
+    };
+    const auto gather = [this](BufferSlot& slot, Misfit& misfit, xc_stream* /*stream*/) {
+      return copy_elements(slot, misfit);
+    };
+    return {{device_space_.device, download}, {nullptr, gather}};
+  }
+
+  /// It is one stage, since nothing may write the gaps between their download and their upload.
+  std::vector<Stage> upload_stages() const {
+    const auto rewrite = [this](BufferSlot& slot, Misfit& misfit, xc_stream* /*stream*/) {
+      const std::scoped_lock alone(device_space_.device->write_mutex());
+      const bool has_gaps = slot.tile().size() * element_size_ < span_of(slot.tile());
+      if (has_gaps) move_window(Kind::download, slot);
+      if (!copy_elements(slot, misfit)) return false;
+      move_window(Kind::upload, slot);
+      return true;
+    };
+    return {{nullptr, rewrite}};
+  }
+
+  RouteStep window_copy_;
+  bool uploads_;
+  int side_;  ///< The device's.
+  std::int64_t element_size_;
+  MemorySpace device_space_;
+  Memory device_memory_;
+  Memory host_memory_;
+};
 
 }  // namespace
 
-void run_windowed_step(const Step& step, const Memory& source, const Memory& destination,
-                       const Layout& layout) {
-  const bool uploads = step.kind == Step::Kind::upload;
-  const Side side = uploads ? Side::destination : Side::source;
-  const Place& place = uploads ? step.to.place : step.from.place;
-  void* const handle = uploads ? destination.handle : source.handle;
-  const DType dtype = step.from.dtype;
-
-  RuntimeState& runtime = place.device->runtime();
-  const auto chunk = runtime.host().lend_chunk(host_container());
-  const Memory window{chunk->get(), runtime.host().chunk_size()};
-  const Endpoint window_end{Place(), dtype};
-
-  Layout by_address = layout;
-  by_address.simplify(side);
-  const Boxes boxes = cut_into_windows(by_address, side, dtype.size(), window.size);
-  for (std::int64_t number = 0; number < boxes.size(); ++number) {
-    Layout box = boxes[number];
-    const std::int64_t start = std::exchange(box.offset(side), 0);
-    std::int64_t span = dtype.size();
-    std::int64_t payload = dtype.size();
-    for (const Axis& axis : box.axes) {
-      span += (axis.extent - 1) * axis.stride(side);
-      payload *= axis.extent;
-    }
-    const auto move = [&](Step::Kind direction) {
-      transfer(direction, place, handle, start, span, window.handle);
-    };
-
-    if (uploads) {
-      const Pass scatter(runtime, {step.from.place, dtype}, window_end, box, Mode::unchecked);
-      const std::scoped_lock alone(place.device->write_mutex());
-      if (payload < span) move(Step::Kind::download);
-      scatter.run(source, window);
-      move(Step::Kind::upload);
-    } else {
-      move(Step::Kind::download);
-      Pass(runtime, window_end, {step.to.place, dtype}, box, Mode::unchecked)
-          .run(window, destination);
-    }
-  }
+bool run_windowed_step(const RouteStep& step, const Memory& source, const Memory& destination,
+                       IterationSpace space) {
+  return WindowedTransfer(step, source, destination).run(std::move(space));
 }
 
 }  // namespace crosscast::detail

@@ -1,5 +1,6 @@
 #include "crosscast/algorithms.hpp"
 
+#include <cstring>
 #include <string>
 #include <vector>
 
@@ -9,9 +10,9 @@
 #include "crosscast/error.hpp"
 #include "crosscast/evaluate.hpp"
 #include "crosscast/runtime.hpp"
-#include "expression/detours.hpp"
+#include "expression/prepared_graph.hpp"
 #include "expression/promotion.hpp"
-#include "expression/staging.hpp"
+#include "expression/scan_and_sort.hpp"
 #include "expression/value.hpp"
 #include "function/function_state.hpp"
 
@@ -22,8 +23,6 @@ namespace {
 [[noreturn]] void refuse(std::string_view action, const std::string& reason) {
   throw Error(ErrorCode::invalid_argument, "cannot " + std::string(action) + ": " + reason);
 }
-
-Engine engine_of(const Device& device) { return Engine(*Access::state(device)); }
 
 /// The T of `T f(T, T)`, or of `bool f(T, T)` if it compares.
 DType operand_dtype(const Function& function, std::string_view action, bool compares = false) {
@@ -74,21 +73,14 @@ Array reduce_as(const Expression& values, DType dtype, const Combiner& combiner)
   if (element_count(values.shape()) == 0) refuse("reduce", "there is no value, nor an initial one");
   GraphBuilder builder(values.shape());
   builder.add(value.node_as(dtype, Mode::checked));
-  const Graph direct = std::move(builder).finish();
-  const Graph graph = Detours(direct).apply(Detours::Temporaries::real);
-
+  const std::vector<std::byte> results =
+      PreparedGraph(std::move(builder).finish(), *value.domain.device).reduce(combiner);
+  if (std::ssize(results) > dtype.size()) {
+    return reduce_as(device.runtime().wrap(results).reinterpret(dtype), dtype, combiner);
+  }
   Array result = empty(device.runtime().cpu(), {}, dtype);
-  const Engine engine = engine_of(device);
-  if (engine.reduce(graph, {graph.shape}, combiner, result.mutable_data())) return result;
-
-  const Engine host = engine.stage("a reduction");
-  std::vector<std::byte> partials;
-  Staging(graph, host.device()).run([&](const Graph& chunk, const Part& part) {
-    if (!host.reduce(chunk, part, combiner, result.mutable_data())) host.refuse();
-    const auto* bytes = static_cast<const std::byte*>(result.data());
-    partials.insert(partials.end(), bytes, bytes + dtype.size());
-  });
-  return reduce_as(device.runtime().wrap(partials).reinterpret(dtype), dtype, combiner);
+  std::memcpy(result.mutable_data(), results.data(), results.size());
+  return result;
 }
 
 Scalar extreme_of(const Expression& values, xc_combiner kind) {
@@ -135,14 +127,14 @@ Array scan(const Expression& values, const Expression* initial,
   const std::optional<Array>& given = value_of(values).array;
   const bool is_temporary = !given || state_of(*given).storage != state_of(source).storage;
   const Array result = is_temporary ? source : empty_like(source);
-  const Engine engine = engine_of(source.device());
-  if (source.size() > 0 && !engine.scan(source, result, combiner, start_bytes)) {
-    const Engine fallback = engine.stage("a scan");
-    const Array staged = source.to(host);
-    if (!fallback.scan(staged, staged, combiner, start_bytes)) fallback.refuse();
-    copy(staged, result);
-  }
+  if (source.size() > 0) run_scan(source, result, combiner, start_bytes);
   return in_dtype(result, own);
+}
+
+/// Plugins order floats by sign and magnitude, which would put a NaN that has the code of -0 among
+/// the zeros.
+DType sortable_dtype(DType dtype) {
+  return sdk::format_of(dtype.id()).has_negative_zero ? dtype : float32;
 }
 
 /// The sorted keys, and then the values if there are any.
@@ -150,7 +142,7 @@ std::vector<Array> sort_with(const Expression& keys, const std::optional<Array>&
                              const std::optional<Function>& less) {
   const DType own = keys.dtype();
   if (!less) require_scalars(own, "sort", "give a comparator");
-  const DType dtype = less ? operand_dtype(*less, "sort", /*compares=*/true) : own;
+  const DType dtype = less ? operand_dtype(*less, "sort", /*compares=*/true) : sortable_dtype(own);
   const FunctionState* comparator = less ? &function_of(*less) : nullptr;
 
   // Keys that have been computed are rounded to their own dtype first.
@@ -161,17 +153,7 @@ std::vector<Array> sort_with(const Expression& keys, const std::optional<Array>&
   outputs.reserve(inputs.size());
   for (const Array& input : inputs) outputs.push_back(empty_like(input));
 
-  const Engine engine = engine_of(inputs[0].device());
-  if (inputs[0].size() > 0 && !engine.sort(inputs, outputs, comparator)) {
-    const Engine host = engine.stage("a sort");
-    std::vector<Array> staged;
-    for (Array& input : inputs) {
-      input = input.to(host.device());
-      staged.push_back(empty_like(input));
-    }
-    if (!host.sort(inputs, staged, comparator)) host.refuse();
-    for (std::size_t k = 0; k < staged.size(); ++k) copy(staged[k], outputs[k]);
-  }
+  if (inputs[0].size() > 0) run_sort(inputs, outputs, comparator);
   outputs[0] = in_dtype(outputs[0], own);
   return outputs;
 }

@@ -1,5 +1,4 @@
-// An assignment flows one way: validate, build the graph, plan its detours, and run it on the
-// device or else in chunks on the CPU.
+// An assignment flows one way: it is validated, flattened to a graph, prepared and dispatched.
 #include "crosscast/evaluate.hpp"
 
 #include <ostream>
@@ -8,23 +7,11 @@
 #include "array/assignment.hpp"
 #include "crosscast/creation.hpp"
 #include "crosscast/error.hpp"
-#include "expression/detours.hpp"
-#include "expression/staging.hpp"
+#include "expression/prepared_graph.hpp"
 #include "expression/value.hpp"
 
 namespace crosscast {
 namespace detail {
-namespace {
-
-void run_graph(const Engine& engine, const Graph& graph) {
-  if (engine.evaluate(graph, {graph.shape})) return;
-  const Engine host = engine.stage("an expression");
-  Staging(graph, host.device()).run([&host](const Graph& chunk, const Part& part) {
-    if (!host.evaluate(chunk, part)) host.refuse();
-  });
-}
-
-}  // namespace
 
 /// Outputs that have been validated, and converted as far as the graph converts them.
 class Evaluation {
@@ -35,12 +22,6 @@ class Evaluation {
     for (const Output& output : outputs) values_.push_back(validate(output));
   }
 
-  /// Where it runs, and the text of what runs there.
-  struct Description {
-    Device device;
-    std::string source;
-  };
-
   Device device() const { return Access::make<Device>(domain_.device); }
   bool is_empty() const { return element_count(domain_.shape) == 0; }
 
@@ -50,38 +31,33 @@ class Evaluation {
     numbers.reserve(values_.size());
     for (const NodePointer& value : values_) numbers.push_back(builder.add(value));
     for (std::size_t k = 0; k < numbers.size(); ++k)
-      builder.store(numbers[k], outputs_[k].destination);
+      builder.store(numbers[k], outputs_[k].destination, outputs_[k].mode);
     return std::move(builder).finish();
   }
 
-  void run() const {
-    const Graph direct = graph();
+  void run_once() const {
+    Graph flat = graph();
+    if (!is_empty()) PreparedGraph(std::move(flat), *domain_.device).evaluate();
+  }
+
+  /// The first run prepares the graph, and later ones find it ready. Each of several threads that
+  /// are here at once has its own.
+  void run_and_keep() const {
     if (is_empty()) return;
-    const Detours detours(direct);
-    const Graph graph = detours.apply(Detours::Temporaries::real);
-    const Engine engine(*domain_.device);
-    if (detours.checks_first()) run_graph(engine, graph.without_stores());
-    run_graph(engine, graph);
-
-    const std::size_t first_output = graph.operands.size() - outputs_.size();
-    for (std::size_t k = 0; k < outputs_.size(); ++k) {
-      const std::optional<Array>& written = graph.operands[first_output + k].array;
-      if (!written || !detours.takes_temporary(first_output + k)) continue;
-      copy(*written, outputs_[k].destination, {.mode = outputs_[k].mode, .all_or_nothing = true});
+    const auto kept = prepared_.lend([] { return std::optional<PreparedGraph>(); });
+    std::optional<PreparedGraph>& prepared = *kept;
+    if (!prepared || !prepared->refresh_constants()) {
+      prepared.emplace(graph(), *domain_.device).offer_memo();
     }
+    prepared->evaluate();
   }
 
-  Description describe() const {
-    const Graph direct = graph();
-    if (is_empty()) return {device(), ""};
-    const Graph graph = Detours(direct).apply(Detours::Temporaries::placeholders);
-    const Engine engine(*domain_.device);
-    if (auto source = engine.describe(graph)) return {device(), *std::move(source)};
-    const Engine host = engine.fallback();
-    auto source = host.describe(Staging(graph, host.device()).sample());
-    if (!source) host.refuse();
-    return {host.device(), *std::move(source)};
+  GraphRunner::Description describe() const {
+    Graph flat = graph();
+    if (is_empty()) return {domain_.device.get(), ""};
+    return PreparedGraph::describe(std::move(flat), *domain_.device);
   }
+  bool is_staged() const { return describe().device != domain_.device.get(); }
 
  private:
   NodePointer validate(const Output& output) {
@@ -104,11 +80,12 @@ class Evaluation {
   std::vector<Output> outputs_;
   Nodes values_;
   Domain domain_;
+  mutable Pool<std::optional<PreparedGraph>> prepared_;
 };
 
 }  // namespace detail
 
-void assign(const std::vector<Output>& outputs) { detail::Evaluation(outputs).run(); }
+void assign(const std::vector<Output>& outputs) { detail::Evaluation(outputs).run_once(); }
 
 void Array::assign(const Expression& value, Mode mode) const {
   crosscast::assign({{*this, value, mode}});
@@ -128,10 +105,8 @@ void for_each(const Expression& call) {
   value.domain.require_device("run");
   detail::GraphBuilder builder(value.domain.shape);
   for (const detail::NodePointer& lane : value.lanes) builder.add(lane);
-  const detail::Graph graph = std::move(builder).finish();
-  if (element_count(graph.shape) == 0) return;
-  detail::run_graph(detail::Engine(*value.domain.device),
-                    detail::Detours(graph).apply(detail::Detours::Temporaries::real));
+  if (element_count(value.domain.shape) == 0) return;
+  detail::PreparedGraph(std::move(builder).finish(), *value.domain.device).evaluate();
 }
 
 ExpressionPlan::ExpressionPlan(const std::vector<Output>& outputs)
@@ -139,9 +114,9 @@ ExpressionPlan::ExpressionPlan(const std::vector<Output>& outputs)
   state_->describe();  // It finds what only the graph shows to be wrong.
 }
 
-void ExpressionPlan::run() const { state_->run(); }
+void ExpressionPlan::run() const { state_->run_and_keep(); }
 
-bool ExpressionPlan::is_staged() const { return state_->describe().device != state_->device(); }
+bool ExpressionPlan::is_staged() const { return state_->is_staged(); }
 
 std::string ExpressionPlan::source() const { return state_->describe().source; }
 
@@ -152,16 +127,16 @@ std::string to_string(const ExpressionPlan& plan) {
   text << evaluation.device() << ", shape " << graph.shape << ": ";
   if (evaluation.is_empty()) return text.str() + "nothing to do";
 
-  const detail::Detours detours(graph);
+  const detail::AliasAnalysis aliases(graph);
   text << (plan.is_staged() ? "staged through the cpu, in chunks" : "direct")
-       << (detours.checks_first() ? ", after a pass that only checks" : "");
+       << (aliases.checks_first() ? ", after a pass that only checks" : "");
   constexpr std::array verbs{"reads ", "", "reads through a pointer to ",
                              "writes through a pointer to ", "writes "};
   for (std::size_t k = 0; k < graph.operands.size(); ++k) {
     const detail::Operand& operand = graph.operands[k];
     if (!operand.array) continue;
     text << "\n  " << verbs.at(static_cast<std::size_t>(operand.role)) << operand.array->dtype()
-         << (detours.takes_temporary(k) ? ", by way of a temporary array" : "");
+         << (aliases.takes_temporary(k) ? ", by way of a temporary array" : "");
   }
   return text.str();
 }

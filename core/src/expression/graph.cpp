@@ -1,7 +1,5 @@
 #include "expression/graph.hpp"
 
-#include "crosscast/error.hpp"
-
 #include <algorithm>
 #include <set>
 
@@ -16,7 +14,7 @@ namespace {
 using Role = Operand::Role;
 
 /// Broadcasts, and gives each axis of length one the stride zero, so that equal views look equal.
-Array spread(const Array& array, const Dims& shape) {
+Array broadcast_view(const Array& array, const Dims& shape) {
   ArrayView view = state_of(array);
   view.shape = view.strides = shape;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
@@ -35,15 +33,15 @@ Dims strides_of_index(std::optional<int> axis, const Dims& shape) {
 
 Operand operand_of(const Node& node, const Dims& shape) {
   if (!node.array) return {Role::index, std::nullopt, strides_of_index(node.axis, shape)};
-  if (node.kind == XC_NODE_LOAD) return {Role::loaded, spread(*node.array, shape)};
+  if (node.kind == XC_NODE_LOAD) return {Role::loaded, broadcast_view(*node.array, shape)};
   return {Role::read_whole, node.array};
 }
 
 }  // namespace
 
 bool Graph::can_fail() const {
-  return std::ranges::any_of(entries, [](const Entry& entry) {
-    const Node& node = *entry.node;
+  return std::ranges::any_of(nodes, [](const FlatNode& flat) {
+    const Node& node = *flat.node;
     return node.kind == XC_NODE_CAST &&
            detail::can_fail(node.arguments[0]->dtype, node.dtype, node.mode);
   });
@@ -55,8 +53,8 @@ bool Graph::has_side_effects() const {
 
 Graph Graph::without_stores() const {
   Graph checks = *this;
-  std::erase_if(checks.entries,
-                [](const Entry& entry) { return entry.node->kind == XC_NODE_STORE; });
+  std::erase_if(checks.nodes,
+                [](const FlatNode& flat) { return flat.node->kind == XC_NODE_STORE; });
   std::erase_if(checks.operands,
                 [](const Operand& operand) { return operand.role == Role::stored; });
   return checks;
@@ -65,10 +63,15 @@ Graph Graph::without_stores() const {
 std::string Graph::function_names(const FunctionState* other) const {
   std::set<std::string> names;
   if (other != nullptr) names.insert(other->name());
-  for (const Entry& entry : entries) {
-    if (entry.node->function) names.insert(entry.node->function->name());
+  for (const FlatNode& flat : nodes) {
+    if (flat.node->function) names.insert(flat.node->function->name());
   }
   return join(std::vector(names.begin(), names.end()));
+}
+
+NodePointer constant_node(const Array& constant) {
+  const ArrayState& array = state_of(constant);
+  return scalar_node(read_first(array).to_scalar(array.runtime()));
 }
 
 std::int64_t GraphBuilder::add(const NodePointer& root) {
@@ -100,33 +103,32 @@ std::int64_t GraphBuilder::add(const NodePointer& root) {
 }
 
 std::int64_t GraphBuilder::add_one(const NodePointer& node) {
-  Graph::Entry entry{node, {}, node->number};
+  Graph::FlatNode flat{node, {}, node->number};
   for (const NodePointer& argument : node->arguments)
-    entry.arguments.push_back(numbers_.at(argument));
+    flat.arguments.push_back(numbers_.at(argument));
 
   if (node->kind == XC_NODE_LOAD && node->array && node->array->is_constant()) {
-    const ArrayState& array = state_of(*node->array);
-    entry.node = scalar_node(read_first(array).to_scalar(array.runtime()));
+    flat.node = constant_node(*node->array);
+    graph_.constants.emplace(graph_.nodes.size(), *node->array);
   } else if (node->array || node->kind == XC_NODE_INDEX) {
-    entry.number = operand_for(*node);
+    flat.number = operand_for(*node);
   }
 
   // Merging scalars that happen to be equal would make the kernel depend on their values.
-  if (entry.node->kind == XC_NODE_SCALAR ||
-      (node->function && node->function->has_side_effects())) {
-    return append(std::move(entry));
+  if (flat.node->kind == XC_NODE_SCALAR || (node->function && node->function->has_side_effects())) {
+    return append(std::move(flat));
   }
   const void* what = node->operation;
   if (node->function) what = node->function.get();
   const auto [found, is_new] = equals_.try_emplace(
-      {node->kind, node->dtype.id(), entry.arguments, entry.number, node->mode, what}, 0);
-  if (is_new) found->second = append(std::move(entry));
+      {node->kind, node->dtype.id(), flat.arguments, flat.number, node->mode, what}, 0);
+  if (is_new) found->second = append(std::move(flat));
   return found->second;
 }
 
-std::int64_t GraphBuilder::append(Graph::Entry entry) {
-  graph_.entries.push_back(std::move(entry));
-  return std::ssize(graph_.entries) - 1;
+std::int64_t GraphBuilder::append(Graph::FlatNode flat) {
+  graph_.nodes.push_back(std::move(flat));
+  return std::ssize(graph_.nodes) - 1;
 }
 
 std::int64_t GraphBuilder::operand_for(const Node& node) {
@@ -143,11 +145,11 @@ std::int64_t GraphBuilder::operand_for(const Node& node) {
   return found->second;
 }
 
-void GraphBuilder::store(std::int64_t value, const Array& destination) {
+void GraphBuilder::store(std::int64_t value, const Array& destination, Mode mode) {
   append({make_node({.kind = XC_NODE_STORE, .dtype = DType(0)}),
           {value},
           std::ssize(graph_.operands)});
-  graph_.operands.push_back({Role::stored, spread(destination, graph_.shape)});
+  graph_.operands.push_back({Role::stored, broadcast_view(destination, graph_.shape), {}, mode});
 }
 
 }  // namespace crosscast::detail

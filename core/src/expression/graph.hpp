@@ -14,27 +14,32 @@
 namespace crosscast::detail {
 
 struct Operand {
-  enum class Role { loaded, index, read_whole, written_whole, stored };
+  /// The three that are whole have nothing to do with the graph's shape. A sort fills its results,
+  /// and a function may read what it writes.
+  enum class Role { loaded, index, read_whole, written_whole, stored, filled_whole };
 
   Role role;
   std::optional<Array> array;  ///< One that is loaded or stored has the graph's shape.
-  // Of an index, which has no array.
-  Dims index_strides = {};
-  std::int64_t index_origin = 0;
+  Dims index_strides = {};     ///< Of an index, which has no array.
+  Mode mode = {};              ///< For storing to a plugin's dtype, which takes a copy.
 
-  bool is_whole() const { return role == Role::read_whole || role == Role::written_whole; }
+  bool is_whole() const {
+    return role != Role::loaded && role != Role::index && role != Role::stored;
+  }
 };
 
 struct Graph {
-  struct Entry {
+  struct FlatNode {
     NodePointer node;  ///< The next two fields stand in for its own.
     std::vector<std::int64_t> arguments;
     std::int64_t number;
   };
 
   Dims shape;
-  std::vector<Entry> entries;
+  std::vector<FlatNode> nodes;
   std::vector<Operand> operands;  ///< Those that are stored come last.
+  /// The constant arrays that it reads as scalars, by the numbers of those nodes.
+  std::map<std::int64_t, Array> constants;
 
   bool can_fail() const;
   bool has_side_effects() const;
@@ -44,16 +49,18 @@ struct Graph {
   std::string function_names(const FunctionState* other = nullptr) const;
 };
 
-/// Adds nodes to a graph, unless it has their equals already. A constant array becomes a scalar, so
-/// a graph serves only until its arrays are next written.
+/// The scalar node for the value that a constant array has now.
+NodePointer constant_node(const Array& constant);
+
+/// Adds nodes to a graph, unless it has their equals already.
 class GraphBuilder {
  public:
-  explicit GraphBuilder(const Dims& shape) : graph_{shape, {}, {}} {}
+  explicit GraphBuilder(const Dims& shape) : graph_{shape, {}, {}, {}} {}
 
   /// Returns the node's number. Requires arrays that broadcast to the graph's shape.
   std::int64_t add(const NodePointer& root);
   /// Call it after the last `add`.
-  void store(std::int64_t value, const Array& destination);
+  void store(std::int64_t value, const Array& destination, Mode mode);
 
   Graph finish() && { return std::move(graph_); }
 
@@ -64,7 +71,7 @@ class GraphBuilder {
 
   /// Requires that its arguments have been added.
   std::int64_t add_one(const NodePointer& node);
-  std::int64_t append(Graph::Entry entry);
+  std::int64_t append(Graph::FlatNode flat);
   std::int64_t operand_for(const Node& node);
 
   Graph graph_;

@@ -1,93 +1,146 @@
 #include "expression/staging.hpp"
 
 #include <algorithm>
+#include <tuple>
 
+#include "array/array_state.hpp"
 #include "crosscast/copy.hpp"
 #include "crosscast/creation.hpp"
+#include "runtime/runtime_state.hpp"
 
 namespace crosscast::detail {
 namespace {
 
 using Role = Operand::Role;
 
-/// The bytes that all of a chunk's buffers come to.
-constexpr std::int64_t chunk_bytes = 16 << 20;
+/// The bytes that all of one slot's buffers come to.
+constexpr std::int64_t slot_bytes = 8 << 20;
 
-Dims largest_chunk_shape(const Graph& graph) {
-  std::int64_t element_bytes = 1;
-  for (const Operand& operand : graph.operands) {
-    if (operand.array && !operand.is_whole()) element_bytes += operand.array->dtype().size();
-  }
-  std::int64_t room = std::max<std::int64_t>(chunk_bytes / element_bytes, 1);
-  Dims shape = graph.shape;
-  for (std::size_t axis = shape.size(); axis-- > 0; room /= shape[axis]) {
-    shape[axis] = std::min(shape[axis], room);
-  }
-  return shape;
+/// Null for an operand that does not move tile by tile.
+const ArrayState* tiled_array(const Operand& operand) {
+  return operand.array && !operand.is_whole() ? &state_of(*operand.array) : nullptr;
 }
 
-Array box_of(Array array, const Dims& corner, const Dims& shape) {
-  for (int axis = 0; axis < array.rank(); ++axis) {
-    array = array.slice(axis, {corner[axis], corner[axis] + shape[axis]});
+std::int64_t tile_capacity(std::span<const Operand> operands) {
+  std::int64_t position_bytes = 0;
+  for (const Operand& operand : operands) {
+    if (const ArrayState* array = tiled_array(operand)) position_bytes += array->dtype.size();
   }
-  return array;
+  return std::max<std::int64_t>(slot_bytes / std::max<std::int64_t>(position_bytes, 1), 1);
 }
 
 }  // namespace
 
-Staging::Staging(const Graph& graph, const Device& host)
-    : graph_(graph), largest_shape_(largest_chunk_shape(graph)) {
-  for (const Operand& operand : graph.operands) {
-    std::optional<Array>& buffer = buffers_.emplace_back();
-    if (!operand.array) continue;
-    const Dims& shape = operand.is_whole() ? operand.array->shape() : largest_shape_;
-    buffer = empty(host, shape, operand.array->dtype());
-  }
+Staging::Staging(DeviceState& host, std::span<const Operand> operands, const IterationSpace& space,
+                 int leader)
+    : host_(host),
+      operands_(operands),
+      space_(space),
+      leader_(leader),
+      tile_shape_(sdk::detail::innermost_tile_shape(space.extents(), tile_capacity(operands))),
+      largest_tile_(space.within(sdk::detail::Tiling(space.extents(), tile_shape_).largest())),
+      whole_copies_(operands.size()) {}
+
+Binding Staging::bind_without_memory() const {
+  return bind(largest_tile_, std::vector<Memory>(operands_.size()));
 }
 
-Staging::Chunk Staging::chunk_at(std::int64_t first) const {
-  Chunk chunk{graph_, unravel(first, graph_.shape)};
-  Dims& shape = chunk.graph.shape;
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    shape[axis] = std::min(largest_shape_[axis], shape[axis] - chunk.corner[axis]);
+Binding Staging::bind(IterationSpace tile, std::span<const Memory> memory) const {
+  for (int k = 0; k < std::ssize(operands_); ++k) {
+    if (const ArrayState* array = tiled_array(operands_[k]))
+      tile.pack_like(k, array->dtype.size(), k);
   }
-  for (std::size_t k = 0; k < buffers_.size(); ++k) {
-    Operand& operand = chunk.graph.operands[k];
-    if (const std::optional<Array>& buffer = buffers_[k]) {
-      operand.array =
-          operand.is_whole() ? *buffer : buffer->offset(0, element_count(shape)).reshape(shape);
-      continue;
-    }
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-      operand.index_origin += chunk.corner[axis] * operand.index_strides[axis];
-    }
-  }
-  return chunk;
+  tile.simplify(leader_);
+  return {host_, operands_, std::move(tile), memory};
 }
 
-void Staging::run(const std::function<void(const Graph& chunk, const Part& part)>& work) const {
-  // Copies the operands of one role, toward the host or away from it.
-  const auto move = [this](const Chunk& chunk, Role role, bool fetches) {
-    for (std::size_t k = 0; k < buffers_.size(); ++k) {
-      const Operand& far = graph_.operands[k];
-      const std::optional<Array>& near = chunk.graph.operands[k].array;
-      if (far.role != role || !far.array || !near) continue;
-      const Array there =
-          far.is_whole() ? *far.array : box_of(*far.array, chunk.corner, chunk.graph.shape);
-      copy(fetches ? there : *near, fetches ? *near : there);
+std::span<const Memory> Staging::memory_of(const BufferSlot& slot) {
+  std::vector<Memory>& memory = memory_[slot.number()];
+  for (std::size_t k = memory.size(); k < operands_.size(); ++k) {
+    if (const ArrayState* array = tiled_array(operands_[k])) {
+      const std::int64_t size = largest_tile_.size() * array->dtype.size();
+      buffers_[slot.number()].push_back(host_.allocate(host_container(), size));
+      memory.push_back({buffers_[slot.number()].back().get(), size});
+    } else {
+      const std::optional<Array>& whole = whole_copies_[k];
+      memory.push_back(whole ? state_of(*whole).memory() : Memory());
     }
+  }
+  return memory;
+}
+
+RoutedCopy Staging::copy_of(int operand, const IterationSpace& tile) const {
+  const ArrayState& array = *tiled_array(operands_[operand]);
+  const bool is_input = operands_[operand].role == Role::loaded;
+  const int array_side = is_input ? Side::source : Side::destination;
+  IterationSpace space(tile.extents(), Side::count);
+  space.set_operand(array_side, tile.strides(operand), tile.offset(operand));
+  space.visit_once(array_side);
+  space.pack(is_input ? Side::destination : Side::source, array.dtype.size());
+
+  const Endpoint buffer{MemorySpace(), array.dtype};
+  return {host_.runtime(), is_input ? array.endpoint() : buffer,
+          is_input ? buffer : array.endpoint(), std::move(space), Mode::unchecked};
+}
+
+std::vector<Stage> Staging::stages_for(Role role) {
+  std::vector<Stage> stages;
+  for (int k = 0; k < std::ssize(operands_); ++k) {
+    if (operands_[k].role != role) continue;
+    const auto move = [this, k, role](BufferSlot& slot, Misfit& misfit, xc_stream* stream) {
+      if (slot.has_misfit()) return true;
+      Memory from = tiled_array(operands_[k])->memory();
+      Memory to = memory_of(slot)[k];
+      if (role == Role::stored) std::swap(from, to);
+      const RoutedCopy copy = copy_of(k, slot.tile());
+      if (stream != nullptr) return copy.queue(from, to, misfit, stream);
+      copy.run(from, to);
+      return true;
+    };
+    // Only a plain transfer is queued, since it cannot decline. Any other route has its own stages.
+    const Route& route = copy_of(k, largest_tile_).route();
+    const bool is_transfer = !route.is_staged() && route.steps[0].kind != RouteStep::Kind::entry;
+    stages.push_back({is_transfer ? route.steps[0].device() : nullptr, move});
+  }
+  return stages;
+}
+
+Misfit Staging::run(const std::function<Misfit(Binding& tile)>& compute) {
+  const auto host = Access::make<Device>(host_.runtime().share(host_));
+  for (std::size_t k = 0; k < operands_.size(); ++k) {
+    const Operand& operand = operands_[k];
+    if (!operand.array || !operand.is_whole()) continue;
+    whole_copies_[k] = operand.role == Role::filled_whole ? empty_like(*operand.array, host)
+                                                          : operand.array->to(host);
+  }
+
+  std::vector<Stage> stages = stages_for(Role::loaded);
+  stages.push_back({nullptr, [&](BufferSlot& slot, Misfit& misfit, xc_stream* /*stream*/) {
+                      Binding tile = bind(slot.tile(), memory_of(slot));
+                      misfit = compute(tile);
+                      return true;
+                    }});
+  // Queued writes must hold off other threads' windows until they end, which would also hold off an
+  // output's own. So they are queued only if they all are.
+  std::vector<Stage> stores = stages_for(Role::stored);
+  DeviceState::SharedWrite writing;
+  const auto can_be_queued = [](const Stage& stage) {
+    return stage.device != nullptr && stage.device->streams() != nullptr;
   };
-
-  const Chunk any = chunk_at(0);
-  for (const Role role : {Role::read_whole, Role::written_whole}) move(any, role, /*fetches=*/true);
-  for (std::int64_t first = 0; first < element_count(graph_.shape);) {
-    const Chunk chunk = chunk_at(first);
-    move(chunk, Role::loaded, /*fetches=*/true);
-    work(chunk.graph, {graph_.shape, first});
-    move(chunk, Role::stored, /*fetches=*/false);
-    first += element_count(chunk.graph.shape);
+  if (!stores.empty() && std::ranges::all_of(stores, can_be_queued)) {
+    writing = DeviceState::SharedWrite(stores[0].device->write_mutex());
   }
-  move(any, Role::written_whole, /*fetches=*/false);
+  for (Stage& store : stores) stages.push_back({writing ? store.device : nullptr, store.run});
+
+  Misfit misfit;
+  std::ignore = run_stages(host_.runtime(), space_, tile_shape_, stages, misfit);
+  writing = {};
+  for (std::size_t k = 0; k < operands_.size() && !misfit.found(); ++k) {
+    const std::optional<Array>& whole = whole_copies_[k];
+    const Operand& operand = operands_[k];
+    if (whole && operand.array && operand.role != Role::read_whole) copy(*whole, *operand.array);
+  }
+  return misfit;
 }
 
 }  // namespace crosscast::detail

@@ -1,36 +1,49 @@
 #pragma once
 
+#include <array>
 #include <functional>
+#include <optional>
+#include <span>
+#include <vector>
 
-#include "expression/engine.hpp"
+#include "copy/executor.hpp"
+#include "copy/routed_copy.hpp"
+#include "expression/binding.hpp"
 
 namespace crosscast::detail {
 
-/// A graph whose device cannot run it, cut into chunks in row-major order that the host can.
-///
-/// Only arrays that a function takes by pointer are copied whole.
+/// Work that its device has declined, as stages for the executor: a tile's inputs come to the host,
+/// the CPU computes, and the outputs go back. Only the operands that are whole are copied whole.
 class Staging {
  public:
-  /// The graph must outlive this.
-  Staging(const Graph& graph, const Device& host);
+  /// See Binding for the space, which `leader` has simplified. The arguments must outlive this.
+  Staging(DeviceState& host, std::span<const Operand> operands, const IterationSpace& space,
+          int leader);
 
-  /// The first chunk's graph, over memory that holds nothing yet.
-  Graph sample() const { return chunk_at(0).graph; }
+  /// The first tile, with null handles.
+  Binding bind_without_memory() const;
 
-  /// Fetches each chunk's inputs, calls `work`, and sends back what that wrote.
-  void run(const std::function<void(const Graph& chunk, const Part& part)>& work) const;
+  Misfit run(const std::function<Misfit(Binding& tile)>& compute);
 
  private:
-  struct Chunk {
-    Graph graph;
-    Dims corner;  ///< The index of its first element.
-  };
+  Binding bind(IterationSpace tile, std::span<const Memory> memory) const;
+  /// Where a slot keeps each operand on the host.
+  std::span<const Memory> memory_of(const BufferSlot& slot);
+  /// Between an operand's part of a tile and its buffer, in the direction that its role needs.
+  RoutedCopy copy_of(int operand, const IterationSpace& tile) const;
+  /// Those that move the operands of one role.
+  std::vector<Stage> stages_for(Operand::Role role);
 
-  Chunk chunk_at(std::int64_t first) const;
+  DeviceState& host_;
+  std::span<const Operand> operands_;
+  const IterationSpace& space_;
+  int leader_;
+  sdk::detail::PerAxis tile_shape_;
+  IterationSpace largest_tile_;
 
-  const Graph& graph_;
-  Dims largest_shape_;  ///< Ones, a stretch of one axis, and all of the axes inside that.
-  std::vector<std::optional<Array>> buffers_;  ///< One for each operand that has an array.
+  std::vector<std::optional<Array>> whole_copies_;
+  std::array<std::vector<Buffer>, 2> buffers_;
+  std::array<std::vector<Memory>, 2> memory_;
 };
 
 }  // namespace crosscast::detail

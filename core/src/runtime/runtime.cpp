@@ -37,7 +37,7 @@ std::vector<Device> Runtime::devices() const {
 
 std::vector<BackendStatus> Runtime::backends() const { return state_->statuses(); }
 
-Counters Runtime::counters() const { return state_->tally().total(); }
+Counters Runtime::counters() const { return state_->counters().total(); }
 
 DType Runtime::dtype(std::string_view name) const {
   if (const auto builtin = detail::find_builtin_dtype(name)) return *builtin;

@@ -62,8 +62,8 @@ const Backend* RuntimeState::start(Slot& slot) {
       slot.status.path = loader_.locate(slot.config);
       init = Loader::load(slot.status.path);
     }
-    auto backend = std::make_unique<Backend>(slot.config, init,
-                                             Backend::Environment{*this, log_, next_container_});
+    auto backend = std::make_unique<Backend>(
+        slot.config, init, Backend::Environment{*this, counters_, log_, next_container_});
     publish(*backend);
     slot.backend = std::move(backend);
     slot.status.state = State::running;

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "backend/counters.hpp"
 #include "backend/loader.hpp"
 #include "crosscast/runtime.hpp"
-#include "runtime/registry.hpp"
-#include "runtime/tally.hpp"
+#include "routing/registry.hpp"
 
 namespace crosscast::detail {
 
@@ -33,11 +33,11 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
   void warn(const std::string& message) const {
     if (log_) log_(LogLevel::warning, message);
   }
-  Tally& tally() { return tally_; }
+  ShardedCounters& counters() { return counters_; }
   /// Counts a staged route, and logs what `describe` gives if anyone listens.
   template <class Describe>
   void note_staging(const Describe& describe) {
-    tally_.add(&Counters::staged_routes, 1);
+    counters_.add(&Counters::staged_routes, 1);
     if (log_) log_(LogLevel::debug, "staged: " + describe());
   }
 
@@ -69,7 +69,7 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
   Slot& slot_named(std::string_view name);
   DeviceState& best_device();
 
-  Tally tally_;
+  ShardedCounters counters_;
   Loader loader_;
   Backend::Log log_;
   std::string default_device_;

@@ -38,13 +38,15 @@ void StreamState::copy(const Array& source, const Array& destination, const Copy
   QueuedCopy& copy =
       *queued_.emplace_back(std::make_unique<QueuedCopy>(source, destination, options));
   const std::uint64_t number = copy.number = next_number_++;
-  if (native_ && copy.assignment.queue(*device_, native(), copy.misfit)) return;
+  if (native_ && copy.assignment.queue(state_of(copy.source), state_of(copy.destination), *device_,
+                                       native(), copy.misfit))
+    return;
 
   const std::unique_ptr<QueuedCopy> immediate = std::move(queued_.back());
   queued_.pop_back();
   synchronize();
   try {
-    immediate->assignment.run();
+    immediate->run();
   } catch (const ConversionError&) {
     note_failure(number);
   }
@@ -112,8 +114,10 @@ void StreamState::synchronize() {
 void StreamState::retire(std::uint64_t end) {
   for (; !queued_.empty() && queued_.front()->number < end; queued_.pop_front()) {
     const QueuedCopy& copy = *queued_.front();
+    if (!copy.misfit.found()) continue;
     try {
-      copy.assignment.check(copy.misfit);
+      throw_misfit(state_of(copy.source), state_of(copy.destination), copy.options.mode,
+                   copy.misfit);
     } catch (const Error&) {
       note_failure(copy.number);
     }

@@ -14,7 +14,9 @@ std::int64_t register_length(const BlockedProgram& blocked) {
   return divide_up(blocked.blocks.largest().size(), cache_line) * cache_line;
 }
 
-Stores stores_at(Placement place) { return place == Placement::stream ? Stores::streamed : Stores::cached; }
+Stores stores_at(Placement place) {
+  return place == Placement::stream ? Stores::streamed : Stores::cached;
+}
 
 void write_indices(const AffineIndex& index, const Block& block, std::int64_t* values) {
   const std::int64_t columns = block.columns;
@@ -37,11 +39,22 @@ xc_status conclude(const xc_graph& graph, const FirstFailedCast& failure) {
   return XC_DOES_NOT_FIT;
 }
 
+xc_status evaluate(const BlockedProgram& blocked) {
+  FirstFailedCast failure;
+  blocked.parallel_for(blocked.blocks.size(), [&](std::int64_t begin, std::int64_t end) {
+    Frame frame(blocked, failure);
+    blocked.blocks.for_each(begin, end, [&](const Block& block) { frame.run(block); });
+  });
+  return conclude(blocked.graph, failure);
+}
+
 Frame::Frame(const BlockedProgram& blocked, FirstFailedCast& failure)
     : blocked_(blocked),
       failure_(failure),
       bytes_(blocked.resources.target, XC_UINT8, XC_UINT8, XC_MODE_UNCHECKED),
-      scratch_(register_length(blocked) * blocked.program.register_bytes + blocked.program.single_bytes, 1),
+      scratch_(
+          register_length(blocked) * blocked.program.register_bytes + blocked.program.single_bytes,
+          1),
       arguments_(blocked.program.most_arguments) {
   const std::vector<Step>& steps = blocked.program.steps;
   const std::int64_t length = register_length(blocked);
@@ -151,7 +164,7 @@ bool Frame::execute(std::size_t number, const Block& block) {
       break;
     case Kind::index:
       write_indices(block.affine(step.operand->offset, step.operand->strides), block,
-                 reinterpret_cast<std::int64_t*>(result));
+                    reinterpret_cast<std::int64_t*>(result));
       break;
     case Kind::broadcast:
       step.mover(argument(0), 0, result, step.size, count);

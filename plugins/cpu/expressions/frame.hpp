@@ -20,8 +20,11 @@ using FirstFailedCast = sdk::detail::FirstFailure<FailedCast>;
 /// Tells the host, and gives the status for it.
 xc_status conclude(const xc_graph& graph, const FirstFailedCast& failure);
 
-/// One thread's registers for a program, and the interpreter that works on them. Requires the default
-/// floating-point environment.
+/// Runs every block.
+xc_status evaluate(const BlockedProgram& blocked);
+
+/// One thread's registers for a program, and the interpreter that works on them. Requires the
+/// default floating-point environment.
 class Frame {
  public:
   Frame(const BlockedProgram& blocked, FirstFailedCast& failure);

@@ -88,6 +88,14 @@ typedef struct xc_node {
   const xc_function* function;
 } xc_node;
 
+/* A place where a plugin may keep what it has worked out for a graph that will run again. It starts
+ * empty. If the plugin sets `destroy`, the host calls it with `value` once, when the graph goes. */
+typedef struct xc_memo {
+  size_t struct_size;
+  void* value;
+  void (*destroy)(void* value);
+} xc_memo;
+
 /* One pass over the positions of a layout. Its axes are sorted by the strides of the first operand
  * that is stored to, or else of one that is loaded, which are not negative.
  *
@@ -106,6 +114,10 @@ typedef struct xc_graph {
    * there, and its argument's value. */
   xc_misfit* misfit;
   int64_t* failed_node;
+
+  /* May be NULL. The calls that carry one memo are all to `evaluate`, one at a time. They have this
+   * very graph, with all that it points to where it was and as it was, but for SCALARs' `bits`. */
+  xc_memo* memo;
 } xc_graph;
 
 /* ---- Algorithms ---- */

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "crosscast/sdk/detail/memo.hpp"
 #include "kit/expressions/pass.hpp"
 
 namespace crosscast::kit {
@@ -35,12 +36,24 @@ void search(Workspace& workspace, const Pass& pass, void* on_device) {
   *graph.failed_node = finding.node;
 }
 
-/// Runs the kernel "xc_" + `name`.
-xc_status run(Workspace& workspace, const Pass& pass, const std::string& name, void* output) {
-  const Program& program = workspace.context().programs.get(name, pass.source());
+/// A pass, and the program of its kernel.
+struct CompiledPass {
+  CompiledPass(Workspace& workspace, const xc_graph& graph, const xc_reduction* reduction = nullptr)
+      : pass(workspace.target(), graph, workspace.context().addressed, reduction),
+        kernel(reduction != nullptr ? "xc_reduce" : "xc_evaluate"),
+        program(workspace.context().programs.get(reduction != nullptr ? "reduce" : "evaluate",
+                                                 pass.source())) {}
+
+  Pass pass;
+  const char* kernel;
+  const Program& program;
+};
+
+xc_status run(Workspace& workspace, const CompiledPass& compiled, void* output) {
+  const Pass& pass = compiled.pass;
   Finding finding;
   void* on_device = pass.can_fail() ? workspace.upload(&finding, sizeof(finding)) : nullptr;
-  pass.launch(workspace.queue(), program, ("xc_" + name).c_str(), on_device, output);
+  pass.launch(workspace.queue(), compiled.program, compiled.kernel, on_device, output);
   if (on_device != nullptr) workspace.download(on_device, &finding, sizeof(finding));
   if (finding.failed == 0) return XC_OK;
   search(workspace, pass, on_device);
@@ -56,10 +69,11 @@ struct Partials {
 /// Leaves one value for each group.
 xc_status reduce_once(Workspace& workspace, const xc_reduction& reduction, Partials& partials) {
   const xc_graph& graph = *reduction.graph;
-  const Pass pass(workspace.target(), graph, workspace.context().addressed, &reduction);
+  const CompiledPass compiled(workspace, graph, &reduction);
+  const std::int64_t groups = compiled.pass.groups();
   const int size = size_of(graph.nodes[graph.node_count - 1]->dtype);
-  partials = {workspace.allocate(pass.groups() * size), pass.groups()};
-  return run(workspace, pass, "reduce", partials.handle);
+  partials = {workspace.allocate(groups * size), groups};
+  return run(workspace, compiled, partials.handle);
 }
 
 /// Reduces partial results as any array is reduced: by a graph that loads them.
@@ -85,8 +99,9 @@ void reduce_further(Workspace& workspace, xc_reduction reduction, xc_dtype dtype
 }  // namespace
 
 xc_status evaluate(Workspace& workspace, const xc_graph& graph) {
-  const Pass pass(workspace.target(), graph, workspace.context().addressed);
-  return run(workspace, pass, "evaluate", nullptr);
+  return sdk::detail::with_memo(
+      graph, [&] { return CompiledPass(workspace, graph); },
+      [&](const CompiledPass& compiled) { return run(workspace, compiled, nullptr); });
 }
 
 xc_status reduce(Workspace& workspace, const xc_reduction& reduction) {

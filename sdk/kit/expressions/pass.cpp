@@ -24,7 +24,6 @@ constexpr std::int64_t serial_share = 1 << 14;  ///< The positions of one serial
 constexpr std::int64_t most_groups = 1 << 22;
 /// A compiler's time grows faster than a kernel does.
 constexpr std::int64_t most_nodes = 4096;
-constexpr std::size_t stage_word = 0;
 
 bool moves_elements(const xc_node* node) {
   return node->kind == XC_NODE_LOAD || node->kind == XC_NODE_STORE;
@@ -70,8 +69,7 @@ Pass::Pass(const Target& target, const xc_graph& graph, bool addressed,
   }
   steps_ = std::max(steps_, divide_up(unit_count_, most_groups * group_size_));
 
-  parameters_ = parameters();
-  const std::size_t words = parameters_.size() + operands().size() + 2;
+  const std::size_t words = parameters(/*stage=*/0).size() + operands().size() + 2;
   if (std::cmp_greater(words * 8, target.max_parameter_size)) {
     throw sdk::Failure(XC_DECLINED, "there are more operands and axes than a kernel can be given");
   }
@@ -148,9 +146,9 @@ bool Pass::can_fail() const {
 
 std::int64_t Pass::groups() const { return divide_up(unit_count_, steps_ * group_size_); }
 
-/// The words of an XcPass.
-std::vector<std::int64_t> Pass::parameters() const {
-  std::vector<std::int64_t> words{/*stage=*/0, unit_count_, steps_, extents_[0]};
+/// The words of an XcPass, with the values that the scalars have now.
+std::vector<std::int64_t> Pass::parameters(std::int64_t stage) const {
+  std::vector<std::int64_t> words{stage, unit_count_, steps_, extents_[0]};
   for (std::size_t axis = 0; axis < extents_.size(); ++axis) {
     const std::int64_t extent = axis == 0 ? divide_up(extents_[0], unit_) : extents_[axis];
     words.insert(words.end(), {extent, std::bit_cast<std::int64_t>(Reciprocal(extent))});
@@ -226,8 +224,7 @@ void Pass::launch(Queue& queue, const Program& program, const char* kernel, void
                   void* output, std::int64_t stage) const {
   std::vector<void*> buffers{report, output};
   for (const xc_operand* operand : operands()) buffers.push_back(operand->handle);
-  std::vector<std::int64_t> words = parameters_;
-  words[stage_word] = stage;
+  const std::vector<std::int64_t> words = parameters(stage);
   queue.launch({.program = program,
                 .kernel = kernel,
                 .groups = groups(),

@@ -44,7 +44,7 @@ class Pass {
 
   std::string source_around(std::string_view file, const xc_reduction* reduction) const;
   void declare_operands(Source& source) const;
-  std::vector<std::int64_t> parameters() const;
+  std::vector<std::int64_t> parameters(std::int64_t stage) const;
 
   const Target& target_;
   const xc_graph& graph_;
@@ -56,7 +56,6 @@ class Pass {
   int unit_;  ///< The most positions of a row that a work item takes at once.
   std::int64_t unit_count_;
   std::int64_t steps_;  ///< The units that a work item takes.
-  std::vector<std::int64_t> parameters_;
 };
 
 }  // namespace crosscast::kit

@@ -1,4 +1,4 @@
-#include "copy/planner.hpp"
+#include "routing/planner.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -27,21 +27,24 @@ struct Cost {
   friend auto operator<=>(const Cost&, const Cost&) = default;
 };
 
-Cost cost_of(const Step& step) {
+Cost cost_of(const RouteStep& step) {
   const std::int64_t read = step.from.dtype.size();
   const std::int64_t written = step.to.dtype.size();
   const auto traffic = static_cast<double>(read + written);
-  if (step.kind == Step::Kind::entry) {
+  if (step.kind == RouteStep::Kind::entry) {
     const bool sends = step.seen_from().device != step.seen_to().device;
     return {sends ? std::min(read, written) : 0, traffic / step.entry->bandwidth, 1,
             -std::int64_t{step.entry->backend->priority()}};
   }
-  const Place& host_end = step.kind == Step::Kind::upload ? step.from.place : step.to.place;
+  const MemorySpace& host_end =
+      step.kind == RouteStep::Kind::upload ? step.from.memory_space : step.to.memory_space;
   const Container* staging = step.device()->staging_container();
   const bool driver_copies = staging != nullptr && staging != host_end.container;
   return {step.is_windowed() ? read * window_overhead : read,
           driver_copies ? traffic / driver_copy_bandwidth : 0, 1, 0};
 }
+
+bool is_float(DType dtype) { return dtype.kind() == DTypeKind::floating_point; }
 
 template <class Value>
 void add_once(std::vector<Value>& values, const Value& value) {
@@ -62,7 +65,7 @@ class Planner {
     dtypes_.push_back(destination);
   }
 
-  std::vector<Step> plan() const {
+  std::vector<RouteStep> plan() const {
     if (const auto step = best_entry(key_.source, key_.destination)) return {*step};
     if (key_.allow_staging) return cheapest_chain();
     const auto step = transfer(key_.source, key_.destination);
@@ -71,18 +74,23 @@ class Planner {
   }
 
  private:
-  /// The mode in which a step must run for the whole chain to act as one conversion.
+  /// The mode in which a step must run for the whole chain to act as one conversion. The longest
+  /// chain of dtypes is: a plugin's, its carrier, the destination's carrier, the destination's.
   xc_mode step_mode(DType from, DType to) const {
-    const auto mode = static_cast<xc_mode>(key_.mode);
-    if (from == to || to == key_.source.dtype.carrier()) return mode;
-    if (to != key_.destination.dtype) {
-      const bool rounds = to.kind() == DTypeKind::floating_point && key_.mode != Mode::exact;
-      return rounds ? xc_mode{XC_MODE_ROUND_TO_ODD} : mode;
-    }
-    const bool began_as_float = key_.source.dtype.carrier().kind() == DTypeKind::floating_point;
-    const bool would_wrap = key_.mode == Mode::unchecked && from.is_builtin() &&
-                            from.kind() != DTypeKind::floating_point;
-    return began_as_float && would_wrap ? xc_mode{XC_MODE_SATURATE} : mode;
+    const DType source_carrier = key_.source.dtype.carrier();
+    const bool keeps_every_value = from == to || to == source_carrier;
+    const bool is_last = to == key_.destination.dtype;
+
+    // Rounding to nearest here and again in the last step could differ from rounding once.
+    const bool would_round_twice = !is_last && is_float(to) && key_.mode != Mode::exact;
+    // From a float, `unchecked` saturates, even if an integer carrier holds the value by now.
+    const bool would_wrap_a_float = is_last && key_.mode == Mode::unchecked &&
+                                    is_float(source_carrier) && from.is_builtin() &&
+                                    !is_float(from);
+
+    if (!keeps_every_value && would_round_twice) return XC_MODE_ROUND_TO_ODD;
+    if (!keeps_every_value && would_wrap_a_float) return XC_MODE_SATURATE;
+    return static_cast<xc_mode>(key_.mode);
   }
 
   bool has_declined(const Entry& entry) const {
@@ -92,7 +100,7 @@ class Planner {
     return false;
   }
 
-  bool is_usable(const Step& step) const {
+  bool is_usable(const RouteStep& step) const {
     const DeviceState* from = step.seen_from().device;
     const DeviceState* to = step.seen_to().device;
     const bool between_devices = from != nullptr && to != nullptr && from != to;
@@ -102,27 +110,27 @@ class Planner {
            !has_declined(*step.entry);
   }
 
-  std::optional<Step> best_entry(const Station& from, const Station& to) const {
+  std::optional<RouteStep> best_entry(const Endpoint& from, const Endpoint& to) const {
     std::vector<std::pair<xc_dtype, xc_dtype>> pairs{{from.dtype.id(), to.dtype.id()}};
     if (from.dtype == to.dtype && !from.dtype.is_builtin()) {
       // Moving a plugin's dtype takes no knowledge of it: any backend can move it as integers.
       const xc_dtype word = sdk::integer_dtype(from.dtype.alignment(), /*is_signed=*/false);
       pairs.emplace_back(word, word);
     }
-    const auto rank = [](const Step& step) {
-      const bool needs_view = step.from_view->as != step.from.place.container ||
-                              step.to_view->as != step.to.place.container;
+    const auto rank = [](const RouteStep& step) {
+      const bool needs_view = step.from_view->as != step.from.memory_space.container ||
+                              step.to_view->as != step.to.memory_space.container;
       return std::pair(needs_view, cost_of(step));
     };
 
-    std::optional<Step> best;
+    std::optional<RouteStep> best;
     const xc_mode mode = step_mode(from.dtype, to.dtype);
-    for (const ContainerView& from_view : from.place.container->views) {
-      for (const ContainerView& to_view : to.place.container->views) {
+    for (const ContainerView& from_view : from.memory_space.container->views) {
+      for (const ContainerView& to_view : to.memory_space.container->views) {
         for (const auto& [source, destination] : pairs) {
           for (const Entry* entry :
                entries({from_view.as->id, to_view.as->id, source, destination, mode})) {
-            const Step step{Step::Kind::entry, from, to, &from_view, &to_view, entry};
+            const RouteStep step{RouteStep::Kind::entry, from, to, &from_view, &to_view, entry};
             if (is_usable(step) && (!best || rank(step) < rank(*best))) best = step;
           }
         }
@@ -139,55 +147,65 @@ class Planner {
     return found;
   }
 
-  static std::optional<Step> transfer(const Station& from, const Station& to) {
-    const ContainerView* from_host = from.place.container->host_view();
-    const ContainerView* to_host = to.place.container->host_view();
-    if (from.dtype != to.dtype || (from_host == nullptr) == (to_host == nullptr)) return {};
+  std::optional<RouteStep> transfer(const Endpoint& from, const Endpoint& to) const {
+    const Container& origin = *from.memory_space.container;
+    const Container& target = *to.memory_space.container;
+    const bool uploads = origin.host_view() != nullptr;
+    const bool crosses = uploads != (target.host_view() != nullptr);
     // Where only the host's end is strided, the CPU gathers it in a step of its own.
-    if (from_host != nullptr) {
-      if (!from.dense && to.dense) return {};
-      return Step{Step::Kind::upload, from, to, from_host, &to.place.container->views.front()};
-    }
-    if (from.dense && !to.dense) return {};
-    return Step{Step::Kind::download, from, to, &from.place.container->views.front(), to_host};
+    const bool only_host_is_strided = uploads ? !from.dense && to.dense : from.dense && !to.dense;
+    if (from.dtype != to.dtype || !crosses || only_host_is_strided) return {};
+
+    using enum RouteStep::Kind;
+    RouteStep step = uploads
+                         ? RouteStep{upload, from, to, origin.host_view(), &target.views.front()}
+                         : RouteStep{download, from, to, &origin.views.front(), target.host_view()};
+    if (!step.is_windowed()) return step;
+    const Endpoint window = step.window_copy().from;
+    const std::optional<RouteStep> gather = best_entry(window, window);
+    if (!gather) return {};
+    step.entry = gather->entry;
+    return step;
   }
 
-  std::optional<Step> best_step(const Station& from, const Station& to) const {
+  std::optional<RouteStep> best_step(const Endpoint& from, const Endpoint& to) const {
     // A chain only moves forward through its dtypes, so that no value is converted twice.
     if (std::ranges::find(dtypes_, to.dtype) < std::ranges::find(dtypes_, from.dtype)) return {};
-    const std::optional<Step> entry = best_entry(from, to);
-    const std::optional<Step> bytes = transfer(from, to);
+    const std::optional<RouteStep> entry = best_entry(from, to);
+    const std::optional<RouteStep> bytes = transfer(from, to);
     return entry && (!bytes || cost_of(*entry) <= cost_of(*bytes)) ? entry : bytes;
   }
 
   /// The source, every kind of staging chunk, and the destination.
-  std::vector<Station> stations() const {
-    std::vector<Place> places{Place()};
-    for (DeviceState* device : {key_.source.place.device, key_.destination.place.device}) {
+  std::vector<Endpoint> endpoints() const {
+    std::vector<MemorySpace> memory_spaces{MemorySpace()};
+    for (DeviceState* device :
+         {key_.source.memory_space.device, key_.destination.memory_space.device}) {
       if (device == nullptr) continue;
-      add_once(places, Place(device, device->container()));
+      add_once(memory_spaces, MemorySpace(device, device->container()));
       if (const Container* staging = device->staging_container()) {
-        add_once(places, Place(device, *staging));
+        add_once(memory_spaces, MemorySpace(device, *staging));
       }
     }
-    std::vector<Station> stations{key_.source};
+    std::vector<Endpoint> endpoints{key_.source};
     for (const DType dtype : dtypes_) {
-      for (const Place& place : places) stations.push_back({place, dtype, /*dense=*/true});
+      for (const MemorySpace& memory_space : memory_spaces)
+        endpoints.push_back({memory_space, dtype, /*dense=*/true});
     }
-    stations.push_back(key_.destination);
-    return stations;
+    endpoints.push_back(key_.destination);
+    return endpoints;
   }
 
-  /// Dijkstra's search, over a few dozen stations at most.
-  std::vector<Step> cheapest_chain() const {
+  /// Dijkstra's search, over a few dozen endpoints at most.
+  std::vector<RouteStep> cheapest_chain() const {
     struct Node {
-      Station station;
-      std::vector<Step> steps = {};
+      Endpoint endpoint;
+      std::vector<RouteStep> steps = {};
       std::optional<Cost> cost = std::nullopt;
       bool settled = false;
     };
     std::vector<Node> nodes;
-    for (const Station& station : stations()) nodes.push_back({station});
+    for (const Endpoint& endpoint : endpoints()) nodes.push_back({endpoint});
     nodes.front().cost = Cost{};
 
     while (true) {
@@ -201,7 +219,7 @@ class Planner {
       nearest->settled = true;
 
       for (Node& node : nodes) {
-        const auto step = node.settled ? std::nullopt : best_step(nearest->station, node.station);
+        const auto step = node.settled ? std::nullopt : best_step(nearest->endpoint, node.endpoint);
         if (!step) continue;
         const Cost cost = nearest->cost.value_or(Cost{}) + cost_of(*step);
         if (node.cost && node.cost <= cost) continue;

@@ -1,10 +1,10 @@
-#include "runtime/registry.hpp"
+#include "routing/registry.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "copy/planner.hpp"
 #include "crosscast/error.hpp"
+#include "routing/planner.hpp"
 
 namespace crosscast::detail {
 

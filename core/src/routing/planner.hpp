@@ -3,7 +3,7 @@
 #include <span>
 
 #include "backend/backend.hpp"
-#include "copy/route.hpp"
+#include "routing/route.hpp"
 
 namespace crosscast::detail {
 

@@ -1,4 +1,4 @@
-#include "copy/route.hpp"
+#include "routing/route.hpp"
 
 #include <sstream>
 
@@ -9,13 +9,14 @@ std::string_view mode_name(xc_mode mode) {
   return mode == XC_MODE_ROUND_TO_ODD ? "round to odd" : to_string(Mode{mode});
 }
 
-std::string name_of(const Place& place, const ContainerView& view) {
-  return place.name() + (view.as == place.container ? "" : " seen as " + view.as->name);
+std::string name_of(const MemorySpace& memory_space, const ContainerView& view) {
+  return memory_space.name() +
+         (view.as == memory_space.container ? "" : " seen as " + view.as->name);
 }
 
 }  // namespace
 
-std::string Step::describe() const {
+std::string RouteStep::describe() const {
   std::ostringstream text;
   if (kind != Kind::entry) {
     text << device()->backend().name() << (kind == Kind::upload ? " uploads " : " downloads ")
@@ -26,8 +27,8 @@ std::string Step::describe() const {
     text << entry->backend->name() << " converts " << from.dtype << " to " << to.dtype << " ("
          << mode_name(entry->mode) << ")";
   }
-  const std::string origin = name_of(from.place, *from_view);
-  const std::string target = name_of(to.place, *to_view);
+  const std::string origin = name_of(from.memory_space, *from_view);
+  const std::string target = name_of(to.memory_space, *to_view);
   text << (origin == target ? " on " + origin : " from " + origin + " to " + target);
   if (is_windowed()) text << ", in windows that cover the strided elements";
   return text.str();
@@ -36,19 +37,19 @@ std::string Step::describe() const {
 std::vector<std::string> Route::describe() const {
   std::vector<std::string> lines;
   lines.reserve(steps.size());
-  for (const Step& step : steps) lines.push_back(step.describe());
+  for (const RouteStep& step : steps) lines.push_back(step.describe());
   return lines;
 }
 
 std::string describe_missing_route(const RouteKey& key) {
-  const Station& source = key.source;
-  const Station& destination = key.destination;
+  const Endpoint& source = key.source;
+  const Endpoint& destination = key.destination;
   std::ostringstream text;
-  text << "no route from " << source.dtype << " on " << source.place.name() << " to "
-       << destination.dtype << " on " << destination.place.name() << ": tried the copy entry ("
-       << source.place.container->name << ", " << destination.place.container->name << ", "
-       << source.dtype << ", " << destination.dtype << ", " << key.mode
-       << "), entries for zero-copy views of either side";
+  text << "no route from " << source.dtype << " on " << source.memory_space.name() << " to "
+       << destination.dtype << " on " << destination.memory_space.name()
+       << ": tried the copy entry (" << source.memory_space.container->name << ", "
+       << destination.memory_space.container->name << ", " << source.dtype << ", "
+       << destination.dtype << ", " << key.mode << "), entries for zero-copy views of either side";
   if (key.allow_staging) text << ", and chains through staging chunks";
   for (const RouteKey* link = &key; link->declined != nullptr; link = &link->previous->key) {
     text << "; an entry of " << link->declined->backend->name() << " declined";

@@ -16,18 +16,20 @@ namespace crosscast::detail {
 struct Route;
 
 /// Elements at one end of a step.
-struct Station {
-  Place place;
+struct Endpoint {
+  MemorySpace memory_space;
   DType dtype;
-  bool dense;  ///< See Layout::is_dense.
+  /// Whether the elements lie back to back in the order of the copy's axes. Axes that broadcast the
+  /// source do not count against the source, and always count against the destination.
+  bool dense = true;
 
-  friend bool operator==(const Station&, const Station&) = default;
+  friend bool operator==(const Endpoint&, const Endpoint&) = default;
 };
 
 /// Everything that the choice of a route depends on.
 struct RouteKey {
-  Station source;
-  Station destination;
+  Endpoint source;
+  Endpoint destination;
   Mode mode;
   bool allow_staging = true;
   /// When an entry declines, the next choice is a route of its own, which avoids that entry and
@@ -37,8 +39,8 @@ struct RouteKey {
 
   std::size_t hash() const {
     auto hash = static_cast<std::size_t>(mode);
-    for (const Station* station : {&source, &destination}) {
-      hash = (hash * 7 + station->place.container->id) * 17 + station->dtype.id();
+    for (const Endpoint* endpoint : {&source, &destination}) {
+      hash = (hash * 7 + endpoint->memory_space.container->id) * 17 + endpoint->dtype.id();
     }
     return hash;
   }
@@ -46,7 +48,7 @@ struct RouteKey {
   friend bool operator==(const RouteKey&, const RouteKey&) = default;
 };
 
-struct Step {
+struct RouteStep {
   enum class Kind {
     entry,     ///< A plugin's copy entry.
     upload,    ///< Bytes from the host to a device.
@@ -54,15 +56,16 @@ struct Step {
   };
 
   Kind kind;
-  Station from;
-  Station to;
+  Endpoint from;
+  Endpoint to;
   /// How the entry or the transfer sees each end.
   const ContainerView* from_view;
   const ContainerView* to_view;
+  /// For a windowed transfer, the one that moves elements between the window and the host's end.
   const Entry* entry = nullptr;
 
-  Place seen_from() const { return {from.place.device, *from_view->as}; }
-  Place seen_to() const { return {to.place.device, *to_view->as}; }
+  MemorySpace seen_from() const { return {from.memory_space.device, *from_view->as}; }
+  MemorySpace seen_to() const { return {to.memory_space.device, *to_view->as}; }
 
   /// Whose streams it can be queued on. Null if the host does the work.
   DeviceState* device() const {
@@ -72,12 +75,19 @@ struct Step {
   /// A transfer of elements that are not dense, for a device with no kernel to gather them.
   bool is_windowed() const { return kind != Kind::entry && !(from.dense && to.dense); }
 
+  /// A windowed transfer's `entry`, as a step between host addresses.
+  RouteStep window_copy() const {
+    const Endpoint host{MemorySpace(), from.dtype, /*dense=*/false};
+    const ContainerView* view = host_container().host_view();
+    return {Kind::entry, host, host, view, view, entry};
+  }
+
   std::string describe() const;
 };
 
 struct Route {
   RouteKey key;
-  std::vector<Step> steps;
+  std::vector<RouteStep> steps;
 
   bool exists() const { return !steps.empty(); }
   bool is_staged() const { return steps.size() > 1 || steps.front().is_windowed(); }

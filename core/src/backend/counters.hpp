@@ -12,7 +12,7 @@ namespace crosscast::detail {
 
 /// What Runtime::counters reads. Cores count apart, so that small copies on many threads do not
 /// wait for one cache line.
-class Tally {
+class ShardedCounters {
  public:
   void add(std::int64_t Counters::* counter, std::int64_t amount) {
     Counters& own = shards_[static_cast<unsigned>(::sched_getcpu()) % shards_.size()].counters;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
-#include "copy/route.hpp"
+#include "routing/route.hpp"
 
 namespace crosscast::detail {
 

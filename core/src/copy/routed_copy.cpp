@@ -1,0 +1,59 @@
+#include "copy/routed_copy.hpp"
+
+#include <utility>
+
+#include "copy/pipeline.hpp"
+#include "runtime/runtime_state.hpp"
+#include "values/names.hpp"
+
+namespace crosscast::detail {
+namespace {
+
+/// Keeps other threads from writing stale bytes back over the destination. A step may only queue
+/// its writes, so this must last until the whole route has run. Windows take the lock themselves.
+DeviceState::SharedWrite hold_off_windows(const RouteStep& last) {
+  const MemorySpace& target = last.to.memory_space;
+  if (last.is_windowed() || target.container->host_view() != nullptr) return {};
+  return DeviceState::SharedWrite(target.device->write_mutex());
+}
+
+}  // namespace
+
+RoutedCopy::RoutedCopy(RuntimeState& runtime, Endpoint source, Endpoint destination,
+                       IterationSpace space, Mode mode, bool allow_staging)
+    : runtime_(runtime), space_(std::move(space)) {
+  // An index that no error will report need not keep axes from merging.
+  const bool reports = can_fail(source.dtype, destination.dtype, mode);
+  for (int axis = 0; axis < space_.rank(); ++axis) {
+    if (!reports || space_.stride(Side::source, axis) == 0) space_.stride(Side::index, axis) = 0;
+  }
+  space_.simplify(Side::destination);
+
+  source.dense = space_.is_dense(Side::source, source.dtype.size());
+  destination.dense = space_.is_dense(Side::destination, destination.dtype.size()) &&
+                      !space_.revisits(Side::source);
+  route_ = &runtime.route({source, destination, mode, allow_staging});
+}
+
+Misfit RoutedCopy::run(const Memory& source, const Memory& destination) const {
+  for (const Route* route = route_;;) {
+    const auto writing = hold_off_windows(route->steps.back());
+    Misfit misfit;
+    const RouteStep& step = route->steps.front();
+    const Entry* declined = nullptr;
+    if (route->is_staged()) {
+      runtime_.note_staging([route] { return join(route->describe(), "; "); });
+      declined = run_pipeline(runtime_, *route, source, destination, space_, misfit);
+    } else if (!run_step(step, source, destination, space_, misfit)) {
+      declined = step.entry;
+    }
+    if (declined == nullptr) return misfit;
+
+    RouteKey next = route->key;
+    next.declined = declined;
+    next.previous = route;
+    route = &runtime_.route(next);
+  }
+}
+
+}  // namespace crosscast::detail

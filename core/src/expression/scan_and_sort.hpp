@@ -1,0 +1,18 @@
+// Scans and sorts of contiguous, aligned arrays that are not empty. See xc_scan and xc_sort.
+#pragma once
+
+#include <span>
+
+#include "expression/graph_runner.hpp"
+
+namespace crosscast::detail {
+
+/// `initial` is null for an inclusive scan, and else one element in host memory.
+void run_scan(const Array& source, const Array& destination, const Combiner& combiner,
+              const void* initial);
+
+/// Each list has the keys, and then the values if there are any.
+void run_sort(std::span<const Array> inputs, std::span<const Array> outputs,
+              const FunctionState* less);
+
+}  // namespace crosscast::detail
