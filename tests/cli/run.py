@@ -7,9 +7,9 @@ from pathlib import Path
 SKIPPED = 77
 
 if missing := [m for m in ("ml_dtypes", "numpy", "pytest", "safetensors") if not find_spec(m)]:
-    print(f"skipped: {sys.executable} lacks {', '.join(missing)}; set CROSSCAST_TEST_PYTHON")
+    print(f"Skipped: {sys.executable} lacks {', '.join(missing)}; set CROSSCAST_TEST_PYTHON")
     sys.exit(SKIPPED)
 else:
     import pytest
 
-    sys.exit(pytest.main([str(Path(__file__).parent), "-q", "-p", "no:cacheprovider"]))
+    sys.exit(pytest.main([str(Path(__file__).parent), "-q", "-rfEs", "-p", "no:cacheprovider"]))

@@ -4,6 +4,7 @@ crosscast_add_test(
   LIBRARIES crosscast::conformance)
 target_include_directories(conformance_test PRIVATE ${PROJECT_SOURCE_DIR}/sdk/example_plugin)
 set_source_files_properties(sweep_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
+crosscast_add_tagged_test(conformance_huge conformance [huge])
 set_tests_properties(conformance PROPERTIES COST 200)
 
 find_package(PkgConfig REQUIRED)

@@ -11,6 +11,7 @@
 
 #include "crosscast/crosscast.hpp"
 #include "support/conformance.hpp"
+#include "support/skip.hpp"
 
 namespace xc = crosscast;
 using xc::testing::check_conformance;
@@ -82,11 +83,10 @@ TEST_CASE("the CPU conforms with and without streaming stores") {
                     {.only = {"expression/long-rows"}, .depth = xc::conformance::Depth::thorough});
 }
 
-TEST_CASE("the CPU handles arrays of several GiB", "[huge]") {
+TEST_CASE("the CPU handles arrays of several GiB", "[.][huge]") {
   const std::int64_t needed = xc::conformance::huge_case_memory * 3 / 2;
   if (available_memory() < needed) {
-    WARN("skipped: it wants " << (needed >> 20) << " MiB of free memory");
-    return;
+    xc::testing::skip("it wants " + std::to_string(needed >> 20) + " MiB of free memory");
   }
   check_conformance(cpu_with(), {.only = {"huge"}, .include_huge = true});
 }

@@ -3,5 +3,5 @@ if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
   return()
 endif()
 
-add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR})
+crosscast_add_test_command(package ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR})
 set_tests_properties(package PROPERTIES COST 100)

@@ -4,7 +4,7 @@ if(NOT TARGET crosscast_python)
 endif()
 
 find_package(Python REQUIRED COMPONENTS Interpreter)
-add_test(NAME python COMMAND Python::Interpreter -B -m pytest -q -rs -p no:cacheprovider
+add_test(NAME python COMMAND Python::Interpreter -B -m pytest -q -rfEs -p no:cacheprovider
                              ${CMAKE_CURRENT_SOURCE_DIR})
 set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python
                 CROSSCAST_TOY_PLUGIN=$<TARGET_FILE:crosscast_toy_fixed>)

@@ -11,6 +11,7 @@
 
 #include "crosscast/crosscast.hpp"
 #include "support/catch.hpp"
+#include "support/skip.hpp"
 
 namespace xc = crosscast;
 
@@ -42,11 +43,8 @@ class Doorman : tbb::task_scheduler_observer {
 
 }  // namespace
 
-TEST_CASE("a copy takes its threads from the application's arena") {
-  if (tbb::info::default_concurrency() == 1) {
-    WARN("Skipped: there is only one CPU");
-    return;
-  }
+TEST_CASE("a copy takes its threads from the application's arena", "[.][two-cpus]") {
+  if (tbb::info::default_concurrency() == 1) xc::testing::skip("there is only one CPU");
   const xc::Runtime runtime;
   tbb::task_arena arena(2);
   const Doorman doorman(arena);

@@ -46,10 +46,11 @@ crosscast_add_test(
   SOURCES device_test.cpp dlpack_test.cpp double_test.cpp expression_test.cpp failure_test.cpp
           kernel_test.cpp memory_test.cpp stream_test.cpp
   LIBRARIES crosscast::conformance crosscast_cuda_compiler cuda_double)
-add_test(NAME cuda_double_computations COMMAND cuda_double_test [computations])
+crosscast_add_tagged_test(cuda_double_computations cuda_double [computations])
+crosscast_add_tagged_test(cuda_double_nvrtc cuda_double [nvrtc])
 set_tests_properties(cuda_double_computations PROPERTIES COST 100)
 # Beside a driver NVRTC keeps a cache, which does not hold the assembler's report.
-set_tests_properties(cuda_double PROPERTIES ENVIRONMENT CUDA_CACHE_DISABLE=1)
+set_tests_properties(cuda_double_nvrtc PROPERTIES ENVIRONMENT CUDA_CACHE_DISABLE=1)
 find_library(CROSSCAST_NVRTC_LIBRARY nvrtc HINTS ${CROSSCAST_CUDA_INCLUDE_DIR}/..
              PATH_SUFFIXES lib64 lib)
 mark_as_advanced(CROSSCAST_NVRTC_LIBRARY)

@@ -1,7 +1,5 @@
 // Kernels that compute. The double runs them on the host, and the real NVRTC compiles the same
 // text.
-#include <filesystem>
-
 #include "compiler.hpp"
 #include "rig.hpp"
 #include "support/conformance.hpp"
@@ -11,12 +9,6 @@ using xc::conformance::Depth;
 using xc::cuda::Compiler;
 
 namespace {
-
-bool has_nvrtc() {
-  if (std::filesystem::exists(REAL_NVRTC_LIBRARY)) return true;
-  WARN("skipped: there is no NVRTC");
-  return false;
-}
 
 Compiler::Output compiled(const std::string& source, int architecture) {
   return Compiler::find({REAL_NVRTC_LIBRARY}, architecture)
@@ -32,7 +24,7 @@ void check_computations(xc::conformance::Options options, const std::vector<int>
   }
   const Strings sources = Rig::history().sources;
   REQUIRE_FALSE(sources.empty());
-  if (!has_nvrtc()) return;
+  skip_without_nvrtc();
   for (const std::string& source : sources) {
     for (const int architecture : architectures) CHECK_NOTHROW(compiled(source, architecture));
   }
@@ -54,8 +46,8 @@ TEST_CASE("every computation conforms, and NVRTC compiles it", "[.][all-computat
   check_computations({.only = {"builtin", "expression", "function", "algorithm"}}, {80, 90});
 }
 
-TEST_CASE("fused arithmetic moves 128 bits at a time, and keeps to registers") {
-  if (!has_nvrtc()) return;
+TEST_CASE("fused arithmetic moves 128 bits at a time, and keeps to registers", "[.][nvrtc]") {
+  skip_without_nvrtc();
   const Rig rig;
   const xc::Array x = xc::from_values(rig.gpu(), counting<float>(64));
   const xc::Array y = x.clone();
@@ -69,8 +61,8 @@ TEST_CASE("fused arithmetic moves 128 bits at a time, and keeps to registers") {
   }
 }
 
-TEST_CASE("NVRTC's complaint about a function names it and its line") {
-  if (!has_nvrtc()) return;
+TEST_CASE("NVRTC's complaint about a function names it and its line", "[.][nvrtc]") {
+  skip_without_nvrtc();
   const Rig rig;
   xc::testing::check_conformance(rig.gpu({{"nvrtc_library", REAL_NVRTC_LIBRARY}}),
                                  {.only = {"function/compile-error"}});

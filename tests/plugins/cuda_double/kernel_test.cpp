@@ -102,11 +102,8 @@ TEST_CASE("a compile error comes with the log, and is not remembered") {
   CHECK(can_convert(gpu));
 }
 
-TEST_CASE("the real NVRTC takes the plugin's source and options") {
-  if (!std::filesystem::exists(REAL_NVRTC_LIBRARY)) {
-    WARN("skipped: there is no NVRTC beside the CUDA headers");
-    return;
-  }
+TEST_CASE("the real NVRTC takes the plugin's source and options", "[.][nvrtc]") {
+  skip_without_nvrtc();
   const Rig rig;
   // The double cannot run machine code, so reaching the driver is as far as this can go.
   CHECK_ERROR(compile, "cuModuleLoadData gave CUDA_ERROR_INVALID_IMAGE",

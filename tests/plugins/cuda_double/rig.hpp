@@ -16,6 +16,7 @@
 #include "double/control.hpp"
 #include "support/catch.hpp"
 #include "support/errors.hpp"
+#include "support/skip.hpp"
 #include "support/temporary_directory.hpp"
 
 #define REQUIRE_CUDA(...) REQUIRE((__VA_ARGS__) == CUDA_SUCCESS)
@@ -140,5 +141,11 @@ class Application {
 };
 
 inline CUdeviceptr unified(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
+
+inline void skip_without_nvrtc() {
+  if (!std::filesystem::exists(REAL_NVRTC_LIBRARY)) {
+    xc::testing::skip("there is no NVRTC beside the CUDA headers");
+  }
+}
 
 }  // namespace cuda_double

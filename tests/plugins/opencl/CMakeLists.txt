@@ -13,15 +13,13 @@ target_compile_definitions(opencl_test PRIVATE CL_TARGET_OPENCL_VERSION=120)
 # The plugin must find the test's own clFinish, which can play a lost device.
 target_link_options(opencl_test PRIVATE LINKER:--export-dynamic-symbol=clFinish)
 
-# Hidden Catch2 cases, each in a process of its own: they take long, or need a driver set up anew.
-add_test(NAME opencl_conformance COMMAND opencl_test [standard])
-add_test(NAME opencl_computations COMMAND opencl_test [computations])
-add_test(NAME opencl_conformance_as_gpu COMMAND opencl_test [as-gpu])
-add_test(NAME opencl_two_devices COMMAND opencl_test [two-devices])
-add_test(NAME opencl_no_driver COMMAND opencl_test [no-driver])
+crosscast_add_tagged_test(opencl_conformance opencl [standard])
+crosscast_add_tagged_test(opencl_computations opencl [computations])
+crosscast_add_tagged_test(opencl_conformance_as_gpu opencl [as-gpu])
+crosscast_add_tagged_test(opencl_two_devices opencl [two-devices])
+crosscast_add_tagged_test(opencl_no_driver opencl [no-driver])
 set_tests_properties(opencl_conformance opencl_computations opencl_conformance_as_gpu PROPERTIES COST 300)
-set_tests_properties(opencl_two_devices PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread pthread"
-                                                   SKIP_REGULAR_EXPRESSION "Skipped:")
+set_tests_properties(opencl_two_devices PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread pthread")
 set_tests_properties(
   opencl_no_driver PROPERTIES ENVIRONMENT
                               "OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/absent;OCL_ICD_FILENAMES=")

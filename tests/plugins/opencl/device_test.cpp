@@ -11,6 +11,7 @@
 #include "opencl_runtime.hpp"
 #include "support/child_process.hpp"
 #include "support/errors.hpp"
+#include "support/skip.hpp"
 #include "support/temporary_directory.hpp"
 
 namespace xc = crosscast;
@@ -162,10 +163,7 @@ TEST_CASE("threads that share a device each get their own values and misfits") {
 
 TEST_CASE("arrays move between two devices by way of the host", "[.][two-devices]") {
   const xc::Runtime runtime(opencl_config());
-  if (runtime.devices().size() < 3) {
-    WARN("Skipped: there is only one OpenCL device");
-    return;
-  }
+  if (runtime.devices().size() < 3) xc::testing::skip("there is only one OpenCL device");
   const xc::Array first = xc::from_values(runtime.device("opencl:0"), {{1, 2, 3}, {4, 5, 6}});
   const xc::Array second = xc::empty(runtime.device("opencl:1"), {3, 2}, xc::int8);
   const xc::Plan plan(first.transpose(), second);

@@ -1,0 +1,1 @@
+crosscast_add_test(skip SOURCES skip_test.cpp)
