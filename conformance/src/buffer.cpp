@@ -21,10 +21,10 @@ std::optional<std::int64_t> Image::first_difference(const Image& other) const {
   return std::mismatch(bytes_.begin(), bytes_.end(), other.bytes_.begin()).first - bytes_.begin();
 }
 
-Buffer::Buffer(const Device& device, const Place& place, Image original)
+Buffer::Buffer(const Device& device, const BufferPlacement& placement, Image original)
     : original_(std::move(original)),
-      bytes_(empty(place.is_host ? device.runtime().cpu() : device, {std::ssize(original_.bytes())},
-                   uint8, place.container)) {
+      bytes_(empty(placement.is_host ? device.runtime().cpu() : device,
+                   {std::ssize(original_.bytes())}, uint8, placement.container)) {
   upload(original_, bytes_);
 }
 

@@ -56,7 +56,7 @@ class Image {
 /// Memory at some place, and the image that it started with.
 class Buffer {
  public:
-  Buffer(const Device& device, const Place& place, Image original);
+  Buffer(const Device& device, const BufferPlacement& placement, Image original);
 
   const Array& bytes() const { return bytes_; }  ///< Of uint8.
   const Image& original() const { return original_; }

@@ -15,9 +15,9 @@ namespace crosscast::conformance {
 /// Bytes before and after every operand, which nothing may write. It keeps any vector's alignment.
 inline constexpr std::int64_t guard_size = 256;
 
-struct Axis {
+struct SlicedAxis {
   std::int64_t extent;
-  std::int64_t step = 1;     ///< Negative runs backward, and zero repeats one element.
+  std::int64_t step = 1;     ///< Negative runs backward, and zero broadcasts one element.
   std::int64_t padding = 0;  ///< Unused places in the block after the last one that is used.
 
   /// The block's extent along this axis.
@@ -26,20 +26,20 @@ struct Axis {
 
 /// A view, as slices of a dense block. Device memory can only be viewed by slicing, so a layout is
 /// this recipe and not bare strides.
-struct Layout {
-  std::vector<Axis> axes;
+struct SlicedLayout {
+  std::vector<SlicedAxis> axes;
   std::vector<int> order = {};  ///< The block's axes, outermost first. None means row-major.
   std::int64_t start = 0;       ///< Elements between the guard bytes and the block.
 
   Dims shape() const;
   std::int64_t size() const;
-  std::int64_t stored_size() const;  ///< Counts a repeated element once.
+  std::int64_t stored_size() const;  ///< Counts a broadcast element once.
   std::int64_t block_size() const;
   /// The index that comes at a position in row-major order.
   Dims index_at(std::int64_t position) const;
 };
 
-Layout dense(std::int64_t length, std::int64_t start = 0);
+SlicedLayout dense(std::int64_t length, std::int64_t start = 0);
 
 /// Visits `origin + sum(index[k] * strides[k])` for each index of a shape, in row-major order.
 class Cursor {
@@ -70,10 +70,10 @@ class Cursor {
 };
 
 /// For each element of a layout, its row-major position among the stored elements.
-Cursor stored_positions(const Layout& layout);
+Cursor stored_positions(const SlicedLayout& layout);
 
 /// Where an operand's buffer lives.
-struct Place {
+struct BufferPlacement {
   bool is_host = false;        ///< Foreign host memory, and not the device under test.
   std::string container = {};  ///< On the device. Empty means its default.
 
@@ -83,10 +83,10 @@ struct Place {
 };
 
 /// One side of a copy.
-struct Operand {
+struct OperandModel {
   DType dtype;
-  Layout layout;
-  Place place = {};
+  SlicedLayout layout;
+  BufferPlacement placement = {};
 
   /// The bytes that its buffer needs, with the guards.
   std::int64_t buffer_size() const;
@@ -97,6 +97,6 @@ struct Operand {
 };
 
 /// "device float32 [2, 3] with byte strides [12, 4] from byte 256"
-std::ostream& operator<<(std::ostream& out, const Operand& operand);
+std::ostream& operator<<(std::ostream& out, const OperandModel& operand);
 
 }  // namespace crosscast::conformance

@@ -20,8 +20,8 @@ Dims random_shape(Random& random, std::int64_t max_size) {
   return extents;
 }
 
-Layout random_layout(Random& random, const Dims& shape) {
-  Layout layout{.axes = {}, .start = random.one_in(2) ? 0 : random.between(1, 67)};
+SlicedLayout random_layout(Random& random, const Dims& shape) {
+  SlicedLayout layout{.axes = {}, .start = random.one_in(2) ? 0 : random.between(1, 67)};
   for (const std::int64_t extent : shape) layout.axes.push_back({extent});
   if (random.one_in(6)) return layout;
 
@@ -42,15 +42,15 @@ Layout random_layout(Random& random, const Dims& shape) {
   return layout;
 }
 
-Layout random_source_layout(Random& random, const Dims& shape) {
-  Layout layout = random_layout(random, shape);
-  for (Axis& axis : layout.axes) {
+SlicedLayout random_source_layout(Random& random, const Dims& shape) {
+  SlicedLayout layout = random_layout(random, shape);
+  for (SlicedAxis& axis : layout.axes) {
     if (random.one_in(8)) axis.step = 0;
   }
   return layout;
 }
 
-Place random_host_place(Random& random) {
+BufferPlacement random_host_placement(Random& random) {
   return {.is_host = true,
           .misalignment = random.one_in(2) ? 0 : random.between(1, 7),
           .gap = random.pick({0, 0, 0, 0, 1, 3})};

@@ -13,12 +13,12 @@ namespace crosscast::conformance {
 Dims random_shape(Random& random, std::int64_t max_size);
 
 /// Permuted, reversed, stepped, padded and offset, or only some of those. It can be written.
-Layout random_layout(Random& random, const Dims& shape);
+SlicedLayout random_layout(Random& random, const Dims& shape);
 
-/// As `random_layout`, but it may also repeat elements.
-Layout random_source_layout(Random& random, const Dims& shape);
+/// As `random_layout`, but it may also broadcast elements.
+SlicedLayout random_source_layout(Random& random, const Dims& shape);
 
 /// Host memory that may be misaligned, in its start or in its strides.
-Place random_host_place(Random& random);
+BufferPlacement random_host_placement(Random& random);
 
 }  // namespace crosscast::conformance

@@ -29,7 +29,8 @@ struct Misfit {
 };
 
 /// Writes the source's elements into its image, and gives the first that must be refused.
-std::optional<Misfit> write_source(const Operand& source, const Contents& contents, Image& image) {
+std::optional<Misfit> write_source(const OperandModel& source, const Contents& contents,
+                                   Image& image) {
   std::optional<Misfit> first;
   Cursor offsets = source.offsets();
   Cursor positions = stored_positions(source.layout);
@@ -45,8 +46,8 @@ std::optional<Misfit> write_source(const Operand& source, const Contents& conten
 /// Whether the two sides have a byte in common.
 bool overlaps(const Trial& trial) {
   if (!trial.shares_buffer) return false;
-  const Operand& source = trial.source;
-  const Operand& destination = trial.destination;
+  const OperandModel& source = trial.source;
+  const OperandModel& destination = trial.destination;
   const std::int64_t count = source.layout.size();
   std::vector<bool> is_read(std::max(source.buffer_size(), destination.buffer_size()));
 
@@ -89,7 +90,7 @@ void check_report(const Trial& trial, const std::optional<Misfit>& misfit,
 void check_elements(const Trial& trial, const Contents& contents, const Image& image) {
   const DType from = trial.source.dtype;
   const DType to = trial.destination.dtype;
-  const Layout& layout = trial.source.layout;
+  const SlicedLayout& layout = trial.source.layout;
   Cursor offsets = trial.destination.offsets();
   Cursor positions = stored_positions(layout);
   const std::int64_t size = to.size();
@@ -104,7 +105,7 @@ void check_elements(const Trial& trial, const Contents& contents, const Image& i
 }
 
 /// Undoes the writes that a copy may make, so that any others stand out.
-void restore_elements(const Operand& destination, const Image& before, Image& after) {
+void restore_elements(const OperandModel& destination, const Image& before, Image& after) {
   Cursor offsets = destination.offsets();
   const std::int64_t size = destination.dtype.size();
   for (std::int64_t left = destination.layout.size(); left > 0; --left) {
@@ -135,11 +136,11 @@ void run_and_compare(Context& context, const Trial& trial, const Contents& conte
               context.random);
   const std::optional<Misfit> misfit = write_source(trial.source, contents, image);
 
-  const Buffer input(context.device, trial.source.place, std::move(image));
+  const Buffer input(context.device, trial.source.placement, std::move(image));
   std::optional<Buffer> separate;
   const Buffer& output = trial.shares_buffer
                              ? input
-                             : separate.emplace(context.device, trial.destination.place,
+                             : separate.emplace(context.device, trial.destination.placement,
                                                 Image(destination_size, context.random));
 
   const Array source = trial.source.view(input.bytes());
@@ -173,7 +174,7 @@ const Sample& Contents::at(std::int64_t position) const {
   return (*samples_)[is_scattered_ ? (scramble(turn) >> 32) * count >> 32 : turn % count];
 }
 
-Trial make_trial(const Cast& cast, const Layout& source, const Layout& destination) {
+Trial make_trial(const Cast& cast, const SlicedLayout& source, const SlicedLayout& destination) {
   return {{cast.from, source}, {cast.to, destination}, {.mode = cast.mode}};
 }
 

@@ -48,8 +48,8 @@ class Contents {
 
 struct Trial {
   /// Of the same shape.
-  Operand source;
-  Operand destination;
+  OperandModel source;
+  OperandModel destination;
   CopyOptions options = {};
   /// Both lie in one buffer, at the source's place, where they may overlap.
   bool shares_buffer = false;
@@ -59,7 +59,7 @@ struct Trial {
 };
 
 /// A cast between two layouts on the device.
-Trial make_trial(const Cast& cast, const Layout& source, const Layout& destination);
+Trial make_trial(const Cast& cast, const SlicedLayout& source, const SlicedLayout& destination);
 
 /// Throws Failure unless the destination gets the samples' results, or the first misfit is
 /// reported, and nothing else changes.

@@ -95,16 +95,16 @@ void casts(Context& context, Mode mode) {
 /// Each operand is a view of a buffer of random bytes, all of which are checked afterward.
 void layouts(Context& context) {
   Random& random = context.random;
-  const auto noise = [&](const Operand& operand) {
+  const auto noise = [&](const OperandModel& operand) {
     std::vector<std::uint8_t> bytes(operand.buffer_size());
     for (std::uint8_t& byte : bytes) byte = static_cast<std::uint8_t>(random.bits());
     return bytes;
   };
   for (int trial = 0; trial < context.effort(3, 8, 100); ++trial) {
     const Dims shape = random_shape(random, 50'000);
-    const Operand a{uint32, random_source_layout(random, shape)};
-    const Operand b{uint8, random_source_layout(random, shape)};
-    const Operand out{uint32, random_layout(random, shape)};
+    const OperandModel a{uint32, random_source_layout(random, shape)};
+    const OperandModel b{uint8, random_source_layout(random, shape)};
+    const OperandModel out{uint32, random_layout(random, shape)};
     const std::vector<std::uint8_t> a_bytes = noise(a);
     const std::vector<std::uint8_t> b_bytes = noise(b);
     std::vector<std::uint8_t> expected = noise(out);

@@ -13,23 +13,26 @@
 namespace crosscast::conformance {
 namespace {
 
-/// A fill is a copy from a source that repeats one element.
-Trial repeating_trial(const Cast& cast, const Layout& destination) {
-  Layout source{destination.axes};
-  for (Axis& axis : source.axes) axis = {.extent = axis.extent, .step = 0};
+/// A fill is a copy from a source that broadcasts one element.
+Trial broadcast_trial(const Cast& cast, const SlicedLayout& destination) {
+  SlicedLayout source{destination.axes};
+  for (SlicedAxis& axis : source.axes) axis = {.extent = axis.extent, .step = 0};
   return make_trial(cast, source, destination);
 }
 
-void check_fill(Context& context, const Cast& cast, const Layout& layout, const Sample& sample) {
+void check_fill(Context& context, const Cast& cast, const SlicedLayout& layout,
+                const Sample& sample) {
   const Scalar value = Scalar::from_bits(cast.from, sample.source);
-  Trial trial = repeating_trial(cast, layout);
+  Trial trial = broadcast_trial(cast, layout);
   trial.action = [value](const Array&, const Array& destination, const CopyOptions& options) {
     destination.fill(value, options.mode);
   };
   check(context, trial, Contents(sample));
 }
 
-Layout any_layout(Random& random) { return random_layout(random, random_shape(random, 3'000)); }
+SlicedLayout any_layout(Random& random) {
+  return random_layout(random, random_shape(random, 3'000));
+}
 
 /// Values whose bytes are all equal can take a byte fill. Those that nearly are, -0.0 among them,
 /// must not.
@@ -65,7 +68,7 @@ void fill_negative_zero(Context& context) {
 }
 
 void fill_large(Context& context) {
-  const Layout layout = dense((5 << 20) + 3, 1);
+  const SlicedLayout layout = dense((5 << 20) + 3, 1);
   for (const std::uint64_t bits : {std::uint64_t{0}, context.random.bits()}) {
     check_fill(context, {float64, float64}, layout, {bits, bits});
   }
@@ -91,8 +94,9 @@ void constant_as_source(Context& context) {
   const Samples samples = context.samples.distinct(cast);
   for (int left = context.effort(10, 50, 1'000); left > 0; --left) {
     const Sample sample = context.random.pick(left % 4 == 0 ? samples.misfits : samples.fitting);
-    Trial trial = repeating_trial(cast, any_layout(context.random));
-    if (context.random.one_in(3)) trial.destination.place = random_host_place(context.random);
+    Trial trial = broadcast_trial(cast, any_layout(context.random));
+    if (context.random.one_in(3))
+      trial.destination.placement = random_host_placement(context.random);
     trial.action = [&](const Array&, const Array& destination, const CopyOptions& options) {
       const Scalar value = Scalar::from_bits(cast.from, sample.source);
       context.copy(constant(context.device, destination.shape(), value), destination, options);

@@ -17,7 +17,7 @@ namespace {
 void known_answer(Context& context, const KnownAnswer& answer) {
   for (const Mode mode : all_modes) {
     const Contents contents(Sample{answer.bits, answer.results.in(mode)});
-    for (const Layout& layout : {dense(1), dense(131)}) {
+    for (const SlicedLayout& layout : {dense(1), dense(131)}) {
       check(context, make_trial({answer.from, answer.to, mode}, layout, layout), contents);
     }
   }
@@ -136,7 +136,7 @@ void many_rows(Context& context) {
   for (std::uint64_t number = 0; number < numbers.size(); ++number) {
     numbers[number] = {number, number};
   }
-  const Layout padded{{{rows}, {.extent = 3, .padding = 1}}};
+  const SlicedLayout padded{{{rows}, {.extent = 3, .padding = 1}}};
   check(context, make_trial({int64, int32}, padded, {{{rows}, {3}}}), Contents::in_order(numbers));
 }
 

@@ -29,12 +29,12 @@ void check_large(Context& context, const Trial& trial, bool has_misfits) {
 }
 
 Trial from_host(Trial trial) {
-  trial.source.place = {.is_host = true, .misalignment = 1};
+  trial.source.placement = {.is_host = true, .misalignment = 1};
   return trial;
 }
 
 Trial to_host(Trial trial) {
-  trial.destination.place = {.is_host = true, .misalignment = 1};
+  trial.destination.placement = {.is_host = true, .misalignment = 1};
   return trial;
 }
 
@@ -66,9 +66,9 @@ void add_large_cases(Cases& cases) {
 
   const Cast plain{float64, float64};
   const Cast narrowing{int64, int32};
-  const Layout rows{{{1499}, {1499}}};
-  const Layout columns{rows.axes, {1, 0}};
-  const Layout backward{{{1499, -1}, {.extent = 1499, .step = -1, .padding = 5}}};
+  const SlicedLayout rows{{{1499}, {1499}}};
+  const SlicedLayout columns{rows.axes, {1, 0}};
+  const SlicedLayout backward{{{1499, -1}, {.extent = 1499, .step = -1, .padding = 5}}};
   const Trial flat = dense_trial(narrowing, 2 * mebi);
   const Trial transposed = make_trial(narrowing, columns, rows);
   const Trial reversed = make_trial(narrowing, rows, backward);

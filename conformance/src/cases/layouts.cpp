@@ -69,7 +69,7 @@ void check_property(Context& context, const Cast& cast, Generator generate) {
 
 Trial strided(Context& context, const Cast& cast, std::int64_t max_size) {
   const Dims shape = random_shape(context.random, max_size);
-  const Layout source = random_source_layout(context.random, shape);
+  const SlicedLayout source = random_source_layout(context.random, shape);
   return make_trial(cast, source, random_layout(context.random, shape));
 }
 
@@ -91,14 +91,14 @@ Trial transposed(Context& context, const Cast& cast, std::int64_t max_size) {
   std::int64_t columns = awkward_extent(random, room / batch / rows);
   if (random.one_in(2)) std::swap(rows, columns);
 
-  Layout source{{{batch}, {rows}, {columns}}};
-  Layout destination = source;
+  SlicedLayout source{{{batch}, {rows}, {columns}}};
+  SlicedLayout destination = source;
   source.order = random.one_in(3) ? std::vector{2, 0, 1} : std::vector{0, 2, 1};
   if (random.one_in(2)) std::swap(source, destination);
-  for (Layout* layout : {&source, &destination}) {
+  for (SlicedLayout* layout : {&source, &destination}) {
     if (random.one_in(2)) continue;
     layout->start = random.below(9);
-    for (Axis& axis : layout->axes) {
+    for (SlicedAxis& axis : layout->axes) {
       axis.step = random.pick({1, 1, 1, -1});
       axis.padding = random.pick({0, 0, 1});
     }
@@ -113,12 +113,12 @@ Trial overlapping(Context& context, const Cast& cast, std::int64_t max_size) {
   trial.shares_buffer = true;
   if (random.one_in(3)) return trial;
 
-  Layout& source = trial.source.layout;
+  SlicedLayout& source = trial.source.layout;
   source = trial.destination.layout;
   if (random.one_in(4)) return trial;
   source.start = random.below(4);
   trial.destination.layout.start = random.below(4);
-  for (Axis& axis : source.axes) {
+  for (SlicedAxis& axis : source.axes) {
     if (random.one_in(4)) axis.step = -axis.step;
   }
   return trial;
@@ -126,25 +126,25 @@ Trial overlapping(Context& context, const Cast& cast, std::int64_t max_size) {
 
 Trial from_host(Context& context, const Cast& cast, std::int64_t max_size) {
   Trial trial = strided(context, cast, max_size);
-  trial.source.place = random_host_place(context.random);
+  trial.source.placement = random_host_placement(context.random);
   return trial;
 }
 
 Trial to_host(Context& context, const Cast& cast, std::int64_t max_size) {
   Trial trial = strided(context, cast, max_size);
-  trial.destination.place = random_host_place(context.random);
+  trial.destination.placement = random_host_placement(context.random);
   return trial;
 }
 
 /// Between any two of the host and the device's kinds of memory.
 Trial between_containers(Context& context, const Cast& cast, std::int64_t max_size) {
   Trial trial = strided(context, cast, max_size);
-  std::vector<Place> places{{.is_host = true}};
+  std::vector<BufferPlacement> placements{{.is_host = true}};
   for (const std::string& container : context.device.info().containers) {
-    places.push_back({.container = container});
+    placements.push_back({.container = container});
   }
-  trial.source.place = context.random.pick(places);
-  trial.destination.place = context.random.pick(places);
+  trial.source.placement = context.random.pick(placements);
+  trial.destination.placement = context.random.pick(placements);
   return trial;
 }
 
