@@ -11,20 +11,25 @@ from samples import DTYPES
 
 
 def draw_pairs(results: list[Result], file: Path) -> None:
-    leads = np.array([result.lead for result in results]).reshape(len(DTYPES), -1)
+    speedups = np.array([result.speedup for result in results]).reshape(len(DTYPES), -1)
     figure = Figure(figsize=(8, 7), layout="constrained")
     axes = figure.subplots()
-    axes.imshow(leads, cmap="RdYlGn", norm=LogNorm(1 / 4, 4), alpha=0.8)
-    for (row, column), lead in np.ndenumerate(leads):
+    axes.imshow(speedups, cmap="RdYlGn", norm=LogNorm(1 / 4, 4), alpha=0.8)
+    for (row, column), speedup in np.ndenumerate(speedups):
         axes.text(
-            column, row, f"{lead:.{2 if lead < 1.05 else 1}f}", ha="center", va="center", fontsize=8
+            column,
+            row,
+            f"{speedup:.{2 if speedup < 1.05 else 1}f}",
+            ha="center",
+            va="center",
+            fontsize=8,
         )
     axes.set_xticks(range(len(DTYPES)), DTYPES, rotation=45, ha="right")
     axes.set_yticks(range(len(DTYPES)), DTYPES)
     axes.set(
         xlabel="to",
         ylabel="from",
-        title="Crosscast's speed, checked, over the fastest peer's, unchecked",
+        title="Speedup of Crosscast, checked, over the fastest peer, unchecked",
     )
     figure.savefig(file, dpi=90)
 

@@ -54,8 +54,8 @@ def measure(
         expected = actual.copy() if expected is None else expected
         require_same_bits(actual, expected, f"{name}, in {label},")
     del given, actual  # JAX cannot reuse memory that NumPy still sees.
-    roof = bench.roof.seconds(source.nbytes, output.nbytes)
-    return Result(label, race(entrants, rounds), source.nbytes + output.nbytes, roof)
+    seconds_at_peak = bench.peak.seconds(source.nbytes, output.nbytes)
+    return Result(label, race(entrants, rounds), source.nbytes + output.nbytes, seconds_at_peak)
 
 
 def _dense(bench: Bench, chosen: list[tuple[str, str]], rounds: int) -> Iterator[Result]:

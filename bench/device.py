@@ -221,7 +221,7 @@ def main() -> None:
     )
     contest = Contest(runtime, arguments.device, arguments.side)
     names = [library.name for library in contest.libraries]
-    print_heading(["copy", *names, "share", "lead"])
+    print_heading(["copy", *names, "share", "speedup"])
     plain = contest.speeds(PLAIN)
     ceiling = max(plain.values())
     print_speeds(PLAIN, names, plain, ceiling)

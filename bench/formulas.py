@@ -47,7 +47,7 @@ def _formula(bench: Bench, text: str, inputs: dict[str, Values]) -> Result:
     }
     result = race_alike(f"`{text}`", entrants, written_for(np, *inputs.values()), 1e-5)
     used = sum(name in compile(text, "", "eval").co_names for name in inputs)
-    result.roof = bench.roof.seconds(used * output.nbytes, output.nbytes)
+    result.seconds_at_peak = bench.peak.seconds(used * output.nbytes, output.nbytes)
     return result
 
 

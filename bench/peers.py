@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import torch
 from native import Runtime
 from results import OURS
-from roof import Roof
+from peak_bandwidth import PeakBandwidth
 from samples import Values
 from timing import Work
 
@@ -25,7 +25,7 @@ View = Callable[[Any], Any]
 @dataclass
 class Bench:
     native: Runtime
-    roof: Roof
+    peak: PeakBandwidth
     pool: ThreadPoolExecutor
     threads: int
     log2_size: int

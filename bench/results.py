@@ -11,14 +11,14 @@ class Result:
     label: str
     seconds: dict[str, float]  # Of one call, for each contender.
     traffic: int = 0  # The bytes read and written. With none, times are shown in place of speeds.
-    roof: float = 0  # The seconds that memory alone needs for that traffic.
+    seconds_at_peak: float = 0  # The seconds that memory alone needs for that traffic.
 
     @property
     def best_peer(self) -> str:
         return min((name for name in self.seconds if name != OURS), key=self.seconds.__getitem__)
 
     @property
-    def lead(self) -> float:
+    def speedup(self) -> float:
         return self.seconds[self.best_peer] / self.seconds[OURS]
 
     def cell(self, name: str) -> str:
@@ -34,16 +34,25 @@ class Result:
 
 
 def geometric_mean(results: list[Result]) -> float:
-    return math.exp(sum(math.log(result.lead) for result in results) / len(results))
+    return math.exp(sum(math.log(result.speedup) for result in results) / len(results))
 
 
 def table(results: list[Result]) -> str:
     names = list(dict.fromkeys(name for result in results for name in result.seconds))
-    has_roof = any(result.roof for result in results)
-    rows = [["GB/s" if results[0].traffic else "time", *names, "lead", *["of the roof"] * has_roof]]
+    has_peak = any(result.seconds_at_peak for result in results)
+    rows = [
+        [
+            "GB/s" if results[0].traffic else "time",
+            *names,
+            "speedup",
+            *["of peak bandwidth"] * has_peak,
+        ]
+    ]
     rows.append(["---"] + ["---:"] * (len(rows[0]) - 1))
     for result in results:
-        lead = f"{result.lead:.2f}×" if result.lead >= 1 else f"**{result.lead:.2f}×**"
-        share = f"{result.roof / result.seconds[OURS]:.0%}" if result.roof else ""
-        rows.append([result.label, *map(result.cell, names), lead, *[share] * has_roof])
+        speedup = f"{result.speedup:.2f}×" if result.speedup >= 1 else f"**{result.speedup:.2f}×**"
+        share = (
+            f"{result.seconds_at_peak / result.seconds[OURS]:.0%}" if result.seconds_at_peak else ""
+        )
+        rows.append([result.label, *map(result.cell, names), speedup, *[share] * has_peak])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)

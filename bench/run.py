@@ -52,25 +52,25 @@ def start(prefix: Path, log2_size: int) -> tuple[Any, str]:
     import_module("numexpr").set_num_threads(threads)
 
     native = Runtime(prefix)
-    roof = import_module("roof").Roof(native, threads)
+    peak = import_module("peak_bandwidth").PeakBandwidth(native, threads)
     bench = import_module("peers").Bench(
-        native, roof, ThreadPoolExecutor(threads), threads, log2_size
+        native, peak, ThreadPoolExecutor(threads), threads, log2_size
     )
     peers = "numpy", "ml_dtypes", "torch", "jax", "pyarrow", "numexpr", "pyopencl"
     versions = ", ".join(f"{name} {metadata.version(name)}" for name in peers)
     machine = f"{native.describe('cpu')}, {threads} threads"
-    return bench, f"{machine}. The roof is {bench.roof}.\nPeers: {versions}.\n"
+    return bench, f"{machine}. The peak bandwidth is {bench.peak}.\nPeers: {versions}.\n"
 
 
 def markdown(section: str, results: list[Result]) -> str:
     if section not in ("pairs", "sizes"):
         return table(results)
-    results = sorted(results, key=lambda result: result.lead)
-    behind = sum(result.lead < 1 for result in results)
-    lowest = [dataclasses.replace(result, roof=0) for result in results[:10]]
-    close = sum(0.9 <= result.lead < 1 for result in results)
+    results = sorted(results, key=lambda result: result.speedup)
+    behind = sum(result.speedup < 1 for result in results)
+    lowest = [dataclasses.replace(result, seconds_at_peak=0) for result in results[:10]]
+    close = sum(0.9 <= result.speedup < 1 for result in results)
     return (
-        f"The geometric mean of the leads is {geometric_mean(results):.2f}×. "
+        f"The geometric mean of the speedups is {geometric_mean(results):.2f}×. "
         f"Of {len(results)} cases, {behind} are behind the fastest peer,\n"
         f"{close} of them by less than 10%. The lowest:\n\n{table(lowest)}"
     )

@@ -1,6 +1,6 @@
 // The plainest loops over memory, in every form that may be the fastest on some machine.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "roof.cpp"
+#define HWY_TARGET_INCLUDE "peak_bandwidth.cpp"
 #include <hwy/foreach_target.h>
 
 #include <hwy/cache_control.h>
@@ -9,7 +9,7 @@
 #include <cstdint>
 
 HWY_BEFORE_NAMESPACE();
-namespace roof::HWY_NAMESPACE {
+namespace peak_bandwidth::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -52,11 +52,11 @@ std::uint8_t run(const std::uint8_t* source, std::uint8_t* destination, std::int
   return loop(source, destination, size, runs, ahead);
 }
 
-}  // namespace roof::HWY_NAMESPACE
+}  // namespace peak_bandwidth::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace roof {
+namespace peak_bandwidth {
 
 HWY_EXPORT(run);
 
@@ -71,5 +71,5 @@ extern "C" __attribute__((visibility("default"))) const char* bench_sweep(
   return nullptr;
 }
 
-}  // namespace roof
+}  // namespace peak_bandwidth
 #endif

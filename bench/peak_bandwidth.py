@@ -9,12 +9,12 @@ from native import Runtime
 from samples import aligned
 
 SIZE = 1 << 28
-# A shared machine can be slow for many seconds on end, and a low roof would flatter every case.
+# A shared machine can be slow for many seconds on end, and a low peak would flatter every case.
 SECONDS = 30
 
 
-class Roof:
-    """The best bytes a second that any loop of roof.cpp reads, writes and copies."""
+class PeakBandwidth:
+    """The best bytes a second that any loop of peak_bandwidth.cpp reads, writes and copies."""
 
     def __init__(self, native: Runtime, threads: int) -> None:
         source, destination = aligned(SIZE, "uint8"), aligned(SIZE, "uint8")
