@@ -1,6 +1,6 @@
 find_package(hwy CONFIG REQUIRED)
 
-add_library(crosscast_bench MODULE native.cpp peak_bandwidth.cpp)
+add_library(crosscast_bench MODULE native.cpp peak_bandwidth.cpp plans.cpp)
 crosscast_compile_options(crosscast_bench)
 target_include_directories(crosscast_bench PRIVATE .)
 target_link_libraries(crosscast_bench PRIVATE crosscast::crosscast hwy::hwy)

@@ -9,11 +9,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import torch
+from case import Bench
 from huggingface_hub import hf_hub_download
-from peers import Bench
 from results import OURS, Result
-from safetensors.torch import load_file
+from timing import Entrants, SelfTimed
 
 MODEL = "openai-community/gpt2"
 
@@ -30,18 +29,11 @@ print(time.perf_counter() - start)
 """
 
 
-def run(command: list[str], report: Path) -> tuple[float, float]:
-    """Seconds and peak resident MiB.
-
-    GNU time takes the peak, since a child of this large process would inherit ours.
-    """
-    start = time.perf_counter()
-    measured = ["time", "--format=%M", f"--output={report}", *command]
-    printed = subprocess.run(measured, check=True, capture_output=True, text=True).stdout
-    return float(printed or time.perf_counter() - start), int(report.read_text()) / 1024
-
-
 def require_same_tensors(ours: Path, theirs: Path) -> None:
+    # Imported here, since compare.py loads no peer.
+    import torch
+    from safetensors.torch import load_file
+
     actual, expected = load_file(ours), load_file(theirs)
     if actual.keys() != expected.keys():
         raise SystemExit("the outputs hold different tensors")
@@ -52,27 +44,47 @@ def require_same_tensors(ours: Path, theirs: Path) -> None:
             raise SystemExit(f"{name} differs from PyTorch's cast")
 
 
-def checkpoint(bench: Bench) -> Iterator[Result]:
+class Conversion:
     """The input is in the page cache, and every output is flushed to the disk."""
-    model = str(hf_hub_download(MODEL, "model.safetensors"))
-    prefix = bench.native.prefix
-    with tempfile.TemporaryDirectory(dir=prefix) as folder:
-        ours, theirs, copy = (Path(folder, f"{name}.safetensors") for name in "abc")
-        contenders = {
-            OURS: (ours, [f"{prefix}/bin/crosscast", "convert", model, str(ours), "--dtype=bf16"]),
-            "PyTorch": (theirs, [sys.executable, "-c", PYTORCH, model, str(theirs)]),
-            "a file copy": (copy, ["dd", f"if={model}", f"of={copy}", "bs=1M", "conv=fsync"]),
-        }
-        samples: dict[str, list[tuple[float, float]]] = {name: [] for name in contenders}
-        for _ in range(5):
-            for name, (output, command) in contenders.items():
-                output.unlink(missing_ok=True)
-                os.sync()
-                samples[name].append(run(command, Path(folder, "report")))
-        require_same_tensors(ours, theirs)
 
-    seconds = {name: statistics.median(run[0] for run in runs) for name, runs in samples.items()}
-    peaks = {name: max(run[1] for run in runs) for name, runs in samples.items()}
-    for peer in list(contenders)[1:]:
-        label = f"beside {peer}; at the peak, {peaks[OURS]:.0f} and {peaks[peer]:.0f} MiB"
-        yield Result(label, {name: seconds[name] for name in (OURS, peer)})
+    label = f"{MODEL} to bfloat16"
+
+    def __init__(self, program: Path, folder: Path) -> None:
+        model = str(hf_hub_download(MODEL, "model.safetensors"))
+        ours, theirs, copy = (folder / f"{name}.safetensors" for name in "abc")
+        self._report = folder / "report"
+        self._outputs = {OURS: ours, "PyTorch": theirs, "a file copy": copy}
+        self._commands = {
+            OURS: [str(program), "convert", model, str(ours), "--dtype=bf16"],
+            "PyTorch": [sys.executable, "-c", PYTORCH, model, str(theirs)],
+            "a file copy": ["dd", f"if={model}", f"of={copy}", "bs=1M", "conv=fsync"],
+        }
+        self.ours: Entrants = {
+            OURS: SelfTimed(lambda calls: sum(self._run(OURS)[0] for _ in range(calls)))
+        }
+
+    def measure(self, peers: object) -> Iterator[Result]:
+        rounds = [{name: self._run(name) for name in self._commands} for _ in range(5)]
+        require_same_tensors(self._outputs[OURS], self._outputs["PyTorch"])
+        for peer in list(self._commands)[1:]:
+            names = OURS, peer
+            peaks = (f"{max(runs[name][1] for runs in rounds):.0f}" for name in names)
+            seconds = {name: statistics.median(runs[name][0] for runs in rounds) for name in names}
+            yield Result(f"beside {peer}; at the peak, {' and '.join(peaks)} MiB", seconds)
+
+    def _run(self, name: str) -> tuple[float, float]:
+        """Seconds and peak resident MiB.
+
+        GNU time takes the peak, since a child of this large process would inherit ours.
+        """
+        self._outputs[name].unlink(missing_ok=True)
+        os.sync()
+        start = time.perf_counter()
+        measured = ["time", "--format=%M", f"--output={self._report}", *self._commands[name]]
+        printed = subprocess.run(measured, check=True, capture_output=True, text=True).stdout
+        return float(printed or time.perf_counter() - start), int(self._report.read_text()) / 1024
+
+
+def checkpoint(bench: Bench) -> Iterator[Conversion]:
+    with tempfile.TemporaryDirectory(dir=bench.scratch) as folder:
+        yield Conversion(bench.native.prefix / "bin" / "crosscast", Path(folder))

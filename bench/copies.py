@@ -1,17 +1,23 @@
 """Crosscast's checked copies beside the peers' unchecked ones, on the CPU."""
 
+from __future__ import annotations
+
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 import crosscast as xc
-import jax
 import numpy as np
-import torch
-from peers import Bench, Entrants, View, arrow_cast, as_tensor, copiers
-from results import OURS, Result
-from samples import DTYPES, Values, aligned, numpy_dtype, require_same_bits, sample
-from timing import race
+from case import Bench, Race
+from results import OURS
+from samples import DTYPES, Values, View, aligned, numpy_dtype, require_same_bits, sample
+from timing import Entrants, SelfTimed
+
+if TYPE_CHECKING:
+    from peers import Peers
 
 COMMON = [
     ("float32", "float16"),
@@ -42,10 +48,8 @@ NARROWING = [
 ]
 
 
-def measure(
-    bench: Bench, label: str, source: Values, output: Values, entrants: Entrants, rounds: int = 10
-) -> Result:
-    """Checks that all give the first one's bits, which also warms them up; then times them."""
+def _require_agreement(label: str, output: Values, entrants: Entrants) -> None:
+    """All must give the first one's bits."""
     expected = None
     for name, work in entrants.items():
         output.view(np.uint8).fill(0)
@@ -53,75 +57,85 @@ def measure(
         actual = output if given is None or given is False else np.asarray(given)
         expected = actual.copy() if expected is None else expected
         require_same_bits(actual, expected, f"{name}, in {label},")
-    del given, actual  # JAX cannot reuse memory that NumPy still sees.
-    seconds_at_peak = bench.peak.seconds(source.nbytes, output.nbytes)
-    return Result(label, race(entrants, rounds), source.nbytes + output.nbytes, seconds_at_peak)
 
 
-def _dense(bench: Bench, chosen: list[tuple[str, str]], rounds: int) -> Iterator[Result]:
+def _copy(label: str, whole: Values, output: Values, view: View = lambda x: x) -> Race:
+    """From `view(whole)`, beside every peer that can take any layout."""
+    source = view(whole)
+    ours = xc.asarray(source), xc.asarray(output)
+    return Race(
+        label,
+        {OURS: lambda: xc.copy(*ours)},
+        lambda peers: peers.copies(whole, output, view),
+        partial(_require_agreement, label, output),
+        read=source.nbytes,
+        written=output.nbytes,
+        traffic=source.nbytes + output.nbytes,
+    )
+
+
+def _arrow(source: Values, dtype: str, is_safe: bool) -> Callable[[Peers], Entrants]:
+    return lambda peers: {"Arrow": peers.arrow_cast(source, dtype, is_safe)}
+
+
+def _pair(source: Values, output: Values) -> Race:
+    first, second = source.dtype.name, output.dtype.name
+    case = _copy(f"{first} → {second}", source, output)
+    # Arrow's bools are bits, and its cast to the same type does nothing.
+    if first == second or not {first, second} <= {*DTYPES[1:9], "float32", "float64"}:
+        return case
+    arrow = _arrow(source, second, is_safe=False)
+    return replace(case, theirs=lambda peers: case.theirs(peers) | arrow(peers))
+
+
+def _dense(bench: Bench, chosen: list[tuple[str, str]], rounds: int) -> Iterator[Race]:
     size = 1 << bench.log2_size
     room, source = aligned(8 * size, "uint8"), None
     for first, second in chosen:
         if source is None or source.dtype.name != first:
             source = sample(size, first)
-        output = room.view(numpy_dtype(second))[:size]
-        entrants = copiers(bench, source, output)
-        # Arrow's bools are bits, and its cast to the same type does nothing.
-        if first != second and {first, second} <= {*DTYPES[1:9], "float32", "float64"}:
-            entrants["Arrow"] = arrow_cast(bench, source, second, is_safe=False)
-        yield measure(bench, f"{first} → {second}", source, output, entrants, rounds)
+        yield replace(_pair(source, room.view(numpy_dtype(second))[:size]), rounds=rounds)
 
 
-def common(bench: Bench) -> Iterator[Result]:
+def common(bench: Bench) -> Iterator[Race]:
     yield from _dense(bench, COMMON + FLOAT8, rounds=20)
 
 
-def pairs(bench: Bench) -> Iterator[Result]:
+def pairs(bench: Bench) -> Iterator[Race]:
     yield from _dense(bench, [(first, second) for first in DTYPES for second in DTYPES], rounds=2)
 
 
-def safe_casts(bench: Bench) -> Iterator[Result]:
+def safe_casts(bench: Bench) -> Iterator[Race]:
     for first, second in NARROWING:
         source, output = sample(1 << bench.log2_size, first), aligned(1 << bench.log2_size, second)
-        entrants = {
-            OURS: copiers(bench, source, output)[OURS],
-            "Arrow": arrow_cast(bench, source, second, is_safe=True),
-        }
-        yield measure(bench, f"{first} → {second}", source, output, entrants)
+        case = _copy(f"{first} → {second}", source, output)
+        yield replace(case, theirs=_arrow(source, second, is_safe=True))
 
 
-def sizes(bench: Bench) -> Iterator[Result]:
+def sizes(bench: Bench) -> Iterator[Race]:
     """An odd power stands for an odd size, which starts one element past a cache line."""
     powers = [4, 7, 10, 13, *range(16, 25), 26, 28]
     for first, second in COMMON:
         for power in (each for each in powers if each <= bench.log2_size + 2):
             size, shift = (1 << power) + 3 * (power % 2), power % 2
             source, output = sample(size, first, shift), aligned(size, second, shift)
-            yield measure(
-                bench,
-                f"{first} → {second}, {size}",
-                source,
-                output,
-                copiers(bench, source, output),
-                3,
-            )
+            yield replace(_copy(f"{first} → {second}, {size}", source, output), rounds=3)
 
 
-def _viewed(bench: Bench, label: str, whole: Values, dtype: str, view: View) -> Result:
-    output = aligned(view(whole).shape, dtype)
-    return measure(bench, label, view(whole), output, copiers(bench, whole, output, view))
+def _viewed(label: str, whole: Values, dtype: str, view: View) -> Race:
+    return _copy(label, whole, aligned(view(whole).shape, dtype), view)
 
 
-def transposes(bench: Bench) -> Iterator[Result]:
+def transposes(bench: Bench) -> Iterator[Race]:
     side = 1 << bench.log2_size // 2
     same = [(each, each) for each in ("uint8", "float16", "float32", "float64")]
     for first, second in [*same, ("float32", "float16"), ("uint8", "float32")]:
         for shape in (side, side), (side - 191, side + 107):
             label = f"{first} → {second}, {shape[0]} × {shape[1]}"
-            yield _viewed(bench, label, sample(shape, first), second, lambda x: x.T)
+            yield _viewed(label, sample(shape, first), second, lambda x: x.T)
 
 
-def layouts(bench: Bench) -> Iterator[Result]:
+def layouts(bench: Bench) -> Iterator[Race]:
     size = 1 << bench.log2_size
     images = size // (4 * 224 * 224)
     cases: list[tuple[str, tuple[int, ...], str, str, View]] = [
@@ -161,60 +175,54 @@ def layouts(bench: Bench) -> Iterator[Result]:
         ),
     ]
     for label, shape, first, second, view in cases:
-        yield _viewed(bench, f"{label}, {first} → {second}", sample(shape, first), second, view)
+        yield _viewed(f"{label}, {first} → {second}", sample(shape, first), second, view)
 
 
-def new_arrays(bench: Bench) -> Iterator[Result]:
-    def one(source: Values, dtype: str) -> Result:
-        ours, tensor, theirs = xc.asarray(source), as_tensor(source), jax.device_put(source)
-        cast = jax.jit(lambda x: x.astype(dtype))
-        entrants: Entrants = {
-            OURS: lambda: ours.to(dtype=dtype),
-            "NumPy": lambda: source.astype(dtype),
-            "PyTorch": lambda: tensor.to(getattr(torch, dtype)),
-            "JAX": lambda: cast(theirs).block_until_ready(),
-        }
-        label = f"{source.dtype} → {dtype}, 2^{source.size.bit_length() - 1}"
-        result = measure(bench, label, source, aligned(source.size, dtype), entrants)
-        return Result(label, result.seconds, result.traffic)
+def _new_array(source: Values, dtype: str) -> Race:
+    label = f"{source.dtype} → {dtype}, 2^{source.size.bit_length() - 1}"
+    ours = xc.asarray(source)
+    return Race(
+        label,
+        {OURS: lambda: ours.to(dtype=dtype)},
+        lambda peers: peers.new_arrays(source, dtype),
+        lambda entrants: _require_agreement(label, aligned(source.size, dtype), entrants),
+        traffic=source.nbytes + source.size * numpy_dtype(dtype).itemsize,
+    )
 
+
+def new_arrays(bench: Bench) -> Iterator[Race]:
     for first, second in ("float32", "float16"), ("uint8", "float32"), ("int64", "int32"):
         for power in bench.log2_size - 10, bench.log2_size - 4, bench.log2_size:
-            yield one(sample(1 << power, first), second)
+            yield _new_array(sample(1 << power, first), second)
 
 
-def overheads(bench: Bench) -> Iterator[Result]:
-    source, output = sample(16, "float32"), aligned(16, "float16")
-    small = copiers(bench, source, output)
-    native, times = (bench.native.wrap(source), bench.native.wrap(output)), 10_000
-    seconds = race(
-        {
-            "C++": lambda: native[0].copy_to(native[1], times=times),
-            OURS: small[OURS],
-            "NumPy": small["NumPy"],
-        },
-        rounds=21,
+def _import(module: str) -> SelfTimed:
+    script = f"from time import perf_counter as now; t = now(); import {module}; print(now() - t)"
+    command = [sys.executable, "-c", script]
+    return SelfTimed(
+        lambda calls: sum(float(subprocess.check_output(command)) for _ in range(calls))
     )
-    yield Result(
-        "16 elements, from C++", {OURS: seconds.pop("C++") / times, "NumPy": seconds["NumPy"]}
-    )
-    yield Result("16 elements, from Python", seconds)
 
-    source, output = (
-        sample(1 << bench.log2_size, "float32"),
-        aligned(1 << bench.log2_size, "float16"),
-    )
-    large = bench.native.wrap(source), bench.native.wrap(output)
-    entrants = {
-        OURS: copiers(bench, source, output)[OURS],
-        "from C++": lambda: large[0].copy_to(large[1]),
-    }
-    yield Result(f"2^{bench.log2_size} elements, from Python", race(entrants, rounds=15))
 
-    def import_time(module: str) -> float:
-        script = (
-            f"import time; t = time.perf_counter(); import {module}; print(time.perf_counter() - t)"
+def overheads(bench: Bench) -> Iterator[Race]:
+    def both_languages(source: Values, output: Values) -> Entrants:
+        native = bench.native.wrap(source), bench.native.wrap(output)
+        in_cpp = SelfTimed(lambda calls: native[0].time_copy(native[1], calls))
+        return {**_copy("", source, output).ours, "from C++": in_cpp}
+
+    small = sample(16, "float32"), aligned(16, "float16")
+    ours = both_languages(*small)
+    for language, work in ("C++", ours["from C++"]), ("Python", ours[OURS]):
+        yield Race(
+            f"16 elements, from {language}",
+            {OURS: work},
+            lambda peers: {"NumPy": peers.numpy_copy(*small)},
+            rounds=21,
         )
-        return min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5))
 
-    yield Result("import", {OURS: import_time("crosscast"), "NumPy": import_time("numpy")})
+    size = 1 << bench.log2_size
+    ours = both_languages(sample(size, "float32"), aligned(size, "float16"))
+    yield Race(f"2^{bench.log2_size} elements, from Python", ours, rounds=15)
+    yield Race(
+        "import", {OURS: _import("crosscast")}, lambda _: {"NumPy": _import("numpy")}, rounds=2
+    )

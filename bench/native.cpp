@@ -1,27 +1,14 @@
-// The few calls that the benchmarks make, as C functions for native.py. Each returns null, or the
-// message of the error that it met.
+// Arrays and copies, as C functions for native.py.
 #include <cstdint>
-#include <exception>
 #include <span>
-#include <string>
 
+#include "calls.hpp"
 #include "crosscast/crosscast.hpp"
 
 namespace xc = crosscast;
+using bench::attempt;
 
 namespace {
-
-template <class Body>
-const char* attempt(const Body& body) noexcept {
-  thread_local std::string message;
-  try {
-    body();
-    return nullptr;
-  } catch (const std::exception& error) {
-    message = error.what();
-    return message.c_str();
-  }
-}
 
 xc::Dims dims(const std::int64_t* values, std::int64_t rank) { return std::span(values, rank); }
 
@@ -59,12 +46,18 @@ const char* bench_transpose(const xc::Array* array, xc::Array** result) {
   return attempt([&] { *result = new xc::Array(array->transpose()); });
 }
 
-const char* bench_copy(const xc::Array* source, const xc::Array* destination, const char* mode,
-                       std::int64_t times) {
-  return attempt([&] {
-    const xc::CopyOptions options{.mode = xc::parse_mode(mode)};
-    for (std::int64_t i = 0; i < times; ++i) xc::copy(*source, *destination, options);
-  });
+const char* bench_every(const xc::Array* array, std::int64_t step, xc::Array** result) {
+  return attempt([&] { *result = new xc::Array(array->slice(-1, {.step = step})); });
+}
+
+const char* bench_copy(const xc::Array* source, const xc::Array* destination) {
+  return attempt([&] { xc::copy(*source, *destination); });
+}
+
+const char* bench_time_copy(const xc::Array* source, const xc::Array* destination,
+                            std::int64_t calls, double* seconds) {
+  return attempt(
+      [&] { *seconds = bench::seconds_of(calls, [&] { xc::copy(*source, *destination); }); });
 }
 
 const char* bench_drop(const xc::Array* array) {

@@ -1,4 +1,4 @@
-"""Crosscast's C++ API, through the small library that native.cpp builds."""
+"""Crosscast's C++ API, through the small library that native.cpp and plans.cpp build."""
 
 from __future__ import annotations
 
@@ -12,11 +12,23 @@ DEFAULT_PREFIX = Path(__file__).resolve().parent.parent / "build" / "release"
 
 
 class Runtime:
-    """A runtime from the build tree or bundle at `prefix`. It lasts as long as the process."""
+    """A runtime from the build tree or bundle at `prefix`. It lasts as long as the process.
 
-    def __init__(self, prefix: Path = DEFAULT_PREFIX, config: dict[str, Any] | None = None) -> None:
+    The small library may come from another tree, `module_prefix`, since it uses only the public
+    API. Its need for libcrosscast is then met by the one that is already loaded, from `prefix`.
+    """
+
+    def __init__(
+        self,
+        prefix: Path = DEFAULT_PREFIX,
+        config: dict[str, Any] | None = None,
+        module_prefix: Path | None = None,
+    ) -> None:
         self.prefix = prefix
-        self._library = ctypes.CDLL(str(prefix / "lib" / "libcrosscast_bench.so"))
+        ctypes.CDLL(str(prefix / "lib" / "libcrosscast.so"))
+        self._library = ctypes.CDLL(
+            str((module_prefix or prefix) / "lib" / "libcrosscast_bench.so")
+        )
         self._handle = self.make("start", json.dumps(config or {}))
 
     def describe(self, device: str) -> str:
@@ -44,6 +56,12 @@ class Runtime:
         self.call(name, *arguments, ctypes.byref(result))
         return result
 
+    def time(self, name: str, *arguments: Any) -> float:
+        """The seconds of a loop in C++. The last argument is the number of calls in it."""
+        seconds = ctypes.c_double()
+        self.call("time_" + name, *arguments, ctypes.byref(seconds))
+        return seconds.value
+
 
 class Array:
     def __init__(self, runtime: Runtime, handle: ctypes.c_void_p, owner: object = None) -> None:
@@ -57,12 +75,20 @@ class Array:
     def transpose(self) -> Array:
         return Array(self._runtime, self._runtime.make("transpose", self._handle), self._owner)
 
-    def copy_to(self, destination: Array, mode: str = "checked", times: int = 1) -> None:
-        """Repeats in C++, so that a small copy can be timed without Python's overhead."""
-        self._runtime.call("copy", self._handle, destination._handle, mode, times)
+    def every(self, step: int) -> Array:
+        """Along the last axis."""
+        return Array(self._runtime, self._runtime.make("every", self._handle, step), self._owner)
+
+    def copy_to(self, destination: Array) -> None:
+        self._runtime.call("copy", self, destination)
+
+    def time_copy(self, destination: Array, calls: int) -> float:
+        return self._runtime.time("copy", self, destination, calls)
 
 
 def _to_c(value: Any) -> Any:
+    if isinstance(value, Array):
+        return value._handle
     if isinstance(value, str):
         return value.encode()
     if isinstance(value, int):

@@ -1,34 +1,25 @@
-"""Each library's fastest way to do one copy."""
+"""Each other library's fastest way to do a case's work on the CPU.
+
+An entrant gives its result as something that np.asarray takes, or else writes into the output.
+"""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-import crosscast as xc
 import jax
+import numexpr
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import torch
+from formulas import written_for
 from native import Runtime
-from results import OURS
+from opencl_peers import OpenClPeers
 from peak_bandwidth import PeakBandwidth
-from samples import Values
-from timing import Work
-
-#: It does the work, and gives the result as something that np.asarray takes.
-Entrants = dict[str, Work]
-View = Callable[[Any], Any]
-
-
-@dataclass
-class Bench:
-    native: Runtime
-    peak: PeakBandwidth
-    pool: ThreadPoolExecutor
-    threads: int
-    log2_size: int
+from samples import Values, View
+from timing import Entrants, Work
 
 
 def as_tensor(values: Values) -> Any:
@@ -51,32 +42,67 @@ def jitted(formula: Callable[..., Any], *inputs: Values) -> Work:
     return work
 
 
-def copiers(bench: Bench, whole: Values, output: Values, view: View = lambda x: x) -> Entrants:
-    """From `view(whole)`. All but JAX write into `output`, and give nothing."""
-    source = view(whole)
-    ours = xc.asarray(source), xc.asarray(output)
-    entrants: Entrants = {OURS: lambda: xc.copy(*ours)}
-    if output.size < 1 << 18:
-        entrants["NumPy"] = lambda: np.copyto(output, source, "unsafe")
-    else:
+class Peers:
+    def __init__(self, native: Runtime, threads: int) -> None:
+        self.peak = PeakBandwidth(native, threads)
+        self._native = native
+        self._threads = threads
+        self._pool = ThreadPoolExecutor(threads)
+
+    @cached_property
+    def opencl(self) -> OpenClPeers:
+        return OpenClPeers(self._native)
+
+    def copies(self, whole: Values, output: Values, view: View) -> Entrants:
+        """From `view(whole)`. All but JAX write into `output`."""
+        source = view(whole)
+        entrants = {"NumPy": self.numpy_copy(source, output)}
+        if min(source.strides) >= 0:
+            tensor, tensor_output = as_tensor(source), as_tensor(output)
+            entrants["PyTorch"] = lambda: tensor_output.copy_(tensor) is None
+        entrants["JAX"] = jitted(lambda x: view(x).astype(output.dtype), whole)
+        return entrants
+
+    def numpy_copy(self, source: Values, output: Values) -> Work:
+        if output.size < 1 << 18:
+            return lambda: np.copyto(output, source, "unsafe")
         # NumPy has no threads of its own, but lets go of the interpreter's lock while it copies.
-        shares = [np.array_split(each, bench.threads) for each in (output, source)]
-        entrants["NumPy"] = lambda: any(
-            bench.pool.map(lambda to, of: np.copyto(to, of, "unsafe"), *shares)
+        shares = [np.array_split(each, self._threads) for each in (output, source)]
+        return lambda: any(self._pool.map(lambda to, of: np.copyto(to, of, "unsafe"), *shares))
+
+    def arrow_cast(self, source: Values, dtype: str, is_safe: bool) -> Work:
+        """A share for each thread. Arrow takes no output, but its pool gives memory out again."""
+        shares = [pa.array(share) for share in np.array_split(source, self._threads)]
+        options = pc.CastOptions(
+            pa.type_for_alias(dtype), allow_int_overflow=not is_safe, allow_float_truncate=True
         )
-    if min(source.strides) >= 0:
-        tensor, tensor_output = as_tensor(source), as_tensor(output)
-        entrants["PyTorch"] = lambda: tensor_output.copy_(tensor) is None
-    entrants["JAX"] = jitted(lambda x: view(x).astype(output.dtype), whole)
-    return entrants
+        return lambda: pa.chunked_array(
+            list(self._pool.map(lambda x: pc.cast(x, options=options), shares))
+        )
 
+    @staticmethod
+    def new_arrays(source: Values, dtype: str) -> Entrants:
+        tensor, array = as_tensor(source), jax.device_put(source)
+        cast = jax.jit(lambda x: x.astype(dtype))
+        return {
+            "NumPy": lambda: source.astype(dtype),
+            "PyTorch": lambda: tensor.to(getattr(torch, dtype)),
+            "JAX": lambda: cast(array).block_until_ready(),
+        }
 
-def arrow_cast(bench: Bench, source: Values, dtype: str, is_safe: bool) -> Work:
-    """A share for each thread. Arrow takes no output, but its pool gives memory out again."""
-    shares = [pa.array(share) for share in np.array_split(source, bench.threads)]
-    options = pc.CastOptions(
-        pa.type_for_alias(dtype), allow_int_overflow=not is_safe, allow_float_truncate=True
-    )
-    return lambda: pa.chunked_array(
-        list(bench.pool.map(lambda x: pc.cast(x, options=options), shares))
-    )
+    @staticmethod
+    def formula(text: str, inputs: dict[str, Values], output: Values) -> Entrants:
+        return {
+            "JAX": jitted(lambda *xs: written_for(jax.numpy, text, *xs), *inputs.values()),
+            "numexpr": lambda: numexpr.evaluate(text, inputs, out=output, casting="same_kind"),
+        }
+
+    @staticmethod
+    def algorithm(name: str, values: Values) -> Entrants:
+        tensor = torch.from_numpy(values)
+        algorithms: dict[str, Entrants] = {
+            "sum": {"NumPy": values.sum, "PyTorch": tensor.sum},
+            "sort": {"NumPy": lambda: np.sort(values), "PyTorch": lambda: tensor.sort().values},
+            "scan": {"NumPy": values.cumsum, "PyTorch": lambda: tensor.cumsum(0)},
+        }
+        return algorithms[name]

@@ -10,34 +10,20 @@ import json
 import os
 import re
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module, metadata
 from pathlib import Path
+from statistics import geometric_mean
 from typing import Any
 
+from case import Bench
 from native import DEFAULT_PREFIX, Runtime
-from results import Result, geometric_mean, table
+from results import Result, table
+from sections import SECTIONS, add_options, cases
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
-# Each is a function of that name, in the module given.
-SECTIONS = {
-    "common": "copies",
-    "pairs": "copies",
-    "safe_casts": "copies",
-    "sizes": "copies",
-    "transposes": "copies",
-    "layouts": "copies",
-    "new_arrays": "copies",
-    "overheads": "copies",
-    "expressions": "formulas",
-    "algorithms": "formulas",
-    "checkpoint": "checkpoint",
-    "opencl_copies": "opencl",
-    "opencl_computations": "opencl",
-}
 
 
-def start(prefix: Path, log2_size: int) -> tuple[Any, str]:
+def start(prefix: Path) -> tuple[Runtime, Any, str]:
     """Gives every library the threads of the affinity mask. It must come before any is imported:
 
     even NumPy may load OpenMP, whose threads would then spin for 0.2 s after each job.
@@ -52,14 +38,11 @@ def start(prefix: Path, log2_size: int) -> tuple[Any, str]:
     import_module("numexpr").set_num_threads(threads)
 
     native = Runtime(prefix)
-    peak = import_module("peak_bandwidth").PeakBandwidth(native, threads)
-    bench = import_module("peers").Bench(
-        native, peak, ThreadPoolExecutor(threads), threads, log2_size
-    )
-    peers = "numpy", "ml_dtypes", "torch", "jax", "pyarrow", "numexpr", "pyopencl"
-    versions = ", ".join(f"{name} {metadata.version(name)}" for name in peers)
+    peers = import_module("peers").Peers(native, threads)
+    names = "numpy", "ml_dtypes", "torch", "jax", "pyarrow", "numexpr", "pyopencl"
+    versions = ", ".join(f"{name} {metadata.version(name)}" for name in names)
     machine = f"{native.describe('cpu')}, {threads} threads"
-    return bench, f"{machine}. The peak bandwidth is {bench.peak}.\nPeers: {versions}.\n"
+    return native, peers, f"{machine}. The peak bandwidth is {peers.peak}.\nPeers: {versions}.\n"
 
 
 def markdown(section: str, results: list[Result]) -> str:
@@ -68,41 +51,45 @@ def markdown(section: str, results: list[Result]) -> str:
     results = sorted(results, key=lambda result: result.speedup)
     behind = sum(result.speedup < 1 for result in results)
     lowest = [dataclasses.replace(result, seconds_at_peak=0) for result in results[:10]]
+    mean = geometric_mean(result.speedup for result in results)
     close = sum(0.9 <= result.speedup < 1 for result in results)
     return (
-        f"The geometric mean of the speedups is {geometric_mean(results):.2f}×. "
+        f"The geometric mean of the speedups is {mean:.2f}×. "
         f"Of {len(results)} cases, {behind} are behind the fastest peer,\n"
         f"{close} of them by less than 10%. The lowest:\n\n{table(lowest)}"
     )
 
 
 def publish(record: dict[str, Any]) -> None:
-    sections = {name: [Result(**each) for each in record[name]] for name in SECTIONS}
+    """A section that the record lacks stays as it is."""
+    measured = [name for name in SECTIONS if name in record]
+    sections = {name: [Result(**each) for each in record[name]] for name in measured}
     texts = {name: markdown(name, results) for name, results in sections.items()}
     page = (DOCS / "performance.md").read_text()
     for name, text in {"machine": record["machine"], **texts}.items():
         page = re.sub(f"(?s)(<!-- {name} -->\n).*?(<!-- end -->)", rf"\g<1>{text}\2", page)
     (DOCS / "performance.md").write_text(page)
     charts = import_module("charts")
-    charts.draw_pairs(sections["pairs"], DOCS / "pairs.png")
-    charts.draw_sizes(sections["sizes"], DOCS / "sizes.png")
+    for name, draw in ("pairs", charts.draw_pairs), ("sizes", charts.draw_sizes):
+        if name in sections:
+            draw(sections[name], DOCS / f"{name}.png")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="*", choices=SECTIONS, default=SECTIONS, metavar="SECTION")
+    add_options(parser)
     parser.add_argument("--prefix", type=Path, default=DEFAULT_PREFIX, help="the build tree")
-    parser.add_argument("--log2-size", type=int, default=26, help="of the number of elements")
     parser.add_argument("--publish", action="store_true")
     arguments = parser.parse_args()
 
     file = arguments.prefix / "benchmarks.json"
     record = json.loads(file.read_text()) if file.exists() else {}
     if arguments.only:
-        bench, record["machine"] = start(arguments.prefix.resolve(), arguments.log2_size)
+        native, peers, record["machine"] = start(arguments.prefix.resolve())
+        bench = Bench(native, arguments.log2_size, scratch=native.prefix)
         print(record["machine"], flush=True)
     for section in arguments.only:
-        results = list(getattr(import_module(SECTIONS[section]), section)(bench))
+        results = [result for case in cases(section, bench) for result in case.measure(peers)]
         print(f"## {section}\n\n{markdown(section, results)}", flush=True)
         record[section] = [dataclasses.asdict(result) for result in results]
         file.write_text(json.dumps(record, indent=1))

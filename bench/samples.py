@@ -1,5 +1,6 @@
 """The data that is timed, and the check of what comes of it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import ml_dtypes
@@ -7,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Values = NDArray[Any]
+# Makes the same view of any library's array.
+View = Callable[[Any], Any]
 
 DTYPES = [
     "bool",
@@ -52,7 +55,18 @@ def sample(shape: int | tuple[int, ...], dtype: str, shift: int = 0) -> Values:
     return values
 
 
+def uniform(size: int, seed: int) -> Values:
+    values = aligned(size, "float32")
+    np.random.default_rng(seed).random(dtype=np.float32, out=values)
+    return values
+
+
 def require_same_bits(actual: Values, expected: Values, who: str) -> None:
     bits = f"u{expected.itemsize}"
     if actual.dtype != expected.dtype or not np.array_equal(actual.view(bits), expected.view(bits)):
+        raise SystemExit(f"{who} gave a wrong result")
+
+
+def require_close(actual: object, expected: object, tolerance: float, who: str) -> None:
+    if not np.allclose(np.asarray(actual), np.asarray(expected), rtol=tolerance, atol=tolerance):
         raise SystemExit(f"{who} gave a wrong result")
