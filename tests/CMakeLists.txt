@@ -55,6 +55,7 @@ function(crosscast_skip_test name reason)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped:")
 endfunction()
 
+add_subdirectory(bench)
 add_subdirectory(cli)
 add_subdirectory(conformance)
 add_subdirectory(core)
