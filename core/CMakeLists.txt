@@ -45,6 +45,7 @@ add_library(
   src/expression/value.cpp
   src/function/function.cpp
   src/function/function_state.cpp
+  src/function/linking.cpp
   src/function/signature.cpp
   src/function/tokens.cpp
   src/routing/planner.cpp

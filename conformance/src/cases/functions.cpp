@@ -1,7 +1,11 @@
 // "function/...": user functions, in each way that they can be written.
 
+#include <cstdint>
+#include <type_traits>
+
 #include "cases/groups.hpp"
 #include "column.hpp"
+#include "crosscast/algorithms.hpp"
 #include "crosscast/dual_function.hpp"
 #include "evaluation.hpp"
 #include "expectations.hpp"
@@ -23,6 +27,69 @@ void dual_and_generic(Context& context) {
   expect_values(results[0], {0, 8, 111});
   expect_values(results[1], {0, 3, 13});
   expect_values(results[2], {1, 6, 27});
+}
+
+template <class T>
+struct Less {
+  inline CROSSCAST_FUNCTION(bool, compare, (T a, T b), { return a < b; });
+};
+
+/// Its dependencies have one name, and it uses a built-in although they depend on T.
+template <class T>
+struct Greater {
+  inline CROSSCAST_FUNCTION(bool, compare, (T a, T b), {
+    T first = a;
+    return first > b;
+  });
+  inline CROSSCAST_FUNCTION_USING((Less<T>::compare, Greater<T>::compare), T, order, (T a, T b), {
+    return (T)(popcount(7) * (Greater<T>::compare(a, b) - Less<T>::compare(a, b)));
+  });
+};
+
+void members(Context& context) {
+  expect(Less<float>::compare(1, 2) && Greater<int>::order(1, 2) == -3, "a member is a functor");
+  const Array x = from_values(context.device, {2, 3, 1});
+  expect_values(compute(context, Greater<int>::order(x, 2)), {0, 3, -3});
+  expect_values(under_test(context, [&] { return sort(x, Greater<int>::compare); }), {3, 2, 1});
+}
+
+using Real = float;
+using Table = const short*;
+template <class T, int Count>
+using Lanes = dialect::Vector<T, Count>;
+template <class T>
+struct Traits {
+  using Bits = std::make_unsigned_t<T>;
+};
+
+template <class T>
+Function high_bit() {
+  CROSSCAST_FUNCTION(typename Traits<T>::Bits, high_bit_of, (const T x), {
+    typename Traits<T>::Bits bits = x;
+    return bits >> (8 * sizeof(T) - 1);
+  });
+  return high_bit_of;
+}
+
+void type_aliases(Context& context) {
+  CROSSCAST_FUNCTION_USING((halved<float>), std::int32_t, look_up,
+                           (Real x, Table table, const std::int16_t* offsets), {
+                             const Real position = halved<Real>(x);
+                             const std::int16_t offset = offsets[0];
+                             return table[(std::int32_t)position] + offset;
+                           });
+  CROSSCAST_FUNCTION(int, difference, (Lanes<int, 2> pair, Real), {
+    const Lanes<int, 2> doubled = pair * (int)(Real)2;
+    return doubled.y - doubled.x;
+  });
+  const Array x = from_values(context.device, {0, 3, 5});
+  const Array table = from_values(context.device, {10, 20, 30}, int16);
+  const Array pairs = from_values(context.device, {{1, 2}, {3, 5}, {9, 0}}).as_vectors();
+  const auto results = compute_all(
+      context, {look_up(x, table, table), difference(pairs, 0), high_bit<short>()(x - 4)});
+  expect_values(results[0], {20, 30, 40});
+  expect_values(results[1], {2, 4, -18});
+  expect_values(results[2], {1, 1, 0});
 }
 
 /// A compiler would refuse a second definition of `k`, or of what the shared preamble defines. The
@@ -106,6 +173,8 @@ void compile_error(Context& context) {
 
 void add_function_cases(Cases& cases) {
   const Cases own{{"dual-and-generic", dual_and_generic},
+                  {"members", members},
+                  {"type-aliases", type_aliases},
                   {"dependencies", dependencies},
                   {"same-name", same_name},
                   {"vectors-and-bools", vectors_and_bools},

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -16,26 +17,32 @@
 
 /// Defines the constant `name`, in a namespace or in a block:
 ///   CROSSCAST_FUNCTION(float, squared_radius, (float x, float y), { return x * x + y * y; });
-#define CROSSCAST_FUNCTION(result, name, parameters, ...)                                   \
-  static const auto name = CROSSCAST_DETAIL_DEFINE((), "", void, #name, result, parameters, \
-                                                   #parameters, #__VA_ARGS__, __VA_ARGS__)
+/// After `inline`, it defines a static member of a class or of a class template:
+///   inline CROSSCAST_FUNCTION(bool, compare, (T a, T b), { return a < b; });
+/// Of the program's own types, the body may name those that the result and the parameters name.
+#define CROSSCAST_FUNCTION(result, name, parameters, ...)                                          \
+  static const auto name =                                                                         \
+      CROSSCAST_DETAIL_DEFINE((), "()", "", void, #name, result, #result, parameters, #parameters, \
+                              #__VA_ARGS__, __VA_ARGS__)
 
 /// The same, after a list in parentheses of the functions and preambles that the body uses.
-#define CROSSCAST_FUNCTION_USING(uses, result, name, parameters, ...)                         \
-  static const auto name = CROSSCAST_DETAIL_DEFINE(uses, "", void, #name, result, parameters, \
-                                                   #parameters, #__VA_ARGS__, __VA_ARGS__)
+#define CROSSCAST_FUNCTION_USING(uses, result, name, parameters, ...)                    \
+  static const auto name =                                                               \
+      CROSSCAST_DETAIL_DEFINE(uses, #uses, "", void, #name, result, #result, parameters, \
+                              #parameters, #__VA_ARGS__, __VA_ARGS__)
 
 /// Defines the variable template `name`, in a namespace. This one is used as `less<float>`:
 ///   CROSSCAST_GENERIC_FUNCTION(T, bool, less, (T a, T b), { return a < b; });
-#define CROSSCAST_GENERIC_FUNCTION(T, result, name, parameters, ...)                     \
-  template <class T>                                                                     \
-  static const auto name = CROSSCAST_DETAIL_DEFINE((), #T, T, #name, result, parameters, \
-                                                   #parameters, #__VA_ARGS__, __VA_ARGS__)
+#define CROSSCAST_GENERIC_FUNCTION(T, result, name, parameters, ...) \
+  template <class T>                                                 \
+  static const auto name = CROSSCAST_DETAIL_DEFINE(                  \
+      (), "()", #T, T, #name, result, #result, parameters, #parameters, #__VA_ARGS__, __VA_ARGS__)
 
-#define CROSSCAST_GENERIC_FUNCTION_USING(uses, T, result, name, parameters, ...)           \
-  template <class T>                                                                       \
-  static const auto name = CROSSCAST_DETAIL_DEFINE(uses, #T, T, #name, result, parameters, \
-                                                   #parameters, #__VA_ARGS__, __VA_ARGS__)
+#define CROSSCAST_GENERIC_FUNCTION_USING(uses, T, result, name, parameters, ...)                   \
+  template <class T>                                                                               \
+  static const auto name =                                                                         \
+      CROSSCAST_DETAIL_DEFINE(uses, #uses, #T, T, #name, result, #result, parameters, #parameters, \
+                              #__VA_ARGS__, __VA_ARGS__)
 
 /// Defines the constant `name`: types and helper functions, for the bodies that list it.
 #define CROSSCAST_PREAMBLE(name, ...)                                      \
@@ -47,15 +54,19 @@
   }()
 
 // The public macros quote their own arguments, since passing them on would expand NAN and its like.
-#define CROSSCAST_DETAIL_DEFINE(uses, type_name, Type, name, result, parameters, parameter_text, \
-                                body_text, ...)                                                  \
-  [] {                                                                                           \
-    struct CrosscastBody : decltype(::crosscast::detail::scope_for uses) {                       \
-      result crosscast_call parameters __VA_ARGS__                                               \
-    };                                                                                           \
-    return ::crosscast::detail::make_dual<CrosscastBody, Type>(                                  \
-        &CrosscastBody::crosscast_call, ::crosscast::detail::uses_of uses,                       \
-        {name, type_name, parameter_text, body_text, __FILE__, __LINE__});                       \
+// C++ looks up no name in a base that depends on a template parameter, as that of CrosscastBody
+// may. The class around it keeps the built-ins in sight even then.
+#define CROSSCAST_DETAIL_DEFINE(uses, uses_text, type_name, Type, name, result, result_text,       \
+                                parameters, parameter_text, body_text, ...)                        \
+  [] {                                                                                             \
+    struct CrosscastDialect : ::crosscast::dialect::Scope {                                        \
+      struct CrosscastBody : decltype(::crosscast::detail::scope_for uses) {                       \
+        result crosscast_call parameters __VA_ARGS__                                               \
+      };                                                                                           \
+    };                                                                                             \
+    return ::crosscast::detail::make_dual<Type>(                                                   \
+        &CrosscastDialect::CrosscastBody::crosscast_call, ::crosscast::detail::uses_of uses,       \
+        {name, uses_text, type_name, result_text, parameter_text, body_text, __FILE__, __LINE__}); \
   }()
 
 namespace crosscast {
@@ -95,17 +106,15 @@ struct Scope : Preambles... {
 template <class... Used>
 typename decltype((Scope<>() + ... + std::declval<Used>()))::Base scope_for(const Used&...);
 
-inline void add_use(Uses& uses, const Function& function) { uses.functions.push_back(function); }
+inline Use use_of(const Function& function) { return {function, {}}; }
 template <class Code>
-void add_use(Uses& uses, const Preamble<Code>& preamble) {
-  uses.preambles.emplace_back(preamble.text);
+Use use_of(const Preamble<Code>& preamble) {
+  return {std::nullopt, preamble.text};
 }
 
 template <class... Used>
 Uses uses_of(const Used&... used) {
-  Uses uses;
-  (add_use(uses, used), ...);
-  return uses;
+  return {use_of(used)...};
 }
 
 template <class T>
@@ -150,7 +159,7 @@ class DualFunction : public Function {
 
 namespace detail {
 
-template <class Body, class TypeArgument, class Result, class... Parameters>
+template <class TypeArgument, class Body, class Result, class... Parameters>
 auto make_dual(Result (Body::* /*call*/)(Parameters...), const Uses& uses,
                const QuotedFunction& quoted) {
   static_assert(std::is_void_v<Result> || dialect_dtype<Result> != 0,

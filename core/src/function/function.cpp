@@ -24,6 +24,56 @@ Function make_function(Definition definition) {
   throw Error(ErrorCode::invalid_argument, "cannot define the function " + name + ": " + reason);
 }
 
+/// Takes the types from the compiler, and the names of the parameters and the types from the text.
+void add_signature(Definition& definition, const detail::QuotedFunction& quoted,
+                   const detail::CompiledFunction& compiled) {
+  std::vector<detail::TypeAlias>& aliases = definition.type_aliases;
+  const auto add_alias = [&](detail::Tokens type, DType dtype, xc_passing passing = XC_BY_VALUE) {
+    const std::optional<detail::TypeAlias> alias = detail::type_alias(type, dtype, passing);
+    if (alias && std::ranges::count(aliases, alias->spelling, &detail::TypeAlias::spelling) == 0) {
+      aliases.push_back(*alias);
+    }
+  };
+  if (compiled.type_argument != 0) {
+    definition.type_argument = DType(compiled.type_argument);
+    add_alias(detail::tokens_of(quoted.type_name), DType(compiled.type_argument));
+  }
+  if (compiled.result != 0) {
+    definition.signature.result = DType(compiled.result);
+    add_alias(detail::tokens_of(quoted.result), DType(compiled.result));
+  }
+
+  std::vector<detail::Declaration> declarations = detail::read_declarations(quoted.parameters);
+  declarations.resize(compiled.parameters.size());
+  for (std::size_t k = 0; k < declarations.size(); ++k) {
+    const auto [dtype, passing] = compiled.parameters[k];
+    definition.signature.parameters.push_back({DType(dtype), passing, declarations[k].name});
+    add_alias(declarations[k].type, DType(dtype), passing);
+  }
+  // In `(size size)`, the parameter hides the type from the body.
+  for (const detail::Declaration& declaration : declarations) {
+    std::erase_if(aliases, [&](const detail::TypeAlias& alias) {
+      return alias.spelling == detail::Spelling{declaration.name};
+    });
+  }
+}
+
+void add_uses(Definition& definition, std::string_view list, const detail::Uses& uses) {
+  const std::vector<std::string_view> tokens = detail::tokens_of(list);
+  const auto items = detail::split_list(detail::Tokens(tokens).subspan(1, tokens.size() - 2));
+  // A macro in the list may stand for any number of items.
+  const bool is_each_spelled = items.size() == uses.size();
+  for (std::size_t k = 0; k < uses.size(); ++k) {
+    if (const std::optional<Function>& function = uses[k].function) {
+      definition.dependencies.push_back(*function);
+      if (is_each_spelled)
+        definition.dependency_spellings.emplace_back(items[k].begin(), items[k].end());
+    } else {
+      definition.preambles.emplace_back(uses[k].preamble);
+    }
+  }
+}
+
 }  // namespace
 
 const std::string& Function::name() const { return state_->name(); }
@@ -101,19 +151,9 @@ Function detail::define_function(const QuotedFunction& quoted, const CompiledFun
                         .body = std::string(quoted.body),
                         .body_line = quoted.line,
                         .file = std::string(quoted.file),
-                        .dependencies = uses.functions,
-                        .preambles = uses.preambles,
                         .host_loop = compiled.loop};
-  if (compiled.result != 0) definition.signature.result = DType(compiled.result);
-  if (compiled.type_argument != 0) {
-    definition.generic = {std::string(quoted.type_name), DType(compiled.type_argument)};
-  }
-  std::vector<std::string> names = parameter_names(quoted.parameters, quoted.type_name);
-  names.resize(compiled.parameters.size());
-  for (std::size_t k = 0; k < names.size(); ++k) {
-    const ParameterType& type = compiled.parameters[k];
-    definition.signature.parameters.push_back({DType(type.dtype), type.passing, names[k]});
-  }
+  add_signature(definition, quoted, compiled);
+  add_uses(definition, quoted.uses, uses);
   return make_function(std::move(definition));
 }
 

@@ -13,17 +13,15 @@
 namespace crosscast::detail {
 
 struct Definition {
-  struct Generic {
-    std::string parameter;  ///< "T"
-    DType argument;
-  };
-
   Signature signature;
   std::string body;  ///< In braces. Empty for a declaration.
   int body_line = 1;
-  std::string file = {};  ///< Of an unquoted body.
-  std::optional<Generic> generic = std::nullopt;
+  std::string file = {};                              ///< Of an unquoted body.
+  std::optional<DType> type_argument = std::nullopt;  ///< Of a generic function.
+  std::vector<TypeAlias> type_aliases = {};           ///< No two have one spelling.
   std::vector<Function> dependencies = {};
+  /// How an unquoted body lists each of `dependencies`. Empty if that is not known.
+  std::vector<Spelling> dependency_spellings = {};
   std::vector<std::string> preambles = {};
   std::map<std::string, std::string> natives = {};  ///< A function's name, by its backend's.
   xc_host_loop host_loop = nullptr;

@@ -1,17 +1,16 @@
 #include "function/signature.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "crosscast/error.hpp"
 #include "crosscast/sdk/operation_table.hpp"
-#include "function/tokens.hpp"
 #include "values/dtype_catalog.hpp"
 #include "values/names.hpp"
 
 namespace crosscast::detail {
 namespace {
-
-using Words = std::span<const std::string_view>;
 
 std::optional<DType> type_named(std::string_view name) {
   for (const DType dtype : builtin_dtypes) {
@@ -32,26 +31,28 @@ bool is_qualifier(std::string_view word) {
 }
 
 /// Takes the name off the end of a declaration, or makes one up.
-std::string take_name(Words& words, std::size_t position, std::string_view type_parameter = {}) {
-  const std::string_view last = words.empty() ? "" : words.back();
-  if (words.size() < 2 || !is_identifier(last) || is_qualifier(last) || last == type_parameter ||
-      parse_type(words.last(1))) {
-    return "xc_argument" + std::to_string(position);
-  }
-  words = words.first(words.size() - 1);
-  return std::string(last);
+std::string take_name(Tokens& words, std::size_t position) {
+  const Tokens type = words.first(words.empty() ? 0 : words.size() - 1);
+  const bool has_name = !std::ranges::all_of(type, is_qualifier) && type.back() != ":" &&
+                        is_identifier(words.back()) && !is_qualifier(words.back()) &&
+                        !parse_type(words.last(1));
+  if (!has_name) return "xc_argument" + std::to_string(position);
+  return std::string(std::exchange(words, type).back());
 }
 
 /// The declarations in a parameter list, which comes without its parentheses.
-std::vector<Words> split_parameters(Words list) {
-  std::vector<Words> parameters;
-  if (list.empty() || (list.size() == 1 && list[0] == "void")) return parameters;
-  for (auto begin = list.begin();;) {
-    const auto end = std::find(begin, list.end(), ",");
-    parameters.emplace_back(begin, end);
-    if (end == list.end()) return parameters;
-    begin = end + 1;
+std::vector<Tokens> split_parameters(Tokens list) {
+  const bool is_void = list.size() == 1 && list[0] == "void";
+  return split_list(is_void ? Tokens() : list);
+}
+
+/// Leaves out `[[maybe_unused]]` and its like from the start of a declaration.
+Tokens without_attributes(Tokens words) {
+  constexpr std::array<std::string_view, 2> closing{"]", "]"};
+  while (!words.empty() && words.front() == "[") {
+    words = {std::ranges::search(words, closing).end(), words.end()};
   }
+  return words;
 }
 
 class Parser {
@@ -62,7 +63,7 @@ class Parser {
     if (text_.find('\0') != std::string_view::npos) fail(tokens_, "it holds a NUL character");
     const auto open = std::ranges::find(tokens_, "(");
     const auto close = std::find(open, tokens_.end(), ")");
-    Words head(tokens_.begin(), open);
+    Tokens head(tokens_.begin(), open);
     if (close == tokens_.end() || head.size() < 2 || !is_identifier(head.back())) {
       fail(tokens_, "it must start like `float f(float x)`");
     }
@@ -72,36 +73,36 @@ class Parser {
     if (head.back() != "void" || !std::all_of(head.begin(), head.end() - 1, is_qualifier)) {
       signature.result = require_type(head);
     }
-    for (const Words& words : split_parameters({open + 1, close})) {
+    for (const Tokens& words : split_parameters({open + 1, close})) {
       signature.parameters.push_back(parameter_of(words, signature.parameters));
     }
 
-    const Words rest(close + 1, tokens_.end());
+    const Tokens rest(close + 1, tokens_.end());
     if (rest.empty() || (rest.size() == 1 && rest[0] == ";")) return {signature, {}, 1};
     if (rest[0] != "{") fail(rest, "a body in braces must follow the parameters");
     return {signature, text_.substr(rest[0].data() - text_.data()), line_of(rest)};
   }
 
  private:
-  int line_of(Words place) const {
+  int line_of(Tokens place) const {
     const std::size_t length = place.empty() ? 0 : place[0].data() - text_.data();
     return 1 + static_cast<int>(std::ranges::count(text_.substr(0, length), '\n'));
   }
 
-  [[noreturn]] void fail(Words place, const std::string& reason) const {
+  [[noreturn]] void fail(Tokens place, const std::string& reason) const {
     throw Error(ErrorCode::invalid_argument, "cannot read the function " + quote(text_) +
                                                  ": line " + std::to_string(line_of(place)) + ": " +
                                                  reason);
   }
 
-  DType require_type(Words words) const {
+  DType require_type(Tokens words) const {
     if (const auto dtype = parse_type(words)) return *dtype;
     fail(words, quote(join(std::vector<std::string>(words.begin(), words.end()), " ")) +
                     " is no type; there are bool, char, uchar, short, ushort, int, uint, long, "
                     "ulong, float, double, and short vectors such as float4");
   }
 
-  Parameter parameter_of(Words words, const std::vector<Parameter>& earlier) const {
+  Parameter parameter_of(Tokens words, const std::vector<Parameter>& earlier) const {
     std::string name = take_name(words, earlier.size());
     if (std::ranges::count(earlier, name, &Parameter::name) != 0) {
       fail(words, "two parameters are named " + name);
@@ -110,7 +111,7 @@ class Parser {
     if (star == words.end() || !std::all_of(star + 1, words.end(), is_qualifier)) {
       return {require_type(words), XC_BY_VALUE, std::move(name)};
     }
-    const Words target(words.begin(), star);
+    const Tokens target(words.begin(), star);
     const bool is_const = std::ranges::count(target, "const") != 0;
     return {require_type(target), xc_passing{is_const ? XC_BY_CONST_POINTER : XC_BY_POINTER},
             std::move(name)};
@@ -124,16 +125,36 @@ class Parser {
 
 ParsedFunction parse_function(std::string_view text) { return Parser(text).parse(); }
 
-std::vector<std::string> parameter_names(std::string_view list, std::string_view type_parameter) {
+std::vector<Declaration> read_declarations(std::string_view list) {
   const std::vector<std::string_view> tokens = tokens_of(list);
-  std::vector<std::string> names;
-  for (Words words : split_parameters(Words(tokens).subspan(1, tokens.size() - 2))) {
-    names.push_back(take_name(words, names.size(), type_parameter));
+  std::vector<Declaration> declarations;
+  for (Tokens words : split_parameters(Tokens(tokens).subspan(1, tokens.size() - 2))) {
+    words = without_attributes(words);
+    const Tokens extent(std::ranges::find(words, "["), words.end());  // `T table[4]` is `T* table`.
+    words = words.first(words.size() - extent.size());
+    std::string name = take_name(words, declarations.size());
+    declarations.push_back({{words.begin(), words.end()}, std::move(name)});
+    if (!extent.empty()) declarations.back().type.emplace_back("*");
   }
-  return names;
+  return declarations;
 }
 
-std::optional<DType> parse_type(Words words) {
+std::optional<TypeAlias> type_alias(Tokens words, DType dtype, xc_passing passing) {
+  const auto is_decoration = [](std::string_view word) {
+    return is_qualifier(word) || word == "typename" || word == "__restrict" || word == "*";
+  };
+  while (!words.empty() && is_decoration(words.front())) words = words.subspan(1);
+  for (; !words.empty() && is_decoration(words.back()); words = words.first(words.size() - 1)) {
+    if (words.back() == "*") passing = XC_BY_VALUE;  // The name is that of what is pointed to.
+  }
+  const auto is_in_language = [](std::string_view word) {
+    return parse_type({&word, 1}).has_value();
+  };
+  if (std::ranges::all_of(words, is_in_language)) return std::nullopt;
+  return TypeAlias{{words.begin(), words.end()}, dtype, passing};
+}
+
+std::optional<DType> parse_type(Tokens words) {
   std::vector<std::string_view> kept;
   std::ranges::remove_copy_if(words, std::back_inserter(kept), is_qualifier);
   if (kept.empty()) return std::nullopt;
@@ -149,5 +170,10 @@ std::optional<DType> parse_type(Words words) {
 }
 
 std::string type_name(DType dtype) { return sdk::dialect_name(dtype.id()); }
+
+std::string type_name(DType dtype, xc_passing passing) {
+  constexpr std::array qualifiers{"", "XC_GLOBAL const ", "XC_GLOBAL "};
+  return qualifiers.at(passing) + type_name(dtype) + (passing == XC_BY_VALUE ? "" : "*");
+}
 
 }  // namespace crosscast::detail

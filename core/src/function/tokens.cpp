@@ -54,4 +54,21 @@ bool is_identifier(std::string_view token) {
          std::ranges::all_of(token, is_word_character);
 }
 
+std::vector<Tokens> split_list(Tokens list) {
+  std::vector<Tokens> items;
+  if (list.empty()) return items;
+  auto item = list.begin();
+  int depth = 0;
+  for (auto token = list.begin(); token != list.end(); ++token) {
+    if (*token == "<" || *token == "(") ++depth;
+    if ((*token == ">" || *token == ")") && depth > 0) --depth;
+    if (*token == "," && depth == 0) {
+      items.emplace_back(item, token);
+      item = token + 1;
+    }
+  }
+  items.emplace_back(item, list.end());
+  return items;
+}
+
 }  // namespace crosscast::detail

@@ -19,6 +19,21 @@ CROSSCAST_GENERIC_FUNCTION(T, bool, less, (T a, T b), { return a < b; });
 CROSSCAST_GENERIC_FUNCTION_USING((less<T>), T, T, lesser, (T a, T b),
                                  { return less<T>(b, a) ? b : a; });
 
+template <int Step>
+struct Counter {
+  inline CROSSCAST_FUNCTION(int, next, (int x), { return x + Step; });
+};
+
+struct Doubler {
+  inline CROSSCAST_FUNCTION(int, next, (int x), { return 2 * x; });
+};
+
+struct Ordering {
+  inline CROSSCAST_FUNCTION(bool, before, (int a, int b), { return a < b; });
+  inline CROSSCAST_FUNCTION_USING((Ordering::before), bool, after, (int a, int b),
+                                  { return Ordering::before(b, a); });
+};
+
 int count_of(const std::string& text, const std::string& part) {
   int count = 0;
   for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos; ++at) ++count;
@@ -112,6 +127,43 @@ TEST_CASE("one definition is a host functor too") {
   std::vector values{3, 1, 2};
   std::sort(values.begin(), values.end(), less<int>);
   CHECK(values == std::vector{1, 2, 3});
+}
+
+TEST_CASE("a member of a class is a function like any other") {
+  const xc::Array x = xc::from_values(runtime_with().cpu(), {1, 3, 2});
+  CHECK(xc::sort(x, Ordering::after).to_vector<int>() == std::vector{3, 2, 1});
+  CHECK_THAT(Ordering::after.source(), !contains("Ordering"));
+  // These two have one text, and only the host's compiler knows `Step`.
+  CHECK(xc::evaluate(Counter<1>::next(x) * Counter<2>::next(x)).to_vector<int>() ==
+        std::vector{6, 20, 12});
+}
+
+TEST_CASE("a call that could mean either of two dependencies is linked to neither") {
+  static const auto& next = Counter<2>::next;
+  CROSSCAST_FUNCTION_USING((Doubler::next, Counter<2>::next), int, f, (int x), { return next(x); });
+  CHECK(f(5) == 7);
+  CHECK_THAT(f.source(), contains("{ return next(x); }"));
+}
+
+TEST_CASE("a type that the signature names is declared if the body needs it") {
+  using half = float;
+  using Count = unsigned short;
+  CROSSCAST_FUNCTION(half, scaled, (half x, const Count* counts, std::int64_t), {
+    const Count first = counts[sizeof(std::int64_t) - 8];
+    return x * first;
+  });
+  CHECK_THAT(scaled.source(), contains("typedef ushort Count;") && contains("long xc_argument2"));
+  CHECK_THAT(scaled.source(), !contains("half") && !contains("std::"));
+}
+
+TEST_CASE("a parameter may have an attribute, or be declared as an array") {
+  using Count = int;
+  CROSSCAST_FUNCTION(int, first, ([[maybe_unused]] std::int8_t unused, const Count counts[]), {
+    const Count count = counts[sizeof(std::int8_t) - 1];
+    return count;
+  });
+  CHECK_THAT(first.source(), contains("int* counts)") && contains("typedef int Count;"));
+  CHECK_THAT(first.source(), !contains("std::"));
 }
 
 TEST_CASE("a call checks its arguments") {

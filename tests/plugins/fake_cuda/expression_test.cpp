@@ -37,7 +37,8 @@ TEST_CASE("a sample of computations conforms, and NVRTC compiles it", "[.][compu
   check_computations(
       {.only = {"builtin/*/function", "builtin/int32", "builtin/uint32/atomics/alone",
                 "expression/first-misfit", "expression/layouts", "function/vectors-and-bools",
-                "function/dependencies", "algorithm/reduce/accuracy", "algorithm/scan/keeps-order",
+                "function/dependencies", "function/members", "function/type-aliases",
+                "algorithm/reduce/accuracy", "algorithm/scan/keeps-order",
                 "algorithm/sort/comparator"},
        .depth = Depth::quick},
       {90});

@@ -1,8 +1,8 @@
 // What the macros of dual_function.hpp hand to the library.
 #pragma once
 
+#include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,7 +13,9 @@ namespace crosscast::detail {
 
 struct QuotedFunction {
   std::string_view name;
+  std::string_view uses;       ///< In parentheses, as the parameters are.
   std::string_view type_name;  ///< Of a generic function's type parameter.
+  std::string_view result;
   std::string_view parameters;
   std::string_view body;
   std::string_view file;
@@ -32,10 +34,12 @@ struct CompiledFunction {
   xc_host_loop loop;
 };
 
-struct Uses {
-  std::vector<Function> functions;
-  std::vector<std::string> preambles;
+/// A function, or else the text of a preamble.
+struct Use {
+  std::optional<Function> function;
+  std::string_view preamble;
 };
+using Uses = std::vector<Use>;
 
 /// It throws no Error, since it may run before main.
 CROSSCAST_API Function define_function(const QuotedFunction& quoted,
