@@ -1,7 +1,6 @@
 #include "runtime/backend_list.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "crosscast/error.hpp"
@@ -9,8 +8,6 @@
 
 namespace crosscast::detail {
 namespace {
-
-constexpr std::array<std::string_view, 3> own_backends{"cpu", "cuda", "opencl"};
 
 bool is_valid_name(std::string_view name) {
   return !name.empty() && name != "auto" &&

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 #include <vector>
 
@@ -7,6 +8,8 @@
 #include "crosscast/config.hpp"
 
 namespace crosscast::detail {
+
+inline constexpr std::array<std::string_view, 3> own_backends{"cpu", "cuda", "opencl"};
 
 /// Whether the name is that of a backend which ships with Crosscast, installed here or not.
 bool is_own_backend(std::string_view name);

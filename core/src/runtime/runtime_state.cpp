@@ -107,6 +107,19 @@ std::vector<BackendStatus> RuntimeState::statuses() const {
   return statuses;
 }
 
+std::vector<std::string> RuntimeState::known_backends() const {
+  std::vector<std::string> names(own_backends.begin(), own_backends.end());
+  for (const Slot& slot : slots_) names.push_back(slot.config.name);
+  return names;
+}
+
+void RuntimeState::warn_once(const std::string& message) {
+  std::unique_lock lock(warnings_mutex_);
+  const bool is_new = warnings_.insert(message).second;
+  lock.unlock();
+  if (is_new) warn(message);
+}
+
 RuntimeState::Slot& RuntimeState::slot_named(std::string_view name) {
   std::vector<std::string> known{"auto"};
   for (Slot& slot : slots_) {

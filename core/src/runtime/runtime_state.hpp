@@ -4,6 +4,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,8 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
     if (log_) log_(LogLevel::warning, message);
   }
   ShardedCounters& counters() { return counters_; }
+  /// Leaves out a message that it has logged before.
+  void warn_once(const std::string& message);
   /// Counts a staged route, and logs what `describe` gives if anyone listens.
   template <class Describe>
   void note_staging(const Describe& describe) {
@@ -44,6 +47,8 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
   /// Starts every enabled backend, and gives those that run, in the config's order.
   std::vector<const Backend*> start_all();
   std::vector<BackendStatus> statuses() const;
+  /// The names of its own backends, and of those that ship with Crosscast, installed or not.
+  std::vector<std::string> known_backends() const;
 
   const Registry& registry() const { return *registry_.load(std::memory_order_acquire); }
   /// Throws Error, saying what was tried, if no backend offers a route.
@@ -78,6 +83,9 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
 
   DeviceState bare_host_;  ///< Stands in when the CPU plugin does not run.
   std::atomic<DeviceState*> host_ = nullptr;
+
+  std::mutex warnings_mutex_;
+  std::set<std::string> warnings_;
 
   std::mutex publish_mutex_;
   std::vector<std::unique_ptr<DeviceState>> adopted_;
