@@ -46,6 +46,7 @@ add_library(
   src/function/function.cpp
   src/function/function_state.cpp
   src/function/linking.cpp
+  src/function/native_backends.cpp
   src/function/signature.cpp
   src/function/tokens.cpp
   src/routing/planner.cpp

@@ -38,6 +38,8 @@ class CROSSCAST_API Function {
   Expression call(std::span<const Expression> arguments) const;
 
   /// The same function, except that on "cpu", "opencl" or "cuda" it is that backend's own `name`.
+  /// Any backend may be named, installed or not. If the name looks like a slip for another, a
+  /// runtime logs a warning when it first runs the function.
   Function with_native(std::string_view backend, std::string_view name) const;
 
  private:

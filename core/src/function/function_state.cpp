@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "function/linking.hpp"
+#include "runtime/backend_list.hpp"
 #include "values/names.hpp"
 
 namespace crosscast::detail {
@@ -53,6 +54,7 @@ FunctionState::FunctionState(Definition definition)
     : definition_(std::move(definition)), name_(definition_.signature.name) {
   if (definition_.type_argument) name_ += '<' + type_name(*definition_.type_argument) + ">";
   write_source();
+  find_other_backends();
   for (const Parameter& parameter : signature().parameters) {
     parameter_dtypes_.push_back(parameter.dtype.id());
     passing_.push_back(parameter.passing);
@@ -98,6 +100,17 @@ void FunctionState::write_source() {
     std::ranges::for_each(function_of(dependency).pieces(), add);
   }
   for (const std::string& piece : own_pieces_) add(piece.c_str());
+}
+
+void FunctionState::find_other_backends() {
+  for (const auto& [dialect, native] : definition_.natives) {
+    std::string backend = lower_case(dialect);
+    if (!is_own_backend(backend)) other_backends_.emplace(name_, std::move(backend));
+  }
+  for (const Function& dependency : definition_.dependencies) {
+    const std::set<NativeBackend>& inherited = function_of(dependency).other_backends();
+    other_backends_.insert(inherited.begin(), inherited.end());
+  }
 }
 
 bool FunctionState::has_side_effects() const {

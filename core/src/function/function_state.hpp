@@ -3,7 +3,9 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "crosscast/function.hpp"
@@ -28,6 +30,9 @@ struct Definition {
   std::string builtin = {};  ///< What an alias stands for.
 };
 
+/// The name of a function, and of a backend for which it has a native one.
+using NativeBackend = std::pair<std::string, std::string>;
+
 class FunctionState {
  public:
   explicit FunctionState(Definition definition);
@@ -44,11 +49,14 @@ class FunctionState {
   /// See xc_function. They live as long as this does.
   const std::vector<const char*>& pieces() const { return pieces_; }
   bool has_side_effects() const;
+  /// The backends that it and its dependencies name, other than those that ship with Crosscast.
+  const std::set<NativeBackend>& other_backends() const { return other_backends_; }
 
   const xc_function* abi() const { return &abi_; }
 
  private:
   void write_source();
+  void find_other_backends();
 
   Definition definition_;
   std::string name_;
@@ -57,6 +65,7 @@ class FunctionState {
   std::vector<const char*> pieces_;
   std::vector<xc_dtype> parameter_dtypes_;
   std::vector<xc_passing> passing_;
+  std::set<NativeBackend> other_backends_;
   xc_function abi_{};
 };
 
