@@ -6,11 +6,14 @@
 #include "backend/sink.hpp"
 #include "crosscast/error.hpp"
 #include "function/function_state.hpp"
+#include "function/native_backends.hpp"
 
 namespace crosscast::detail {
 
-const xc_function* abi_of(const FunctionState* function) {
-  return function != nullptr ? function->abi() : nullptr;
+const xc_function* abi_of(const FunctionState* function, const DeviceState& device) {
+  if (function == nullptr) return nullptr;
+  warn_of_mistyped_backends(*function, device.runtime());
+  return function->abi();
 }
 
 GraphRunner::GraphRunner(Graph graph, DeviceState& device)
@@ -32,7 +35,7 @@ GraphRunner::GraphRunner(Graph graph, DeviceState& device)
          .mode = static_cast<xc_mode>(node.mode),
          .element = node.element,
          .operation = node.operation != nullptr ? node.operation->name.data() : nullptr,
-         .function = abi_of(node.function.get())});
+         .function = abi_of(node.function.get(), device)});
     node_list_.push_back(&nodes_.back());
   }
 }
@@ -61,7 +64,7 @@ std::vector<std::byte> GraphRunner::reduce(const Combiner& combiner) {
     const xc_expressions& plugin = binding.plugin();
     if (plugin.reduce == nullptr) return XC_DECLINED;
     const xc_reduction reduction{sizeof(xc_reduction), binding.graph(node_list_), combiner.kind,
-                                 abi_of(combiner.function), result.data()};
+                                 abi_of(combiner.function, binding.device()), result.data()};
     const xc_status status = plugin.reduce(plugin.context, &reduction, sink);
     if (status == XC_OK) results.insert(results.end(), result.begin(), result.end());
     return status;

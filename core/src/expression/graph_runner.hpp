@@ -14,8 +14,8 @@ struct Combiner {
   const FunctionState* function = nullptr;
 };
 
-/// Null for null.
-const xc_function* abi_of(const FunctionState* function);
+/// What a plugin gets for a function that is about to run. Null for null.
+const xc_function* abi_of(const FunctionState* function, const DeviceState& device);
 
 /// Runs a graph as it is, on a device or staged. It requires a graph that is not empty, and in
 /// which AliasAnalysis finds no need of a temporary array. Running it throws ConversionError for a

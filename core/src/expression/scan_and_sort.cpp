@@ -24,7 +24,8 @@ class Scanner {
   Scanner(const Array& source, const Combiner& combiner, const void* initial)
       : count_(source.size()),
         size_(source.dtype().size()),
-        combiner_(combiner),
+        combiner_(combiner.kind),
+        function_(abi_of(combiner.function, device_of(source))),
         is_exclusive_(initial != nullptr),
         has_carry_(is_exclusive_),
         pair_(2 * size_) {
@@ -65,8 +66,8 @@ class Scanner {
                        .count = count,
                        .source = &from,
                        .destination = &to,
-                       .combiner = combiner_.kind,
-                       .function = abi_of(combiner_.function),
+                       .combiner = combiner_,
+                       .function = function_,
                        .initial = initial};
     return plugin.scan(plugin.context, &scan, sink);
   }
@@ -85,7 +86,8 @@ class Scanner {
 
   std::int64_t count_;
   std::int64_t size_;
-  Combiner combiner_;
+  xc_combiner combiner_;
+  const xc_function* function_;
   bool is_exclusive_;
   bool has_carry_;
   std::vector<std::byte> pair_;  ///< The carry, and room for a value after it.
@@ -122,7 +124,7 @@ void run_sort(std::span<const Array> inputs, std::span<const Array> outputs,
                        .count = count,
                        .keys = &keys,
                        .sorted_keys = &sorted_keys,
-                       .less = abi_of(less),
+                       .less = abi_of(less, binding.device()),
                        .values = has_values ? &values : nullptr,
                        .sorted_values = has_values ? &sorted_values : nullptr,
                        .value_size = has_values ? inputs.back().size_bytes() / count : 0};

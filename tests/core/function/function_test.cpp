@@ -8,6 +8,7 @@
 
 #include "crosscast/crosscast.hpp"
 #include "support/errors.hpp"
+#include "support/fake_backend.hpp"
 #include "support/linked_backend.hpp"
 
 namespace xc = crosscast;
@@ -33,6 +34,21 @@ struct Ordering {
   inline CROSSCAST_FUNCTION_USING((Ordering::before), bool, after, (int a, int b),
                                   { return Ordering::before(b, a); });
 };
+
+/// A runtime that keeps its warnings, with a device that leaves all computing to the CPU.
+struct Watched {
+  std::vector<std::string> warnings;
+  xc::Runtime runtime{xc::Config{.backends = {{FakeBackend({.name = "my-npu"}).config()}},
+                                 .log = [this](xc::LogLevel level, std::string_view message) {
+                                   if (level == xc::LogLevel::warning)
+                                     warnings.emplace_back(message);
+                                 }}};
+};
+
+xc::Function twice() {
+  CROSSCAST_FUNCTION(int, twice, (int x), { return 2 * x; });
+  return twice;
+}
 
 int count_of(const std::string& text, const std::string& part) {
   int count = 0;
@@ -164,6 +180,41 @@ TEST_CASE("a parameter may have an attribute, or be declared as an array") {
   });
   CHECK_THAT(first.source(), contains("int* counts)") && contains("typedef int Count;"));
   CHECK_THAT(first.source(), !contains("std::"));
+}
+
+TEST_CASE_METHOD(Watched, "a mistyped backend of a native function gets one warning") {
+  const xc::Array x = xc::from_values(runtime.device(GENERATE("cpu", "my-npu")), {1, 2});
+  for (int turn = 0; turn < 3; ++turn) {
+    CHECK(xc::sum(twice().with_native("opnecl", "native_twice")(x)).as<int>() == 6);
+  }
+  CHECK(warnings ==
+        std::vector<std::string>{
+            R"(with_native has no effect on the function twice: unknown backend "opnecl"; )"
+            R"(did you mean "opencl"?)"});
+}
+
+TEST_CASE_METHOD(Watched, "a mistyped backend is found wherever its function runs") {
+  CROSSCAST_FUNCTION(int, add, (int a, int b), { return a + b; });
+  const xc::Array x = xc::from_values(runtime.cpu(), {2, 1});
+  xc::sort(x, less<int>.with_native("cdua", "f"));
+  xc::reduce(x, add.with_native("CUDAA", "f"));
+  xc::inclusive_scan(x, add.with_native("my_nup", "f"));
+  static const xc::Function slip = twice().with_native("open_cl", "f");
+  CROSSCAST_FUNCTION_USING((slip), int, caller, (int a), { return a; });
+  xc::evaluate(caller(x));
+
+  REQUIRE(warnings.size() == 4);
+  CHECK_THAT(warnings[0], contains(R"(less<int>: unknown backend "cdua"; did you mean "cuda")"));
+  CHECK_THAT(warnings[1], contains(R"(did you mean "cuda")"));
+  CHECK_THAT(warnings[2], contains(R"(did you mean "my_npu")"));
+  CHECK_THAT(warnings[3], contains(R"(twice: unknown backend "open_cl")"));
+}
+
+TEST_CASE_METHOD(Watched, "a backend that is merely absent gets no warning") {
+  const char* const backend = GENERATE("cuda", "OpenCL", "my_npu", "vulkan");
+  const xc::Array x = xc::from_values(runtime.cpu(), {1, 2});
+  CHECK(xc::sum(twice().with_native(backend, "f")(x)).as<int>() == 6);
+  CHECK(warnings.empty());
 }
 
 TEST_CASE("a call checks its arguments") {
