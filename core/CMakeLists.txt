@@ -10,6 +10,7 @@ add_library(
   src/array/creation.cpp
   src/array/dlpack.cpp
   src/array/element_bytes.cpp
+  src/array/flat_copy.cpp
   src/array/foreign.cpp
   src/array/host_copy.cpp
   src/array/overlap.cpp

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <type_traits>
 
@@ -50,8 +51,11 @@ namespace detail {
 /// Copies row-major host values into a new array.
 CROSSCAST_API Array from_buffer(const Device& device, const void* values, DType values_dtype,
                                 const Dims& shape, OptionalDType dtype, Mode mode);
-CROSSCAST_API void write_buffer(const void* values, DType values_dtype, const Array& destination,
-                                Mode mode);
+/// The two forms of `copy_flat`, once the nesting is gone.
+CROSSCAST_API std::int64_t write_buffer(const void* values, DType values_dtype, std::int64_t count,
+                                        const Array& destination, std::int64_t start, Mode mode);
+CROSSCAST_API std::int64_t write_arrays(std::span<const Array> sources, const Array& destination,
+                                        std::int64_t start, Mode mode);
 [[noreturn]] CROSSCAST_API void throw_ragged(std::size_t axis, std::int64_t first,
                                              std::int64_t other);
 [[noreturn]] CROSSCAST_API void throw_missing_index(const Dims& index);
@@ -138,17 +142,30 @@ Array from_map(const Device& device, const Dims& shape, const Map& values,
 }
 
 /// Writes the leaves of nested sequences, which may be ragged, to consecutive row-major positions
-/// of `destination` from `start` on. Returns the position after the last. On an error nothing is
-/// written.
-template <detail::Nested Values>
+/// of `destination` from `start` on. Returns the position after the last.
+///
+/// The leaves are elements or arrays. An array gives its elements in row-major order; it may have
+/// any dtype, layout and device, and may overlap the destination. On an error nothing is written,
+/// and a ConversionError's index counts from the first value that was given.
+template <class Values>
+  requires(detail::Nested<Values> || std::is_same_v<detail::Leaf<Values>, Array>)
 std::int64_t copy_flat(const Values& values, const Array& destination, std::int64_t start = 0,
                        Mode mode = Mode::checked) {
-  detail::LeafBuffer<detail::Leaf<Values>> leaves;
+  using Leaf = detail::Leaf<Values>;
+  detail::LeafBuffer<Leaf> leaves;
   detail::flatten(values, leaves, [](std::size_t, std::int64_t) {});
-  const auto count = static_cast<std::int64_t>(leaves.size());
-  detail::write_buffer(leaves.data(), dtype_of<detail::Leaf<Values>>,
-                       destination.offset(start, count), mode);
-  return start + count;
+  if constexpr (std::is_same_v<Leaf, Array>) {
+    return detail::write_arrays(leaves, destination, start, mode);
+  } else {
+    return detail::write_buffer(leaves.data(), dtype_of<Leaf>, std::ssize(leaves), destination,
+                                start, mode);
+  }
+}
+
+/// A braced list: copy_flat({weights, biases}, packed).
+inline std::int64_t copy_flat(std::initializer_list<Array> arrays, const Array& destination,
+                              std::int64_t start = 0, Mode mode = Mode::checked) {
+  return detail::write_arrays(arrays, destination, start, mode);
 }
 
 }  // namespace crosscast

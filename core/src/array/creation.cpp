@@ -2,7 +2,6 @@
 
 #include "array/array_state.hpp"
 #include "array/assignment.hpp"
-#include "crosscast/copy.hpp"
 #include "crosscast/error.hpp"
 
 namespace crosscast {
@@ -57,11 +56,6 @@ Array from_buffer(const Device& device, const void* values, DType values_dtype, 
   return device.runtime()
       .wrap_bytes(values, values_dtype, shape)
       .to(device, dtype.value_or(values_dtype), mode);
-}
-
-void write_buffer(const void* values, DType values_dtype, const Array& destination, Mode mode) {
-  copy(destination.device().runtime().wrap_bytes(values, values_dtype, destination.shape()),
-       destination, {.mode = mode, .all_or_nothing = true});
 }
 
 void throw_ragged(std::size_t axis, std::int64_t first, std::int64_t other) {

@@ -5,6 +5,7 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <numeric>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -226,6 +227,69 @@ TEST_CASE_METHOD(Devices, "ragged data is copied flat, and the next offset comes
   CHECK_ERROR(out_of_bounds, "does not have 2", xc::copy_flat(Rows{{9}, {9}}, array, 5));
   CHECK_ERROR(does_not_fit, "300", xc::copy_flat(Rows{{9}, {300}}, array));
   CHECK(ints(array) == std::vector{0, 1, 2, 3, 4, 0});
+}
+
+TEST_CASE_METHOD(Devices, "arrays of any dtype, layout and device are packed one after another") {
+  const xc::Array matrix = xc::from_values(fake, {{1, 3}, {2, 4}}, xc::int8).transpose();
+  const xc::Array lone = xc::from_values(cpu, 5, xc::int16);
+  const xc::Array sixes = xc::constant(cpu, {2}, 6, xc::uint8);
+  const xc::Array none = xc::empty(fake, {0, 3}, xc::int8);
+  // Every source fits int32, and not every one fits uint8.
+  const xc::Array packed =
+      xc::zeros(GENERATE(false, true) ? fake : cpu, {2, 5}, GENERATE(xc::int32, xc::uint8));
+
+  CHECK(xc::copy_flat(std::vector{matrix, none, lone, sixes}, packed, 1) == 8);
+  CHECK(ints(packed) == std::vector{0, 1, 2, 3, 4, 5, 6, 6, 0, 0});
+  CHECK(xc::copy_flat(std::list<std::vector<xc::Array>>{{sixes}, {}, {lone, matrix}}, packed) == 7);
+  CHECK(xc::copy_flat(lone, packed, 7) == 8);
+  CHECK(xc::copy_flat({lone, lone}, packed, 8) == 10);
+  CHECK(xc::copy_flat(std::vector<xc::Array>(), packed, 10) == 10);
+  CHECK(ints(packed) == std::vector{6, 6, 5, 1, 2, 3, 4, 5, 5, 5});
+}
+
+TEST_CASE_METHOD(Devices, "a flat copy takes every run of positions in any layout") {
+  const xc::Device device = GENERATE(false, true) ? fake : cpu;
+  for (int start = 0; start <= 12; ++start) {
+    for (int end = start; end <= 12; ++end) {
+      const xc::Array array = xc::zeros(device, {2, 3, 2}, xc::int8).transpose();
+      std::vector<int> expected(12);
+      std::iota(expected.begin() + start, expected.begin() + end, 1);
+      CHECK(xc::copy_flat(std::span(expected).subspan(start, end - start), array, start) == end);
+      CHECK(ints(array) == expected);
+    }
+  }
+}
+
+TEST_CASE_METHOD(Devices, "a flat copy reads all its sources before it writes") {
+  const xc::Array array = xc::from_values(GENERATE(false, true) ? fake : cpu, {1, 2, 3, 4, 5});
+  CHECK(xc::copy_flat({array.offset(3), array.offset(0, 3)}, array) == 5);
+  CHECK(ints(array) == std::vector{4, 5, 1, 2, 3});
+}
+
+TEST_CASE_METHOD(Devices, "a flat copy of arrays writes nothing on an error") {
+  const xc::Array array = xc::zeros(GENERATE(false, true) ? fake : cpu, {8}, xc::int8);
+  const xc::Array good = xc::from_values(cpu, {1, 2}, xc::int8);
+  const xc::Array wide = xc::from_values(fake, {{1, 2}, {300, 4}});
+  const xc::Array huge = xc::constant(cpu, {1LL << 62}, 1, xc::int8);
+
+  CHECK_ERROR(does_not_fit, "[4] = 300", xc::copy_flat({good, wide}, array, 1));
+  CHECK_ERROR(out_of_bounds, "2 from position 7", xc::copy_flat({good, good}, array, 5));
+  CHECK_ERROR(out_of_bounds, "from position 2", xc::copy_flat({good, huge, huge}, array));
+  CHECK_ERROR(out_of_bounds, "position -1", xc::copy_flat(good, array, -1));
+  CHECK_ERROR(invalid_argument, "lanes differ", xc::copy_flat({good, good.as_vectors()}, array));
+  CHECK_ERROR(invalid_argument, "read-only", xc::copy_flat(good, array.read_only()));
+  CHECK(ints(array) == std::vector(8, 0));
+
+  CHECK(xc::copy_flat({good, wide}, array, 0, xc::Mode::saturate) == 6);
+  CHECK(ints(array) == std::vector{1, 2, 1, 2, 127, 4, 0, 0});
+}
+
+TEST_CASE_METHOD(Devices, "a short vector takes one position in a flat copy") {
+  const xc::Array pairs = xc::from_values(cpu, {{1, 2}, {3, 400}}).as_vectors();
+  const xc::Array packed = xc::zeros(cpu, {3, 2}, xc::int8).as_vectors();
+  CHECK(misfit_of([&] { xc::copy_flat({pairs[0], pairs}, packed); }).index() == xc::Dims{2, 1});
+  CHECK(xc::copy_flat({pairs[0], xc::from_values(cpu, {7})}, packed, 1) == 3);
+  CHECK(ints(packed.as_lanes()) == std::vector{0, 0, 1, 2, 7, 7});
 }
 
 TEST_CASE_METHOD(Devices, "a span is given where one is possible, and otherwise the reason") {
