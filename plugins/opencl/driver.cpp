@@ -82,6 +82,7 @@ class Driver final : public kit::Driver {
   Driver(Owned<cl_context> context, cl_device_id device, const Capabilities& capabilities)
       : context_(std::move(context)),
         device_(device),
+        is_cpu_(capabilities.is_cpu),
         own_queue_(new_queue()),
         options_(options_for(device, capabilities)),
         target_(target_of(device, capabilities, options_)) {}
@@ -89,8 +90,10 @@ class Driver final : public kit::Driver {
   const kit::Target& target() const override { return target_; }
 
   void* allocate(MemoryKind kind, std::int64_t size) override {
-    const cl_mem_flags flags =
-        CL_MEM_READ_WRITE | (kind == MemoryKind::pinned ? CL_MEM_ALLOC_HOST_PTR : 0);
+    // A CPU's buffers are host memory in any case. Saying so makes PoCL allocate here, where it
+    // reports a failure, and not at the first use, where it aborts the process.
+    const bool is_host_memory = kind == MemoryKind::pinned || is_cpu_;
+    const cl_mem_flags flags = CL_MEM_READ_WRITE | (is_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0);
     Owned<cl_mem> buffer =
         create("clCreateBuffer", clCreateBuffer, context_.get(), flags, size, nullptr);
     if (kind == MemoryKind::pinned) return map(std::move(buffer), size);
@@ -185,6 +188,7 @@ class Driver final : public kit::Driver {
 
   Owned<cl_context> context_;
   cl_device_id device_;
+  bool is_cpu_;
   Owned<cl_command_queue> own_queue_;  ///< For allocating and releasing.
   std::string options_;
   kit::Target target_;

@@ -12,6 +12,7 @@ struct Capabilities {
   bool is_serial;      ///< See kit::Target.
   bool has_double;     ///< See XC_HAS_DOUBLE.
   bool flush_to_zero;  ///< Whether to ask the compiler to flush subnormals.
+  bool is_cpu;         ///< Whether the device is the host's processor, whatever it is tuned as.
 };
 
 std::unique_ptr<kit::Driver> make_driver(Owned<cl_context> context, cl_device_id device,

@@ -135,7 +135,8 @@ class Platform final : public kit::Platform {
   Capabilities capabilities_of(cl_device_id device) const {
     return {.is_serial = options_.tuning == "auto" ? is_cpu(device) : options_.tuning == "cpu",
             .has_double = has_fp64(device) && keeps_subnormals(device),
-            .flush_to_zero = options_.minimal_floats};
+            .flush_to_zero = options_.minimal_floats,
+            .is_cpu = is_cpu(device)};
   }
 
   kit::DeviceDescription describe(cl_device_id device) const {

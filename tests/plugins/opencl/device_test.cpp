@@ -1,9 +1,13 @@
 // Discovery, memory, the kernel cache, and what happens when a device is absent or fails.
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <filesystem>
+#include <fstream>
 #include <string>
 #include <thread>
 #include <vector>
@@ -21,6 +25,24 @@ using Lines = std::vector<std::string>;
 namespace {
 
 std::atomic<bool> device_is_lost = false;
+
+/// While it lives, the process may map only `room` more bytes.
+class AddressSpaceLimit {
+ public:
+  explicit AddressSpaceLimit(std::int64_t room) {
+    rlim_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    REQUIRE(::getrlimit(RLIMIT_AS, &old_) == 0);
+    const rlimit lowered{pages * ::sysconf(_SC_PAGESIZE) + room, old_.rlim_max};
+    REQUIRE(::setrlimit(RLIMIT_AS, &lowered) == 0);
+  }
+  AddressSpaceLimit(const AddressSpaceLimit&) = delete;
+  AddressSpaceLimit& operator=(const AddressSpaceLimit&) = delete;
+  ~AddressSpaceLimit() { ::setrlimit(RLIMIT_AS, &old_); }
+
+ private:
+  rlimit old_{};
+};
 
 Lines steps(const xc::Array& source, const xc::Array& destination) {
   return xc::Plan(source, destination).steps();
@@ -86,6 +108,28 @@ TEST_CASE("running out of memory is an error that leaves the device usable") {
   // This fits only if the pool and the staging chunks give back what they kept.
   CHECK(xc::empty(device, {1'048'576}, xc::uint8).size() == 1'048'576);
   CHECK(xc::full(device, {3}, 7).to_vector<int>() == std::vector{7, 7, 7});
+}
+
+TEST_CASE("running out of address space is an error, in every container") {
+  const xc::Device device = opencl_device(GENERATE(Options(), as_gpu));
+  const std::int64_t size = std::min<std::int64_t>(1 << 30, device.info().max_allocation);
+  CHECK(xc::full(device, {2}, 7).to_vector<int>() == std::vector{7, 7});  // The driver is set up.
+  for (const std::string& container : device.info().containers) {
+    const bool is_host_memory = !device.info().is_accelerator || container == "opencl.pinned";
+    if (!is_host_memory) continue;
+    const AddressSpaceLimit limit(size / 2);
+    CHECK_ERROR(out_of_memory, "opencl:0: cannot allocate",
+                xc::empty(device, {size}, xc::uint8, container));
+  }
+  CHECK(xc::full(device, {3}, 7).to_vector<int>() == std::vector{7, 7, 7});
+}
+
+TEST_CASE("arrays of the host and the device are packed on the device") {
+  const xc::Device device = opencl_device();
+  const xc::Array packed = xc::from_values(device, {1, 2, 3, 4});
+  const xc::Array host = xc::from_values(device.runtime().cpu(), {8, 9}, xc::int8);
+  CHECK(xc::copy_flat({host, packed.offset(0, 2)}, packed) == 4);
+  CHECK(packed.to_vector<int>() == std::vector{8, 9, 1, 2});
 }
 
 TEST_CASE("a lost device is an error, and the CPU carries on") {
