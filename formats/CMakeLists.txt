@@ -4,6 +4,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 add_library(
   crosscast_formats STATIC
   src/budget.cpp
+  src/content_store.cpp
   src/convert_file.cpp
   src/convert_tensors.cpp
   src/element_type.cpp
@@ -15,6 +16,7 @@ add_library(
   src/npy.cpp
   src/npy_dictionary.cpp
   src/output_file.cpp
+  src/output_path.cpp
   src/printable.cpp
   src/safetensors.cpp
   src/safetensors_json.cpp

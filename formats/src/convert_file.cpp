@@ -9,6 +9,7 @@
 #include "input_file.hpp"
 #include "npy.hpp"
 #include "output_file.hpp"
+#include "output_path.hpp"
 #include "safetensors.hpp"
 #include "selection.hpp"
 
@@ -41,11 +42,16 @@ void warn_of_unread_bytes(const InputFile& file, const Contents& contents,
 ConvertSummary convert_file(const Runtime& runtime, const std::filesystem::path& input,
                             const std::filesystem::path& output, const ConvertOptions& options) {
   const InputFile source(input);
+  const OutputPath output_path = resolve_output(output);
   const FileFormat from = format_of(input);
   const FileFormat to = format_of(output);
   const Contents contents = read_header(source, from, options.input_dtype);
   auto [tensors, warnings] = select_tensors(contents.tensors, input, from, to, options);
   warn_of_unread_bytes(source, contents, warnings);
+  if (output_path.is_link) {
+    warnings.push_back(about(output, "is a symbolic link, so the file that was written is " +
+                                         printable(output_path.target.native())));
+  }
   const Device device = options.device ? *options.device : runtime.default_device();
 
   const Header header = to == FileFormat::npy
@@ -67,7 +73,7 @@ ConvertSummary convert_file(const Runtime& runtime, const std::filesystem::path&
     }
   };
 
-  OutputFile destination(output, summary.output_bytes);
+  OutputFile destination(output_path, summary.output_bytes);
   write_header(header, destination);
   report(0);
   convert_tensors(tensors, source, destination, device, options.mode, report);

@@ -18,20 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The file that writing to `path` would write, which need not exist yet.
-fs::path follow_links(const fs::path& path) {
-  constexpr int max_links = 40;
-  std::error_code error;
-  fs::path target = fs::absolute(path, error);
-  if (error) fail(ErrorCode::io, path, "cannot find its folder: " + error.message());
-  for (int links = 0; links < max_links; ++links) {
-    const fs::path next = fs::read_symlink(target, error);
-    if (error) return target;
-    target = target.parent_path() / next;
-  }
-  fail(ErrorCode::io, path, "is a loop of symbolic links");
-}
-
 /// The file that is to be replaced, if there is one. Renaming would replace anything, so this
 /// refuses what could not have been overwritten in place.
 std::optional<struct stat> replaceable_file(const fs::path& path) {
@@ -80,8 +66,8 @@ OutputFile::Removal::~Removal() {
   if (!path.empty()) ::unlink(path.c_str());
 }
 
-OutputFile::OutputFile(fs::path path, std::int64_t size, Draft draft)
-    : path_(std::move(path)), target_(follow_links(path_)) {
+OutputFile::OutputFile(const OutputPath& path, std::int64_t size, Draft draft)
+    : path_(path.given), target_(path.target) {
   const std::optional<struct stat> replaced = replaceable_file(path_);
   // The draft of a private file must not be open to others even for a moment.
   const mode_t permissions = replaced ? 0600 : 0666;

@@ -6,13 +6,14 @@
 #include <span>
 
 #include "descriptor.hpp"
+#include "output_path.hpp"
 
 namespace crosscast::formats {
 
 /// A file that appears whole, at `commit`, or not at all.
 ///
 /// Until then the bytes go to a draft in the same folder, and whatever is at the path is untouched.
-/// A symbolic link is followed, and a file that is replaced hands on its permissions and owner.
+/// A file that is replaced hands on its permissions and owner.
 class OutputFile {
  public:
   enum class Draft {
@@ -21,8 +22,7 @@ class OutputFile {
   };
 
   /// Claims the space at once where the file system can, so that a full disk fails early.
-  OutputFile(std::filesystem::path path, std::int64_t size,
-             Draft draft = Draft::unnamed_if_possible);
+  OutputFile(const OutputPath& path, std::int64_t size, Draft draft = Draft::unnamed_if_possible);
 
   /// Any number of threads may write to separate ranges.
   void write(std::int64_t offset, std::span<const std::byte> bytes) const;

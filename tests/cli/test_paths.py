@@ -41,7 +41,9 @@ def test_a_symbolic_link_is_written_through(target_exists):
     Path("folder/out.npy").symlink_to("../blob")
     if target_exists:
         Path("blob").write_text("old")
-    convert("in.npy", "folder/out.npy")
+    warning, _ = convert("in.npy", "folder/out.npy").splitlines()
+    assert warning.startswith("crosscast: warning: folder/out.npy: is a symbolic link")
+    assert warning.endswith(str(Path("blob").resolve()))
     assert Path("folder/out.npy").is_symlink()
     assert_same(np.load("blob"), VALUES)
 

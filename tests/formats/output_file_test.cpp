@@ -26,10 +26,10 @@ TEST_CASE("an output appears only when it is committed") {
   const testing::TemporaryDirectory folder;
   const fs::path path = folder.path() / "out";
 
-  write_new(OutputFile(path, 3, draft));
+  write_new(OutputFile(resolve_output(path), 3, draft));
   CHECK(files_in(folder.path()) == 0);
 
-  OutputFile file(path, 3, draft);
+  OutputFile file(resolve_output(path), 3, draft);
   write_new(file);
   CHECK_FALSE(fs::exists(path));
   file.commit();
@@ -43,7 +43,7 @@ TEST_CASE("an output replaces a file in one step, and keeps its permissions") {
   const fs::path path = folder.write("out", "older");
   fs::permissions(path, fs::perms{0640});
 
-  OutputFile file(path, 3, draft);
+  OutputFile file(resolve_output(path), 3, draft);
   write_new(file);
   CHECK(contents_of(path) == "older");
   file.commit();
@@ -56,7 +56,7 @@ TEST_CASE("a commit that fails leaves no draft") {
   const Draft draft = GENERATE(Draft::unnamed_if_possible, Draft::named);
   const testing::TemporaryDirectory folder;
   {
-    OutputFile file(folder.path() / "out", 3, draft);
+    OutputFile file(resolve_output(folder.path() / "out"), 3, draft);
     write_new(file);
     fs::create_directory(folder.path() / "out");
     CHECK_THROWS_WITH(file.commit(), contains("out: cannot replace it"));
