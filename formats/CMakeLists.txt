@@ -9,6 +9,7 @@ add_library(
   src/convert_tensors.cpp
   src/element_type.cpp
   src/file_format.cpp
+  src/free_space.cpp
   src/header.cpp
   src/input_file.cpp
   src/long_double.cpp

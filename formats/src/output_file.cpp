@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "file_error.hpp"
+#include "free_space.hpp"
 
 namespace crosscast::formats {
 namespace {
@@ -69,6 +70,7 @@ OutputFile::Removal::~Removal() {
 OutputFile::OutputFile(const OutputPath& path, std::int64_t size, Draft draft)
     : path_(path.given), target_(path.target) {
   const std::optional<struct stat> replaced = replaceable_file(path_);
+  require_room(path, size);
   // The draft of a private file must not be open to others even for a moment.
   const mode_t permissions = replaced ? 0600 : 0666;
   if (draft == Draft::unnamed_if_possible) open_unnamed(permissions);

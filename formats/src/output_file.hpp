@@ -21,7 +21,8 @@ class OutputFile {
     named                 ///< A hidden file, which the destructor removes.
   };
 
-  /// Claims the space at once where the file system can, so that a full disk fails early.
+  /// Refuses a size that cannot fit. Otherwise it claims the space at once where the file system
+  /// can, so that a disk that fills meanwhile does no harm.
   OutputFile(const OutputPath& path, std::int64_t size, Draft draft = Draft::unnamed_if_possible);
 
   /// Any number of threads may write to separate ranges.

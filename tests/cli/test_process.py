@@ -105,7 +105,8 @@ def test_no_room_for_the_output_is_an_error():
         "out.npy",
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (MIB, MIB)),
     )
-    assert re.fullmatch(r"crosscast: out.npy: cannot .*: File too large\n", message)
+    assert f"out.npy: cannot make room for {4 * MIB + 128} bytes" in message
+    assert f"may write files of up to {MIB}; raise the limit" in message
 
 
 @pytest.mark.parametrize("columns", [80, 20])

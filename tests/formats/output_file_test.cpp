@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "files.hpp"
+#include "free_space.hpp"
 #include "support/catch.hpp"
 #include "support/temporary_directory.hpp"
 
@@ -62,6 +63,20 @@ TEST_CASE("a commit that fails leaves no draft") {
     CHECK_THROWS_WITH(file.commit(), contains("out: cannot replace it"));
   }
   CHECK(files_in(folder.path()) == 1);
+}
+
+TEST_CASE("the free space leaves out root's reserve, and is unknown if no size is reported") {
+  struct statvfs disk{};
+  disk.f_frsize = 512;
+  CHECK_FALSE(free_bytes(disk).has_value());
+
+  disk.f_blocks = 100;
+  disk.f_bfree = 5;
+  CHECK(free_bytes(disk) == 0);
+  disk.f_bavail = 2;
+  CHECK(free_bytes(disk) == 1024);
+  disk.f_bavail = static_cast<fsblkcnt_t>(-1);
+  CHECK_FALSE(free_bytes(disk).has_value());
 }
 
 }  // namespace
