@@ -71,6 +71,10 @@ const ElementType* find_safetensors_type(std::string_view name) {
   return find_type([&](const ElementType& t) { return t.safetensors_name == name; });
 }
 
+const ElementType* find_type_named(std::string_view name) {
+  return find_type([&](const ElementType& t) { return t.name == name; });
+}
+
 std::optional<std::int64_t> size_in_bits(const ElementType& type, const Dims& shape) {
   if (std::ranges::count(shape, 0) > 0) return 0;
   std::int64_t bits = type.bits;

@@ -34,6 +34,7 @@ const ElementType& element_type_of(DType dtype);
 /// Null if there is no such type. Raw bytes are none.
 const ElementType* find_npy_type(char kind, int size);
 const ElementType* find_safetensors_type(std::string_view name);
+const ElementType* find_type_named(std::string_view name);
 
 /// The size of a tensor, unless it overflows. Requires extents that are not negative.
 std::optional<std::int64_t> size_in_bits(const ElementType& type, const Dims& shape);
