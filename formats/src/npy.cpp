@@ -1,5 +1,6 @@
 #include "npy.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdint>
@@ -21,6 +22,7 @@ struct TypeCode {
   char kind = ElementType::npy_none;
   int size = 0;
   bool is_big_endian = false;
+  const ElementType* type = nullptr;  ///< Null for raw bytes, and for what is no number.
 
   /// ml_dtypes saves most of its types as raw bytes, and float8_e5m2 as a one-byte float.
   bool is_raw() const { return kind == ElementType::npy_raw || (kind == 'f' && size == 1); }
@@ -35,26 +37,52 @@ struct Alias {
 };
 
 constexpr auto aliases = std::to_array<Alias>({
-    {" ? bool bool_ ", 'b', 1},
+    {" ? bool bool_ bool8 ", 'b', 1},
     {" b int8 byte ", 'i', 1},
     {" h int16 short ", 'i', 2},
     {" i int32 intc ", 'i', 4},
-    {" l q n p int64 int int_ intp long longlong ", 'i', 8},
+    {" l q n p int64 int int_ int0 intp long longlong ", 'i', 8},
     {" B uint8 ubyte ", 'u', 1},
     {" H uint16 ushort ", 'u', 2},
     {" I uint32 uintc ", 'u', 4},
-    {" L Q N P uint64 uint uintp ulong ulonglong ", 'u', 8},
+    {" L Q N P uint64 uint uint0 uintp ulong ulonglong ", 'u', 8},
     {" e float16 half ", 'f', 2},
     {" f float32 single ", 'f', 4},
-    {" d float64 float double ", 'f', 8},
-    {" g float128 longdouble ", 'f', sizeof(long double)},
-    {" F complex64 csingle ", 'c', 8},
-    {" D complex128 complex cdouble ", 'c', 16},
-    {" G complex256 clongdouble ", 'c', 2 * sizeof(long double)},
+    {" d float64 float float_ double ", 'f', 8},
+    {" g float128 longdouble longfloat ", 'f', sizeof(long double)},
+    {" F complex64 csingle singlecomplex ", 'c', 8},
+    {" D complex128 complex complex_ cdouble cfloat ", 'c', 16},
+    {" G complex256 clongdouble clongfloat longcomplex ", 'c', 2 * sizeof(long double)},
 });
+
+constexpr ElementType opaque(std::string_view name, int size = 1) {
+  return {name, 8 * size, "", ElementType::npy_raw};
+}
+
+/// The types of ml_dtypes that only a .npy file holds. It gives an element of under eight bits a
+/// whole byte, so its float4 and float6 are not the packed types that safetensors has.
+constexpr std::array npy_only_types{
+    opaque("float4_e2m1fn"),  opaque("float6_e2m3fn"), opaque("float6_e3m2fn"),
+    opaque("float8_e3m4"),    opaque("float8_e4m3"),   opaque("float8_e4m3b11fnuz"),
+    opaque("float8_e5m3fnu"), opaque("int1"),          opaque("int2"),
+    opaque("int4"),           opaque("uint1"),         opaque("uint2"),
+    opaque("uint4"),          opaque("complex32", 4),  opaque("bcomplex32", 4),
+};
+
+/// NumPy reads these names too, once ml_dtypes has been imported.
+const ElementType* find_ml_dtypes_type(std::string_view name) {
+  const auto found = std::ranges::find(npy_only_types, name, &ElementType::name);
+  if (found != npy_only_types.end()) return &*found;
+  const ElementType* const type = find_type_named(name);
+  return type != nullptr && type->npy_kind == ElementType::npy_raw ? type : nullptr;
+}
 
 /// The size is zero if the text is no code for a type of fixed size.
 TypeCode parse_type_code(std::string_view text) {
+  const bool is_native_order = text.find_first_of("<|=") == 0;
+  if (const ElementType* type = find_ml_dtypes_type(text.substr(is_native_order ? 1 : 0))) {
+    return {.kind = type->npy_kind, .size = type->size(), .type = type};
+  }
   TypeCode code{.is_big_endian = text.starts_with('>')};
   if (text.find_first_of("<>|=") == 0) text.remove_prefix(1);
   if (text.empty() || text.find(' ') != std::string_view::npos) return code;
@@ -62,12 +90,13 @@ TypeCode parse_type_code(std::string_view text) {
   const std::string word = ' ' + std::string(text) + ' ';
   for (const Alias& alias : aliases) {
     if (alias.spellings.find(word) != std::string_view::npos) {
-      return {alias.kind, alias.size, code.is_big_endian};
+      return {alias.kind, alias.size, code.is_big_endian, find_npy_type(alias.kind, alias.size)};
     }
   }
   code.kind = text.front();
   const char* const end = text.data() + text.size();
   if (std::from_chars(text.data() + 1, end, code.size).ptr != end) code.size = 0;
+  code.type = find_npy_type(code.kind, code.size);
   return code;
 }
 
@@ -86,13 +115,16 @@ TypeCode parse_type_code(std::string_view text) {
 
 const ElementType& resolve_type(const InputFile& file, const std::string& descr, TypeCode code,
                                 std::optional<DType> input_dtype) {
-  const ElementType* const stated = find_npy_type(code.kind, code.size);
+  const ElementType* const stated = code.type;
   if (stated == nullptr && !(code.is_raw() && input_dtype)) reject_type(file, descr, code);
   if (!input_dtype) return *stated;
 
   const ElementType& given = element_type_of(*input_dtype);
   const std::string refusal = "cannot be read with --input-dtype " + std::string(given.name);
-  if (stated != nullptr && stated != &given && !code.is_integer()) {
+  // The codes of a type that cannot be converted may still be wanted, as integers.
+  const bool asks_for_codes =
+      stated != nullptr && code.is_raw() && !stated->is_convertible() && given.npy_kind == 'u';
+  if (stated != nullptr && stated != &given && !code.is_integer() && !asks_for_codes) {
     fail(ErrorCode::invalid_argument, file.path(),
          refusal + ": it holds " + std::string(stated->name) + "; to convert that, use --dtype");
   }

@@ -115,6 +115,54 @@ def test_small_floats_are_raw_bytes_both_ways(name):
     )
 
 
+def write_named(descr, values):
+    header = {"descr": descr, "fortran_order": False, "shape": values.shape}
+    write_npy("in.npy", repr(header), values.tobytes())
+
+
+@pytest.mark.parametrize("name", SMALL_FLOATS)
+def test_a_small_float_that_the_header_names_needs_no_input_dtype(name):
+    values = sample((4, 5)).astype(name)
+    write_named(name, values)
+    for options in ([], ["--input-dtype", name]):
+        convert("in.npy", "out.npy", "--dtype", "f32", *options)
+        assert_same(np.load("out.npy"), values.astype("f4"))
+    other = f"uint{8 * values.itemsize}"
+    assert f"it holds {name}" in refused("in.npy", "out.npy", "--input-dtype", other)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        name
+        for name, kind in np.sctypeDict.items()
+        if np.dtype(kind).kind not in "OSUMm" and name != "void"
+    ],
+)
+def test_every_name_that_numpy_and_ml_dtypes_have_for_a_number_is_read(name):
+    values = np.arange(6).astype(name)
+    write_named(name, values)
+    convert("in.npy", "out.npy")
+    assert np.load("out.npy").tobytes() == values.tobytes()
+
+
+@pytest.mark.parametrize(("old", "name"), [("float_", "f8"), ("cfloat", "c16"), ("bool8", "?")])
+def test_the_names_of_numpy_1_are_read(old, name):
+    write_named(old, sample(3, name))
+    convert("in.npy", "out.npy")
+    assert_same(np.load("out.npy"), sample(3, name))
+
+
+@pytest.mark.parametrize("name", ["float8_e4m3fnuz", "float8_e4m3", "float4_e2m1fn", "int4"])
+def test_a_named_type_that_cannot_be_converted_gives_its_codes(name):
+    values = np.arange(-3, 3).astype(name)
+    write_named(name, values)
+    assert f"cannot convert {name}" in refused("in.npy", "out.npy", "--dtype", "f32")
+    assert f"it holds {name}" in refused("in.npy", "out.npy", "--input-dtype", "float8_e4m3fn")
+    convert("in.npy", "out.npy", "--input-dtype", "uint8")
+    assert_same(np.load("out.npy"), values.view("u1"))
+
+
 def test_input_dtype_gives_meaning_to_integers_but_not_to_floats():
     np.save("bits.npy", np.array([0x3F80, 0xC000], ">u2"))
     convert("bits.npy", "out.npy", "--input-dtype", "bf16", "--dtype", "f32")
