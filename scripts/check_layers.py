@@ -18,7 +18,7 @@ CORE = [
 ALLOWED = {
     "sdk/include": [],
     "sdk/kit": ["sdk/include"],
-    "sdk/threads": [],
+    "sdk/threads": ["sdk/include"],
     "core/include": ["sdk/include"],
     **{folder: [*PUBLIC, *CORE[:level]] for level, folder in enumerate(CORE)},
     "plugins/cpu": ["sdk/include", "sdk/kit", "sdk/threads"],

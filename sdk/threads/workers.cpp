@@ -17,6 +17,8 @@
 #include <utility>
 #include <vector>
 
+#include "crosscast/sdk/detail/fork_safety.hpp"
+
 namespace crosscast::threads {
 namespace {
 
@@ -28,17 +30,13 @@ constexpr bool under_thread_sanitizer = __has_feature(thread_sanitizer);
 constexpr bool under_thread_sanitizer = false;
 #endif
 
-/// A forked child inherits oneTBB's locks but none of its threads, and could wait for ever on them.
-std::atomic<bool> is_forked_child = false;
-
-[[gnu::constructor]] void watch_for_fork() {
-  ::pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
-}
+// A forked child inherits oneTBB's locks but none of its threads, and could wait for ever on them.
+using sdk::detail::is_forked_child;
 
 using Body = std::function<void(std::int64_t, std::int64_t)>;
 
-/// Whether so many threads like oneTBB's can run at once. oneTBB starts most of its threads from its
-/// other threads, where a failure would end the process, so this is tried out first.
+/// Whether so many threads like oneTBB's can run at once. oneTBB starts most of its threads from
+/// its other threads, where a failure would end the process, so this is tried out first.
 bool has_room_for(int threads) {
   static std::atomic<int> known_to_fit = 0;
   if (threads <= known_to_fit) return true;
@@ -54,8 +52,8 @@ bool has_room_for(int threads) {
   ::pthread_attr_init(&attributes);
   ::pthread_attr_setstacksize(
       &attributes, tbb::global_control::active_value(tbb::global_control::thread_stack_size));
-  for (pthread_t thread{};
-       std::ssize(started) < threads && ::pthread_create(&thread, &attributes, wait, &all_tried) == 0;) {
+  for (pthread_t thread{}; std::ssize(started) < threads &&
+                           ::pthread_create(&thread, &attributes, wait, &all_tried) == 0;) {
     started.push_back(thread);
   }
   ::pthread_attr_destroy(&attributes);
@@ -139,16 +137,16 @@ struct Workers::Arena {
 Workers::Workers(int limit) {
   if (limit > 0) {
     arena_ = std::make_unique<Arena>(
-        is_forked_child ? 1 : std::min(limit, tbb::info::default_concurrency()));
+        is_forked_child() ? 1 : std::min(limit, tbb::info::default_concurrency()));
   }
 }
 
 Workers::~Workers() {
-  if (is_forked_child) std::ignore = arena_.release();
+  if (is_forked_child()) std::ignore = arena_.release();
 }
 
 int Workers::count() const {
-  if (is_forked_child) return 1;
+  if (is_forked_child()) return 1;
   return arena_ ? arena_->count : tbb::this_task_arena::max_concurrency();
 }
 

@@ -67,7 +67,7 @@ class Storage {
   std::optional<FilePosition> file_position_;
 
   std::atomic<bool> is_constant_ = false;
-  mutable std::mutex constant_mutex_;
+  mutable ForkSafeMutex<> constant_mutex_;
   ElementBytes value_{uint8};
 };
 

@@ -18,4 +18,7 @@ const Container& mapped_file_container() {
   return *mapped_file;
 }
 
+/// A child that was forked while another thread was making them would wait for ever.
+[[gnu::constructor]] static void make_containers_early() { mapped_file_container(); }
+
 }  // namespace crosscast::detail

@@ -12,8 +12,12 @@
 #include "backend/pool.hpp"
 #include "crosscast/abi.h"
 #include "crosscast/device.hpp"
+#include "crosscast/sdk/detail/fork_safety.hpp"
 
 namespace crosscast::detail {
+
+using sdk::detail::BriefLock;
+using sdk::detail::ForkSafeMutex;
 
 class Backend;
 class DeviceState;
@@ -73,8 +77,8 @@ class DeviceState {
 
   /// Shared by every synchronous write to the device's own memory, except one that rewrites the
   /// bytes between its elements with what it read there: that one needs it alone.
-  std::shared_mutex& write_mutex() { return write_mutex_; }
-  using SharedWrite = std::shared_lock<std::shared_mutex>;
+  ForkSafeMutex<std::shared_mutex>& write_mutex() { return write_mutex_; }
+  using SharedWrite = std::shared_lock<ForkSafeMutex<std::shared_mutex>>;
 
  private:
   RuntimeState& runtime_;
@@ -84,11 +88,11 @@ class DeviceState {
   std::vector<const Container*> containers_;
   const Container* staging_;
 
-  std::mutex open_mutex_;
+  ForkSafeMutex<> open_mutex_;
   std::atomic<bool> is_open_ = false;
   xc_device* handle_ = nullptr;
 
-  std::shared_mutex write_mutex_;
+  ForkSafeMutex<std::shared_mutex> write_mutex_;
   Pool<Buffer> chunks_;
   Pool<Buffer> staging_chunks_;
   Pool<NativeStream> idle_streams_;

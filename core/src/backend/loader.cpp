@@ -10,6 +10,7 @@
 #include <boost/dll/shared_library.hpp>
 
 #include "crosscast/error.hpp"
+#include "crosscast/sdk/detail/fork_safety.hpp"
 #include "values/names.hpp"
 
 namespace crosscast::detail {
@@ -91,6 +92,11 @@ xc_plugin_init Loader::load(const fs::path& file) {
   namespace mode = boost::dll::load_mode;
   // A plugin's threads and exit handlers can outlast any runtime, so its code must stay.
   const auto never_unload = static_cast<mode::type>(RTLD_NODELETE);
+#if __GLIBC_PREREQ(2, 36)
+  // A child must not find the library half loaded. An older fork would meanwhile hold a lock that
+  // the library needs in order to register its own handlers.
+  const sdk::detail::BriefLock lock;
+#endif
   try {
     const boost::dll::shared_library library(file,
                                              mode::rtld_now | mode::rtld_local | never_unload);

@@ -2,10 +2,11 @@
 
 #include <cstddef>
 #include <memory>
-#include <mutex>
 #include <utility>
 
 #include <boost/container/static_vector.hpp>
+
+#include "crosscast/sdk/detail/fork_safety.hpp"
 
 namespace crosscast::detail {
 
@@ -36,7 +37,7 @@ class Pool {
 
  private:
   std::unique_ptr<Resource> take() {
-    const std::scoped_lock lock(mutex_);
+    const sdk::detail::BriefLock lock;
     if (idle_.empty()) return nullptr;
     std::unique_ptr<Resource> resource = std::move(idle_.back());
     idle_.pop_back();
@@ -44,11 +45,10 @@ class Pool {
   }
 
   void keep(std::unique_ptr<Resource> resource) {
-    const std::scoped_lock lock(mutex_);
+    const sdk::detail::BriefLock lock;
     if (idle_.size() < idle_.capacity()) idle_.push_back(std::move(resource));
   }
 
-  std::mutex mutex_;
   boost::container::static_vector<std::unique_ptr<Resource>, 8> idle_;
 };
 

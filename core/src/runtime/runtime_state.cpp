@@ -44,7 +44,7 @@ RuntimeState::RuntimeState(const Config& config)
       log_(config.log),
       default_device_(chosen_device(config)),
       bare_host_(*this, nullptr, 0, bare_host_info(), {&host_container()}, nullptr),
-      registry_(&registries_.emplace_back()) {
+      registry_(registries_.emplace_back(std::make_unique<Registry>()).get()) {
   for (BackendConfig& backend : list_backends(config, loader_)) {
     slots_.emplace_back(std::move(backend));
   }
@@ -82,11 +82,13 @@ const Backend& RuntimeState::require(Slot& slot) {
 
 void RuntimeState::publish(const Backend& backend) {
   const std::scoped_lock lock(publish_mutex_);
-  registry_.store(&registries_.emplace_back(registry(), backend), std::memory_order_release);
+  auto next = std::make_unique<Registry>(registry(), backend);
+  const BriefLock brief;
+  registry_.store(registries_.emplace_back(std::move(next)).get(), std::memory_order_release);
 }
 
 DeviceState& RuntimeState::keep(std::unique_ptr<DeviceState> device) {
-  const std::scoped_lock lock(publish_mutex_);
+  const BriefLock lock;
   return *adopted_.emplace_back(std::move(device));
 }
 
@@ -114,9 +116,10 @@ std::vector<std::string> RuntimeState::known_backends() const {
 }
 
 void RuntimeState::warn_once(const std::string& message) {
-  std::unique_lock lock(warnings_mutex_);
-  const bool is_new = warnings_.insert(message).second;
-  lock.unlock();
+  const bool is_new = [&] {
+    const BriefLock lock;
+    return warnings_.insert(message).second;
+  }();
   if (is_new) warn(message);
 }
 

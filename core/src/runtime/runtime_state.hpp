@@ -62,7 +62,7 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
     explicit Slot(BackendConfig settings);
 
     const BackendConfig config;
-    mutable std::mutex mutex;  ///< Guards the rest.
+    mutable ForkSafeMutex<> mutex;  ///< Guards the rest.
     BackendStatus status;
     std::unique_ptr<Backend> backend;
   };
@@ -84,12 +84,12 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
   DeviceState bare_host_;  ///< Stands in when the CPU plugin does not run.
   std::atomic<DeviceState*> host_ = nullptr;
 
-  std::mutex warnings_mutex_;
   std::set<std::string> warnings_;
 
-  std::mutex publish_mutex_;
+  ForkSafeMutex<> publish_mutex_;
   std::vector<std::unique_ptr<DeviceState>> adopted_;
-  std::deque<Registry> registries_;  ///< Superseded ones stay, as plans and other threads use them.
+  /// Superseded ones stay, as plans and other threads use them.
+  std::vector<std::unique_ptr<Registry>> registries_;
   std::atomic<const Registry*> registry_;
 };
 

@@ -61,7 +61,7 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
   Owner owner_;
   NativeStream native_;
 
-  std::mutex mutex_;
+  ForkSafeMutex<> mutex_;
   std::uint64_t next_number_ = 0;
   std::deque<std::unique_ptr<QueuedCopy>> queued_;
   std::deque<Failure> failures_;

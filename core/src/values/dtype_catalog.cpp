@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <deque>
 #include <map>
-#include <mutex>
 #include <ostream>
 #include <ranges>
 
 #include "crosscast/abi_expressions.h"
 #include "crosscast/error.hpp"
 #include "crosscast/scalar.hpp"
+#include "crosscast/sdk/detail/fork_safety.hpp"
 #include "values/names.hpp"
 
 namespace crosscast {
@@ -27,13 +27,9 @@ bool is_called(const sdk::Format& format, std::string_view name) {
   return false;
 }
 
-struct Catalog {
-  std::mutex mutex;
-  std::deque<DTypeDescription> descriptions;
-};
-
-Catalog& catalog() {
-  static auto* const instance = new Catalog;  // Never destroyed: static arrays may outlive it.
+/// Requires a BriefLock. It is never destroyed, since static arrays may outlive it.
+std::deque<DTypeDescription>& plugin_descriptions() {
+  static auto* const instance = new std::deque<DTypeDescription>;
   return *instance;
 }
 
@@ -53,26 +49,29 @@ const std::map<xc_dtype, DTypeDescription>& vector_descriptions() {
   return *instance;
 }
 
+/// A child that was forked while another thread was making them would wait for ever.
+[[gnu::constructor]] void describe_vectors_early() { vector_descriptions(); }
+
 /// Of a short vector, or of a plugin's dtype.
 const DTypeDescription& description_of(DType dtype) {
   if (const auto found = vector_descriptions().find(dtype.id());
       found != vector_descriptions().end()) {
     return found->second;
   }
-  const std::scoped_lock lock(catalog().mutex);
+  const sdk::detail::BriefLock lock;
   if (dtype.id() < first_plugin_id ||
-      dtype.id() - first_plugin_id >= catalog().descriptions.size()) {
+      dtype.id() - first_plugin_id >= plugin_descriptions().size()) {
     throw Error(ErrorCode::invalid_argument,
                 "no dtype has the number " + std::to_string(dtype.id()));
   }
-  return catalog().descriptions[dtype.id() - first_plugin_id];
+  return plugin_descriptions()[dtype.id() - first_plugin_id];
 }
 
 }  // namespace
 
 DType intern_dtype(const DTypeDescription& description) {
-  const std::scoped_lock lock(catalog().mutex);
-  auto& known = catalog().descriptions;
+  const sdk::detail::BriefLock lock;
+  auto& known = plugin_descriptions();
   const auto position = std::ranges::find(known, description) - known.begin();
   if (position == std::ssize(known)) known.push_back(description);
   return DType(first_plugin_id + static_cast<xc_dtype>(position));
