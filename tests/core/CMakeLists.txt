@@ -17,10 +17,13 @@ crosscast_add_test(
           copy/planner_test.cpp
           copy/plugin_dtype_test.cpp
           expression/building_test.cpp
+          expression/plan_test.cpp
           expression/running_test.cpp
+          expression/staging_test.cpp
           function/function_test.cpp
           runtime/config_test.cpp
           runtime/counters_test.cpp
+          runtime/fork_test.cpp
           runtime/runtime_test.cpp
           runtime/threads_test.cpp
           stream/stream_test.cpp

@@ -1,6 +1,6 @@
 crosscast_add_test(
   sdk
-  SOURCES dtype_table_test.cpp example_plugins_test.cpp frozen_abi.cpp
+  SOURCES dtype_table_test.cpp example_plugins_test.cpp frozen_abi.cpp iteration_space_test.cpp
   LIBRARIES crosscast::crosscast)
 add_dependencies(sdk_test crosscast_toy_fixed)
 target_compile_definitions(sdk_test PRIVATE TOY_FIXED_PLUGIN="$<TARGET_FILE:crosscast_toy_fixed>")
