@@ -20,6 +20,7 @@ add_library(
   src/backend/backend.cpp
   src/backend/container.cpp
   src/backend/device_state.cpp
+  src/backend/interruptible.cpp
   src/backend/loader.cpp
   src/backend/sink.cpp
   src/copy/executor.cpp

@@ -37,7 +37,8 @@ BlockSize block_size_for(const xc_copy& copy, Stores stores) {
   const std::int64_t source_size = sdk::format_of(copy.source->dtype).size();
   const std::int64_t destination_size = sdk::format_of(copy.destination->dtype).size();
   const std::int64_t size = std::max(source_size, destination_size);
-  BlockSize wanted{.area = block_buffer_size / size, .row_axis = densest_axis(layout, copy.source->strides)};
+  BlockSize wanted{.area = block_buffer_size / size,
+                   .row_axis = densest_axis(layout, copy.source->strides)};
 
   if (wanted.row_axis == last && layout.extents[last] > wanted.area &&
       copy.source->strides[last] == source_size &&
@@ -97,9 +98,9 @@ class BlockedCopy {
         blocks_(*copy.layout, block_size_for(copy, stores_)) {}
 
   xc_status run() {
-    copier_.resources.parallel_for(blocks_.size(), traffic_, [this](std::int64_t begin, std::int64_t end) {
-      run_blocks(begin, end);
-    });
+    copier_.resources.parallel_for(
+        blocks_.size(), traffic_,
+        [this](std::int64_t begin, std::int64_t end) { run_blocks(begin, end); });
     const std::optional<xc_misfit>& misfit = failure_.get();
     if (!misfit) return XC_OK;
     report(*misfit, *copy_.misfit);
@@ -114,10 +115,12 @@ class BlockedCopy {
     std::optional<CopyBlock> last;
     Scratch gathered;
     Scratch converted;
+    InterruptPoll poll(copier_.resources, 16);
     blocks_.for_each(begin, end, [&](const Block& positions) {
+      poll();
       if (failure_.found() && !failure_.could_be_at(positions.lowest_index())) return;
       const CopyBlock block{positions, positions.grid<const std::byte>(*copy_.source),
-                          positions.grid<std::byte>(*copy_.destination)};
+                            positions.grid<std::byte>(*copy_.destination)};
       if (looks_ahead) {
         // Most often, the next block is as far from this one as this one is from the last.
         if (last) {

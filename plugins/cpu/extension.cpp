@@ -17,7 +17,7 @@ xc_status ExpressionExtension::call(void* context, xc_sink* sink, Arguments&... 
 
 ExpressionExtension::ExpressionExtension(const sdk::Host& host, const Resources& resources)
     : resources_(resources),
-      compiler_(host, resources.target),
+      compiler_(host, resources),
       table_{.struct_size = sizeof(xc_expressions), .context = this} {
   using Self = ExpressionExtension;
   table_.evaluate = [](void* self, const xc_graph* graph, xc_sink* sink) {

@@ -1,7 +1,7 @@
 // Memory is fast only in runs of many cache lines, and a permutation's runs lie along different
-// axes on its two sides. So it goes tile by tile, where a tile takes enough of each axis to hold long
-// runs of both. It is gathered into scratch space in the source's order, and converted from there
-// in the destination's.
+// axes on its two sides. So it goes tile by tile, where a tile takes enough of each axis to hold
+// long runs of both. It is gathered into scratch space in the source's order, and converted from
+// there in the destination's.
 #include "permutation.hpp"
 
 #include <algorithm>
@@ -12,8 +12,8 @@
 #include <span>
 #include <vector>
 
-#include "buffer.hpp"
 #include "blocks.hpp"
+#include "buffer.hpp"
 
 namespace crosscast::cpu {
 namespace {
@@ -161,8 +161,7 @@ class Permuter {
     for (const Distance& offset : offsets_) {
       copier_.move_source({source_ + offset.source, rows.source, columns.source},
                           {scratch_.data() + offset.scratch, rows.scratch, columns.scratch},
-                          row_count,
-                          column_count);
+                          row_count, column_count);
     }
   }
 
@@ -241,7 +240,8 @@ bool is_large_permutation(const Copier& copier, const xc_copy& copy) {
 bool permute(const Copier& copier, const xc_copy& copy) {
   const Converter& converter = copier.converter;
   // The scratch space and the next tile must stay in a core's cache, though they fill it unevenly.
-  const Permutation plan(copy, converter, copier.resources.core_cache / 8 / converter.source_size());
+  const Permutation plan(copy, converter,
+                         copier.resources.core_cache / 8 / converter.source_size());
   const std::int64_t traffic = traffic_of(converter, *copy.layout);
   const Stores stores = copier.resources.stores_for(traffic);
   const Tiling tiles(plan.extents, plan.tile_shape, plan.read);
@@ -249,6 +249,7 @@ bool permute(const Copier& copier, const xc_copy& copy) {
   copier.resources.parallel_for(tiles.size(), traffic, [&](std::int64_t begin, std::int64_t end) {
     Permuter permuter(copier, copy, plan, stores);
     for (std::int64_t number = begin; number < end && fit; ++number) {
+      copier.resources.stop_if_interrupted();
       const Tile tile = tiles[number];
       permuter.gather(tile);
       if (!permuter.write(tile, tiles[number + 1])) fit = false;

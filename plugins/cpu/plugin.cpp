@@ -31,10 +31,11 @@ void prefer_target(std::vector<SimdTarget>& targets, const std::string& name) {
 
 class CpuPlugin final : public sdk::Plugin {
  public:
-  CpuPlugin(const sdk::Host& host, Machine machine, int thread_limit)
+  CpuPlugin(const sdk::Host& host, Machine machine, int thread_limit,
+            const sdk::detail::Interrupts* interrupts)
       : machine_(std::move(machine)),
         resources_{machine_.targets.front().id, threads::Workers(thread_limit), machine_.core_cache,
-                   machine_.shared_cache, machine_.streams_well},
+                   machine_.shared_cache,       machine_.streams_well,          interrupts},
         expressions_(host, resources_) {}
 
   const void* extension(std::string_view name) noexcept override {
@@ -79,7 +80,7 @@ class CpuPlugin final : public sdk::Plugin {
   std::deque<Copier> copiers_;
 };
 
-void start(const sdk::Host& host) {
+void start(const sdk::Host& host, const sdk::detail::Interrupts* interrupts) {
   Machine machine = Machine::detect();
   if (const auto name = host.option("simd")) prefer_target(machine.targets, *name);
   if (const auto streaming = host.option("streaming")) {
@@ -91,7 +92,7 @@ void start(const sdk::Host& host) {
   machine.shared_cache = host.count_option("cache_size").value_or(machine.shared_cache);
   const auto threads = static_cast<int>(std::min<std::int64_t>(
       host.count_option("threads").value_or(0), std::numeric_limits<int>::max()));
-  host.register_plugin(std::make_unique<CpuPlugin>(host, std::move(machine), threads))
+  host.register_plugin(std::make_unique<CpuPlugin>(host, std::move(machine), threads, interrupts))
       .register_with(host);
 }
 
@@ -99,5 +100,9 @@ void start(const sdk::Host& host) {
 }  // namespace crosscast::cpu
 
 xc_status crosscast_plugin_init(const xc_host* host, xc_sink* sink) {
-  return crosscast::sdk::initialize(host, sink, crosscast::cpu::start);
+  namespace sdk = crosscast::sdk;
+  const void* interrupts = host->extension(host, sdk::detail::interrupts_extension);
+  return sdk::initialize(host, sink, [interrupts](const sdk::Host& table) {
+    crosscast::cpu::start(table, static_cast<const sdk::detail::Interrupts*>(interrupts));
+  });
 }

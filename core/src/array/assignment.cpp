@@ -1,5 +1,6 @@
 #include "array/assignment.hpp"
 
+#include "crosscast/detail/interruptible.hpp"
 #include "crosscast/error.hpp"
 
 namespace crosscast::detail {
@@ -152,6 +153,7 @@ void Assignment::run(const ArrayState& source, const ArrayState& destination) co
       storage.device()->allocate(*storage.memory_space().container, destination.size_bytes);
   const Memory temporary{buffer.get(), destination.size_bytes};
   convert_into(temporary);
+  const Interruptible in_full(nullptr);
   write_back_->run(temporary, memory_to_write(destination, /*can_fail=*/false));
 }
 

@@ -6,7 +6,9 @@
 #include <sstream>
 
 #include "backend/sink.hpp"
+#include "crosscast/detail/interruptible.hpp"
 #include "crosscast/error.hpp"
+#include "crosscast/sdk/detail/interrupts.hpp"
 #include "values/dtype_catalog.hpp"
 #include "values/names.hpp"
 
@@ -37,6 +39,14 @@ std::vector<std::string> words_of(const char* text) {
   return words;
 }
 
+const void* host_extension(const xc_host* /*host*/, const char* name) noexcept {
+  static constexpr sdk::detail::Interrupts interrupts{sizeof(interrupts),
+                                                      &Interruptible::is_interrupted};
+  const bool is_known =
+      name != nullptr && std::string_view(name) == sdk::detail::interrupts_extension;
+  return is_known ? &interrupts : nullptr;
+}
+
 }  // namespace
 
 /// Fills in a Backend from the plugin's calls on its xc_host.
@@ -53,7 +63,7 @@ class Registration {
                        .register_copy = &call<&Registration::add_entry>,
                        .option = &option,
                        .log = &log,
-                       .extension = [](const xc_host*, const char*) -> const void* { return {}; },
+                       .extension = &host_extension,
                        .report_compilation = &report_compilation},
                       &backend_,
                       this};

@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "crosscast/detail/interruptible.hpp"
 #include "crosscast/error.hpp"
 
 namespace crosscast::detail {
@@ -32,6 +33,7 @@ Meaning meaning_of(xc_status status) {
 }  // namespace
 
 void Sink::fail(xc_status status, std::string_view who, std::string_view action) const {
+  Interruptible::rethrow_interruption();
   throw Error(meaning_of(status).code,
               std::string(who) + ": cannot " + std::string(action) + ": " + reason(status));
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backend/sink.hpp"
+#include "crosscast/detail/interruptible.hpp"
 #include "crosscast/sdk/detail/first_failure.hpp"
 #include "runtime/runtime_state.hpp"
 
@@ -27,6 +28,7 @@ struct Execution {
   bool is_declined = false;
 
   std::optional<IterationSpace> take_tile() {
+    if (Interruptible::is_interrupted()) Interruptible::rethrow_interruption();
     while (next_tile < tiles.size()) {
       const sdk::detail::Tile tile = tiles[next_tile++];
       if (failure.could_be_at(space.lowest(space.operand_count() - 1, tile))) {

@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include "blocks.hpp"
 #include "buffer.hpp"
 #include "elements.hpp"
-#include "blocks.hpp"
 
 namespace crosscast::cpu {
 namespace {
@@ -53,12 +53,17 @@ class Round {
   void run(const Resources& resources) {
     if (pieces_per_pair_ > 1) find_cuts(resources);
     resources.parallel_for(divide_up(pieces_, merges_side_by_side), count_ * cost_of_a_key,
-                    [this](std::int64_t begin, std::int64_t end) {
-                      with_size(key_size_, [&](auto size) { merge_batches(begin, end, size); });
-                    });
+                           [&](std::int64_t begin, std::int64_t end) {
+                             with_size(key_size_, [&](auto size) {
+                               merge_batches(begin, end, size, {resources, batches_per_poll()});
+                             });
+                           });
   }
 
  private:
+  /// A batch of short merges is over in no time.
+  int batches_per_poll() const { return static_cast<int>(divide_up(piece_length, 2 * width_)); }
+
   Merge pair_of(std::int64_t piece) const {
     const std::int64_t first = piece / pieces_per_pair_ * 2 * width_;
     const std::int64_t middle = std::min(first + width_, count_);
@@ -119,9 +124,10 @@ class Round {
   }
 
   template <class Size>
-  void merge_batches(std::int64_t begin, std::int64_t end, Size size) const {
+  void merge_batches(std::int64_t begin, std::int64_t end, Size size, InterruptPoll poll) const {
     const Buffer heads(2 * merges_side_by_side, size);
     for (std::int64_t batch = begin; batch < end; ++batch) {
+      poll();
       std::array<Merge, merges_side_by_side> merges;
       const std::int64_t first = batch * merges_side_by_side;
       const std::int64_t count = std::min(merges_side_by_side, pieces_ - first);
@@ -192,8 +198,10 @@ void merge_sort(const Resources& resources, xc_host_loop less, std::int64_t key_
   if (std::bit_width(static_cast<std::uint64_t>(count - 1)) % 2 != 0) {
     std::swap(source, destination);
   }
-  std::memcpy(source.keys, keys, count * key_size);
-  if (has_positions) std::iota(source.positions, source.positions + count, std::int64_t{0});
+  resources.parallel_for(count, 2 * count * key_size, [&](std::int64_t begin, std::int64_t end) {
+    std::memcpy(source.keys + begin * key_size, keys + begin * key_size, (end - begin) * key_size);
+    if (has_positions) std::iota(source.positions + begin, source.positions + end, begin);
+  });
 
   for (std::int64_t width = 1; width < count; width *= 2) {
     Round(less, key_size, count, width, source, destination).run(resources);

@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "buffer.hpp"
 #include "blocks.hpp"
+#include "buffer.hpp"
 
 namespace crosscast::cpu {
 namespace {
@@ -150,13 +150,14 @@ class Buckets {
 
   /// Calls `visit(item, bucket)` on the items from `begin` up to `end`, in order.
   template <class Visit>
-  void for_each(const ReadItems<Item>& read, std::int64_t begin, std::int64_t end,
-                const Visit& visit) const {
+  void for_each(InterruptPoll poll, const ReadItems<Item>& read, std::int64_t begin,
+                std::int64_t end, const Visit& visit) const {
     constexpr std::int64_t batch = 256;
     std::array<Item, batch> items;
     std::array<std::uint32_t, batch> cells;
     const std::uint16_t* bucket_of_cell = bucket_of_cell_.data();
     for (; begin < end; begin += batch) {
+      poll();
       const std::int64_t count = std::min(batch, end - begin);
       read(begin, std::span(items).first(count));
       for (std::int64_t k = 0; k < count; ++k) cells[k] = cell_of(key_of(items[k]));
@@ -199,14 +200,16 @@ std::vector<std::int64_t> deal(const Resources& resources, const ReadItems<Item>
   // For each part of the input and each bucket: how many items, and later where the next one goes.
   std::vector<std::vector<std::int64_t>> places(parts, std::vector<std::int64_t>(buckets.size()));
   const auto for_each_item = [&](const auto& visit) {
-    resources.parallel_for(parts, count * cost_of_an_item, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t part = begin; part < end; ++part) {
-        buckets.for_each(read, part * part_length, std::min(count, (part + 1) * part_length),
-                         [visit, own = places[part].data()](Item item, std::size_t bucket) {
-                           visit(item, own[bucket]);
-                         });
-      }
-    });
+    resources.parallel_for(
+        parts, count * cost_of_an_item, [&](std::int64_t begin, std::int64_t end) {
+          for (std::int64_t part = begin; part < end; ++part) {
+            buckets.for_each({resources, 64}, read, part * part_length,
+                             std::min(count, (part + 1) * part_length),
+                             [visit, own = places[part].data()](Item item, std::size_t bucket) {
+                               visit(item, own[bucket]);
+                             });
+          }
+        });
   };
 
   for_each_item([](Item /*item*/, std::int64_t& seen) { ++seen; });
@@ -241,6 +244,7 @@ class Sorter {
     const auto sort_buckets = [&](std::int64_t begin, std::int64_t end) {
       const Buffer spare(longest_run, sizeof(Item));
       for (std::int64_t k = begin; k < end; ++k) {
+        resources_.stop_if_interrupted();
         const std::span<Item> bucket = space.subspan(bounds[k], bounds[k + 1] - bounds[k]);
         if (std::ssize(bucket) <= longest_run) {
           write_(first + bounds[k], sort_run(bucket, spare.data<Item>()));
@@ -249,7 +253,8 @@ class Sorter {
         }
       }
     };
-    resources_.parallel_for(std::ssize(bounds) - 1, std::ssize(space) * cost_of_an_item, sort_buckets);
+    resources_.parallel_for(std::ssize(bounds) - 1, std::ssize(space) * cost_of_an_item,
+                            sort_buckets);
   }
 
  private:

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "blocks.hpp"
 #include "buffer.hpp"
 #include "converter.hpp"
-#include "blocks.hpp"
 
 namespace crosscast::cpu {
 namespace {
@@ -32,7 +32,9 @@ void scan(const Resources& resources, const Combiner& combiner, const std::byte*
   if (chunks > 1) {
     resources.parallel_for(chunks - 1, bytes, [&](std::int64_t begin, std::int64_t end) {
       const Buffer scratch(Combiner::scratch_count(length), size);
+      InterruptPoll poll(resources, 4);
       for (std::int64_t chunk = begin; chunk < end; ++chunk) {
+        poll();
         combiner.fold_in_order(source + chunk * length * size, length, scratch.data(),
                                carries.data() + (chunk + 1) * size);
       }
@@ -46,7 +48,9 @@ void scan(const Resources& resources, const Combiner& combiner, const std::byte*
   resources.parallel_for(chunks, 2 * bytes, [&](std::int64_t begin, std::int64_t end) {
     const Buffer scratch(Combiner::scratch_count(length), size);
     const Buffer results(length + 1, size);
+    InterruptPoll poll(resources, 4);
     for (std::int64_t chunk = begin; chunk < end; ++chunk) {
+      poll();
       const std::int64_t offset = chunk * length * size;
       const std::int64_t taken = std::min(length, count - chunk * length);
       const std::byte* carry = chunk >= first_carry ? carries.data() + chunk * size : nullptr;

@@ -64,6 +64,13 @@ std::int64_t work_per_position(const Program& program, const xc_graph& graph) {
   return work;
 }
 
+bool has_slow_blocks(const xc_graph& graph) {
+  constexpr std::int64_t many_nodes = 100;
+  const std::span nodes(graph.nodes, graph.node_count);
+  return graph.node_count > many_nodes ||
+         std::ranges::count(nodes, xc_node_kind{XC_NODE_CALL}, &xc_node::kind) != 0;
+}
+
 std::int64_t choose_row_axis(const Program& program, const xc_layout& layout) {
   const std::int64_t last = layout.rank - 1;
   for (const Step& step : program.steps) {
@@ -83,8 +90,8 @@ std::int64_t choose_skew(const Program& program) {
   return skew_for(*store->operand, element_size(store->operand->dtype));
 }
 
-BlockSize choose_block_size(const Program& program, const xc_layout& layout, const Resources& resources,
-               Stores stores) {
+BlockSize choose_block_size(const Program& program, const xc_layout& layout,
+                            const Resources& resources, Stores stores) {
   const std::int64_t row_axis = choose_row_axis(program, layout);
   const std::int64_t budget =
       row_axis == layout.rank - 1 ? register_budget : transposed_register_budget;
@@ -158,12 +165,13 @@ Placement place(const BlockedProgram& blocked, const Step& step) {
 }  // namespace
 
 BlockedProgram::BlockedProgram(const xc_graph& source, const Resources& shared,
-           const Program::FindFunction& find_function)
+                               const Program::FindFunction& find_function)
     : graph(source),
       resources(shared),
       program(source, shared.target, find_function),
       cost(times_positions(traffic_per_position(program) + work_per_position(program, source),
                            *source.layout)),
+      may_be_slow(has_slow_blocks(source)),
       stores(shared.stores_for(times_positions(traffic_per_position(program), *source.layout))),
       blocks(*source.layout, choose_block_size(program, *source.layout, shared, stores)) {
   placements.reserve(program.steps.size());
@@ -175,8 +183,8 @@ BlockedProgram::BlockedProgram(const xc_graph& source, const Resources& shared,
     if (!moves_elements(step)) continue;
     const bool is_read =
         step.kind == Kind::load || (stores == Stores::prefetched && !step.is_in_place);
-    if (is_read &&
-        block.is_packed(block.affine(0, step.operand->strides), element_size(step.operand->dtype))) {
+    if (is_read && block.is_packed(block.affine(0, step.operand->strides),
+                                   element_size(step.operand->dtype))) {
       prefetched.push_back(step.operand);
     }
   }

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "blocks.hpp"
 #include "expressions/program.hpp"
 #include "resources.hpp"
-#include "blocks.hpp"
 
 namespace crosscast::cpu {
 
@@ -26,7 +26,8 @@ enum class Placement {
 /// The blocks of a graph that stores nothing depend on the graph and its strides alone, and not on
 /// the machine, the threads or an address. Reductions rely on that.
 struct BlockedProgram {
-  BlockedProgram(const xc_graph& source, const Resources& shared, const Program::FindFunction& find_function);
+  BlockedProgram(const xc_graph& source, const Resources& shared,
+                 const Program::FindFunction& find_function);
 
   /// Resources::parallel_for, for `size` parts that make up the whole layout.
   template <class Body>
@@ -38,6 +39,7 @@ struct BlockedProgram {
   const Resources& resources;
   Program program;
   std::int64_t cost;
+  bool may_be_slow;  ///< Whether one block may take long, as it may with a user function.
   Stores stores;
   Blocks blocks;
   std::vector<Placement> placements;  ///< For each step.

@@ -51,6 +51,7 @@ xc_status evaluate(const BlockedProgram& blocked) {
 Frame::Frame(const BlockedProgram& blocked, FirstFailedCast& failure)
     : blocked_(blocked),
       failure_(failure),
+      poll_(blocked.resources, blocked.may_be_slow ? 1 : 64),
       bytes_(blocked.resources.target, XC_UINT8, XC_UINT8, XC_MODE_UNCHECKED),
       scratch_(
           register_length(blocked) * blocked.program.register_bytes + blocked.program.single_bytes,
@@ -91,6 +92,7 @@ Frame::~Frame() {
 }
 
 bool Frame::run(const Block& block) {
+  poll_();
   if (failure_.found() && !failure_.could_be_at(block.lowest_index())) return false;
   for (std::size_t k = 0; k < cursors_.size(); ++k) {
     cursors_[k].next =

@@ -52,6 +52,7 @@ class Frame {
 
   const BlockedProgram& blocked_;
   FirstFailedCast& failure_;
+  InterruptPoll poll_;
   Converter bytes_;
   Buffer scratch_;
   std::vector<std::byte*> values_;     ///< For each step.

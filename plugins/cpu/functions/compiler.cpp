@@ -7,6 +7,7 @@
 
 #include <cstdlib>
 #include <iterator>
+#include <mutex>
 #include <sstream>
 #include <system_error>
 
@@ -16,6 +17,7 @@
 namespace crosscast::cpu {
 namespace {
 
+using sdk::detail::BriefLock;
 using Words = std::vector<std::string>;
 
 Words words_of(const std::string& text) {
@@ -48,9 +50,11 @@ Words flags_for(std::int64_t target) {
   return words_of(flags);
 }
 
-Outcome run_compiler(const Words& command, const PrivateFolder& folder) {
+}  // namespace
+
+Outcome FunctionCompiler::run_compiler(const Words& arguments, const PrivateFolder& folder) const {
   try {
-    return run_program(command, folder);
+    return run_program(compiler_ + arguments, folder, [this] { resources_.stop_if_interrupted(); });
   } catch (const std::system_error& error) {
     throw sdk::Failure(XC_COMPILE_ERROR,
                        std::string("a function that is given as text needs a C++ compiler to run "
@@ -61,21 +65,20 @@ Outcome run_compiler(const Words& command, const PrivateFolder& folder) {
   }
 }
 
-}  // namespace
-
-FunctionCompiler::FunctionCompiler(const sdk::Host& host, std::int64_t target)
+FunctionCompiler::FunctionCompiler(const sdk::Host& host, const Resources& resources)
     : host_(host),
+      resources_(resources),
       compiler_(compiler_from(host)),
-      flags_(flags_for(target)),
+      flags_(flags_for(resources.target)),
       disk_(kit::DiskCache::from_options(host)) {}
 
 xc_host_loop FunctionCompiler::loop_for(const xc_function& function) {
   if (function.host_loop != nullptr) return function.host_loop;
-  std::unique_lock all(slots_mutex_);
-  Slot& slot = slots_[function.symbol];
-  all.unlock();
-
-  const std::scoped_lock one(slot.mutex);
+  Slot& slot = [&]() -> Slot& {
+    const BriefLock lock;
+    return slots_[function.symbol];
+  }();
+  const std::scoped_lock lock(slot.mutex);
   if (slot.loaded.loop == nullptr) slot.loaded = build(function);
   return slot.loaded.loop;
 }
@@ -96,10 +99,8 @@ FunctionCompiler::Loaded FunctionCompiler::build(const xc_function& function) {
   }
 
   constexpr std::string_view library = "function.so";
-  const Outcome outcome =
-      run_compiler(compiler_ + flags_ +
-                       Words{folder.write("function.cpp", source), "-o", folder.path_of(library)},
-                   folder);
+  const Outcome outcome = run_compiler(
+      flags_ + Words{folder.write("function.cpp", source), "-o", folder.path_of(library)}, folder);
   const std::string binary = folder.read(library);
   if (outcome.has_failed || binary.empty()) {
     throw sdk::Failure(XC_COMPILE_ERROR, '"' + compiler_.front() + "\" could not compile " + name +
@@ -113,16 +114,15 @@ FunctionCompiler::Loaded FunctionCompiler::build(const xc_function& function) {
 
 /// All that decides what a source becomes: the command, and the compiler's version and target.
 std::string FunctionCompiler::identity(const PrivateFolder& folder) {
-  const std::scoped_lock lock(identity_mutex_);
-  if (identity_.empty()) {
-    std::string text = run_compiler(compiler_ + Words{"-v"}, folder).output;
-    for (const std::string& word : compiler_ + flags_) text += word + "\n";
-    identity_ = text;
-  }
-  return identity_;
+  if (const BriefLock lock; !identity_.empty()) return identity_;
+  std::string text = run_compiler({"-v"}, folder).output;
+  for (const std::string& word : compiler_ + flags_) text += word + "\n";
+  const BriefLock lock;
+  return identity_ = text;
 }
 
 FunctionCompiler::Loaded FunctionCompiler::load(const std::string& path) {
+  const BriefLock lock;  // A forked child must not find it half loaded.
   Loaded loaded;
   loaded.library.reset(::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
   if (!loaded.library) {

@@ -7,11 +7,13 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
 #include <system_error>
+#include <thread>
 
 namespace crosscast::cpu {
 namespace {
@@ -97,13 +99,21 @@ std::string PrivateFolder::read(std::string_view name) const {
   return contents.str();
 }
 
-Outcome run_program(const std::vector<std::string>& command, const PrivateFolder& folder) {
+Outcome run_program(const std::vector<std::string>& command, const PrivateFolder& folder,
+                    const std::function<void()>& while_waiting) {
   // A file and not a pipe, whose end a child that another thread forks meanwhile could hold open.
   constexpr std::string_view output = "output.txt";
   const pid_t child = spawn(command, folder.path_of(output));
   int status = 0;
   // This fails with ECHILD if the status is lost, but not before the child has ended.
-  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  const auto is_running = [&] { return ::waitpid(child, &status, WNOHANG) == 0; };
+  const auto pause = [] { std::this_thread::sleep_for(std::chrono::milliseconds(1)); };
+  try {
+    for (; is_running(); pause()) while_waiting();
+  } catch (...) {
+    ::kill(child, SIGTERM);
+    while (is_running()) pause();
+    throw;
   }
   return {.has_failed = status != 0, .output = folder.read(output)};
 }

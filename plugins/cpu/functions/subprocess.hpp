@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +36,8 @@ struct Outcome {
 
 /// Runs a program from $PATH, with no shell, and waits for it. Throws std::system_error if it
 /// cannot be started.
-Outcome run_program(const std::vector<std::string>& command, const PrivateFolder& folder);
+/// If `while_waiting` throws, the program is ended.
+Outcome run_program(const std::vector<std::string>& command, const PrivateFolder& folder,
+                    const std::function<void()>& while_waiting);
 
 }  // namespace crosscast::cpu
