@@ -28,6 +28,7 @@ class Rows {
   Arguments finish(int lanes) && {
     if (format_.is_float()) {
       add_special_floats();
+      add_signalling_nans();
       add_every_binade();
       add_landmarks();
       add_vectors_of_every_scale();
@@ -120,6 +121,18 @@ class Rows {
       }
     }
     add_triples(with_both_signs({0, 1, largest(), infinity, not_a_number}));
+  }
+
+  /// Beside these partners, some functions have a result whatever their other argument is.
+  void add_signalling_nans() {
+    // A Real cannot carry one, so it takes the place of a quiet NaN as bits.
+    const std::uint64_t signalling = bits_of(format_.dtype, infinity) | 1;
+    for (const Real partner : with_both_signs({0, 1, infinity})) {
+      add(not_a_number, partner, 1, 0);
+      columns_[0].back() = signalling;
+      add(partner, not_a_number, 1, 1);
+      columns_[1].back() = signalling;
+    }
   }
 
   void add_triples(const std::vector<Real>& values) {

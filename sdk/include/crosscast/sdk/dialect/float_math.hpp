@@ -113,6 +113,12 @@ inline T minmag(T x, T y) {
   return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : fmin(x, y);
 }
 
+/// An infinity outweighs any NaN. In glibc it does not outweigh a signalling one.
+template <class T>
+inline T hypot(T x, T y) {
+  return isinf(x) || isinf(y) ? static_cast<T>(INFINITY) : primitives::hypot(x, y);
+}
+
 /// C's answers for 0 and NaN depend on the platform.
 template <class T>
 inline int ilogb(T x) {
@@ -127,6 +133,12 @@ constexpr T mad(T a, T b, T c) {
 
 inline float nan(uint code) { return bit_cast<float>(code | 0x7FC0'0000U); }
 inline double nan(ulong code) { return bit_cast<double>(code | 0x7FF8'0000'0000'0000UL); }
+
+/// These two cases give 1 beside any NaN. In glibc they give NaN beside a signalling one.
+template <class T>
+inline T pow(T x, T y) {
+  return x == 1 || y == 0 ? 1 : primitives::pow(x, y);
+}
 
 template <class T>
 inline T pown(T x, int n) {
