@@ -6,6 +6,7 @@
 
 #include "cases/groups.hpp"
 #include "column.hpp"
+#include "crosscast/algorithms.hpp"
 #include "crosscast/builtins.hpp"
 #include "evaluation.hpp"
 #include "expectations.hpp"
@@ -69,6 +70,30 @@ void narrow_floats_round_once(Context& context) {
       compute_all(context, {large + small + small, cast(large + small, float16) + small});
   expect_column(results[0], float16, Column(33, bits_of(float16, 2050)), "a sum of three");
   expect_column(results[1], float16, Column(33, bits_of(float16, 2048)), "a sum with a cast in it");
+}
+
+/// No float holds a third or 0.3, so in float32 each differs from what a narrower dtype stores.
+void narrow_floats_compare_as_stored(Context& context) {
+  for (const DType dtype : {float16, bfloat16, float8_e4m3fn, float8_e5m2}) {
+    const Expression third = full(context.device, {33}, 1, dtype) / 3;
+    const Array stored = full(context.device, {33}, 0.3, dtype);
+    const Expression vanished = stored * 1e-30 * 1e-12;
+    const std::vector<std::pair<const char*, Expression>> truths{
+        {"x == 0.3", stored == 0.3},
+        {"x <= 0.3 <= x", stored <= 0.3 && stored >= 0.3},
+        {"isequal(x, 0.3)", isequal(stored, 0.3)},
+        {"e == max(e)", third == max(third)},
+        {"!islessgreater(e, max(e))", !islessgreater(third, max(third))},
+        {"!e, where e underflows", !vanished},
+        {"e > 0, where e overflows", stored * 1e30 > 0}};
+    std::vector<Expression> values;
+    values.reserve(truths.size());
+    for (const auto& [rule, value] : truths) values.push_back(value);
+    const std::vector<Array> results = compute_all(context, values);
+    for (std::size_t k = 0; k < truths.size(); ++k) {
+      expect_column(results[k], bool_, Column(33, 1), text(truths[k].first, " in ", dtype));
+    }
+  }
 }
 
 /// The copies of the same device are the reference, which the group "values" holds to account.
@@ -196,6 +221,7 @@ void add_expression_cases(Cases& cases) {
                   {"no-axes-and-no-elements", no_axes_and_no_elements},
                   {"no-contraction", no_contraction},
                   {"narrow-floats-round-once", narrow_floats_round_once},
+                  {"narrow-floats-compare-as-stored", narrow_floats_compare_as_stored},
                   {"casts/checked", [](Context& context) { casts(context, Mode::checked); }},
                   {"casts/saturate", [](Context& context) { casts(context, Mode::saturate); }},
                   {"layouts", layouts},

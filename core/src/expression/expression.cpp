@@ -62,7 +62,7 @@ Expression cast(const Expression& value, DType dtype, Mode mode) {
       {source.lanes_as(dtype.lane_dtype(), lanes, mode), dtype.lane_dtype(), source.domain});
 }
 
-Expression detail::truth_of(const Expression& value) { return cast(value, bool_); }
+Expression detail::truth_of(const Expression& value) { return cast(as_stored(value), bool_); }
 
 Expression where(const Expression& condition, const Expression& a, const Expression& b) {
   return detail::apply("where", {condition, a, b});
@@ -77,7 +77,8 @@ Expression make_vector(const std::vector<Expression>& parts) {
   const DType dtype = detail::common_dtype(parts);
   Value vector{{}, dtype};
   for (const Expression& part : parts) {
-    const Value& value = value_of(part);
+    const Expression chosen = detail::as_candidate(part, dtype);
+    const Value& value = value_of(chosen);
     vector.domain.join(value.domain);
     const Mode mode = value.is_weak ? Mode::checked : Mode::unchecked;
     std::ranges::copy(value.lanes_as(detail::computed_as(dtype), value.lane_count(), mode),

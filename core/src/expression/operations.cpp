@@ -1,5 +1,7 @@
 // From a row of the operation table and its arguments to typed nodes.
 #include <algorithm>
+#include <cmath>
+#include <initializer_list>
 #include <string>
 
 #include "crosscast/error.hpp"
@@ -82,21 +84,54 @@ Expression apply_lanewise(const Operation& operation, DType dtype, Arguments arg
   return make_expression(std::move(applied));
 }
 
-/// A literal that does not fit still compares, by its own dtype.
+bool is_one_of(const Operation& operation, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, operation.name) != names.end();
+}
+
+/// Whether it says how its operands lie, to one another or among the values of their dtype.
+bool is_comparison(const Operation& operation) {
+  return operation.results == "b" && operation.is_lanewise();
+}
+
+/// Whether the number that it gives jumps where a comparison's result does.
+bool hinges_on_comparison(const Operation& operation) {
+  return is_one_of(operation, {"maxmag", "minmag", "sign", "step"});
+}
+
+/// Whether it gives one of its operands. These need not round, since rounding keeps the order.
+bool chooses_operand(const Operation& operation) {
+  return is_one_of(operation, {"clamp", "fmax", "fmin", "max", "min", "where"});
+}
+
+/// An operand as a comparison in `dtype` sees it. A literal that does not fit keeps its value.
 Expression comparable(const Expression& operand, DType dtype) {
   const Value& value = value_of(operand);
-  if (!value.is_weak) return operand;
-  const Scalar literal = value.literal();
-  const bool fits =
-      sdk::cast_bits(sdk::format_of(literal.dtype().id()), sdk::format_of(computed_as(dtype).id()),
-                     literal.bits(), XC_MODE_CHECKED)
-          .fits;
-  return fits ? operand : Expression(literal);
+  if (!value.is_weak) return as_stored(operand);
+  const auto fits = [&value](DType target) {
+    return value.cast_literal(target, XC_MODE_CHECKED).fits;
+  };
+  if (is_narrow_float(dtype) && fits(dtype)) return value.literal().to(dtype);
+  return fits(computed_as(dtype)) ? operand : Expression(value.literal());
+}
+
+/// A narrow float's subnormals are normal in the float32 that it is computed as.
+Expression is_normal_narrow_float(const Expression& stored, DType dtype) {
+  const double smallest = std::ldexp(1.0, sdk::format_of(dtype.id()).min_exponent());
+  const Expression magnitude = apply("fabs", {cast(stored, float32)});
+  return apply("isfinite", {magnitude}) && magnitude >= smallest;
 }
 
 Expression compare(const Operation& operation, DType promoted, Arguments arguments) {
-  const std::array operands{comparable(arguments[0], promoted), comparable(arguments[1], promoted)};
+  const DType taken = dtype_for(operation, promoted);
+  const std::array both{comparable(arguments.front(), taken), comparable(arguments.back(), taken)};
+  const Arguments operands = std::span(both).first(arguments.size());
+  if (operation.name == "isnormal" && is_narrow_float(taken)) {
+    return is_normal_narrow_float(operands[0], taken);
+  }
   const DType dtype = common_dtype(operands);
+  if (operation.group != "operators") {
+    return apply_lanewise(operation, dtype_for(operation, dtype), operands, 0);
+  }
   const DType first = value_of(operands[0]).lane_dtype();
   if (dtype != float64 || !is_integer(first) || !is_integer(value_of(operands[1]).lane_dtype())) {
     return apply_lanewise(operation, dtype, operands, 0);
@@ -107,6 +142,24 @@ Expression compare(const Operation& operation, DType promoted, Arguments argumen
       operation.name == "not_equal" || (operation.name != "equal" && first_is_signed);
   return where(operands[first_is_signed ? 0 : 1] < 0, if_negative,
                apply_lanewise(operation, uint64, operands, 0));
+}
+
+/// Narrow floats are computed as float32, which must not show in what an operation decides.
+Expression decide(const Operation& operation, DType dtype, Arguments arguments) {
+  std::vector<Expression> operands;
+  operands.reserve(arguments.size());
+  for (const Expression& argument : arguments) {
+    const Value& value = value_of(argument);
+    if (operation.parameters[operands.size()] == 'b') {
+      operands.push_back(as_stored(argument));
+    } else if (chooses_operand(operation)) {
+      operands.push_back(as_candidate(argument, dtype));
+    } else {
+      if (value.is_weak) value.literal().to(computed_as(dtype));  // It must fit, as in arithmetic.
+      operands.push_back(comparable(argument, dtype));
+    }
+  }
+  return apply_lanewise(operation, dtype, operands, 0);
 }
 
 const Operation& operation_named(std::string_view name) {
@@ -145,10 +198,11 @@ Expression apply_builtin(std::string_view name, std::span<const Expression> argu
     if (name == "any" || name == "all") return detail::apply_whole(operation, dtype, arguments);
   }
   if (name == "select") return detail::select_lanes(arguments);
-  if (operation.group == "operators" && operation.results == "b") {
-    return detail::compare(operation, dtype, arguments);
-  }
+  if (detail::is_comparison(operation)) return detail::compare(operation, dtype, arguments);
   const DType taken = detail::dtype_for(operation, dtype);
+  if (detail::chooses_operand(operation) || detail::hinges_on_comparison(operation)) {
+    return detail::decide(operation, taken, arguments);
+  }
   return operation.is_lanewise() ? detail::apply_lanewise(operation, taken, arguments, result)
                                  : detail::apply_whole(operation, taken, arguments);
 }

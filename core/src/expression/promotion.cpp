@@ -40,8 +40,10 @@ DType common_dtype(std::span<const Expression> values) {
     const DType dtype = value.lane_dtype();
     if (!value.is_weak) {
       strong = promote(strong, dtype);
-    } else if (weak != float64) {
-      weak = is_float(dtype) ? float64 : int64;
+    } else if (is_float(dtype)) {
+      weak = float64;
+    } else if (weak == bool_ || weak == int64) {
+      weak = value.cast_literal(int64, XC_MODE_CHECKED).fits ? int64 : uint64;
     }
   }
   const bool is_of_higher_kind = strong == bool_ || (weak == float64 && !is_float(strong));

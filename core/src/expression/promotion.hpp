@@ -17,6 +17,7 @@ inline bool is_integer(DType dtype) {
 inline DType computed_as(DType dtype) {
   return is_float(dtype) && dtype != float64 ? float32 : dtype;
 }
+inline bool is_narrow_float(DType dtype) { return computed_as(dtype) != dtype; }
 
 /// The lane dtype that one or more values promote to.
 DType common_dtype(std::span<const Expression> values);

@@ -1,9 +1,11 @@
 #include "expression/value.hpp"
 
+#include <algorithm>
 #include <string>
 
 #include "array/array_state.hpp"
 #include "crosscast/error.hpp"
+#include "expression/promotion.hpp"
 
 namespace crosscast::detail {
 
@@ -57,6 +59,11 @@ DType Value::lane_dtype() const {
   return *dtype;
 }
 
+sdk::CastResult Value::cast_literal(DType target, xc_mode mode) const {
+  return sdk::cast_bits(sdk::format_of(lanes[0]->dtype.id()), sdk::format_of(target.id()),
+                        lanes[0]->bits, mode);
+}
+
 Nodes Value::lanes_as(DType target, int count, Mode mode) const {
   const DType own = lane_dtype();
   if (lane_count() != 1 && lane_count() != count) {
@@ -71,6 +78,29 @@ Nodes Value::lanes_as(DType target, int count, Mode mode) const {
   }
   converted.resize(count, NodePointer(converted[0]));
   return converted;
+}
+
+Expression as_stored(const Expression& expression) {
+  const Value& value = value_of(expression);
+  const DType dtype = value.lane_dtype();
+  const auto is_stored = [dtype](const NodePointer& lane) { return lane->dtype == dtype; };
+  if (std::ranges::all_of(value.lanes, is_stored)) return expression;
+
+  // As a float32, it is not taken for a narrow float that is still to be rounded.
+  const Expression rounded = cast(cast(expression, dtype, Mode::unchecked), float32);
+  Value result = value_of(where(apply("isfinite", {rounded}), rounded, expression));
+  result.dtype = dtype;
+  return make_expression(std::move(result));
+}
+
+Expression as_candidate(const Expression& expression, DType dtype) {
+  const Value& value = value_of(expression);
+  if (!value.is_weak || !is_narrow_float(dtype)) return expression;
+  const Scalar nearest = value.literal().to(float32);
+  const bool rounds_alike = nearest.to(dtype, Mode::unchecked).bits() ==
+                            value.cast_literal(dtype, XC_MODE_UNCHECKED).bits;
+  if (rounds_alike) return expression;
+  return from_bits<float>(value.cast_literal(float32, XC_MODE_ROUND_TO_ODD).bits);
 }
 
 }  // namespace crosscast::detail

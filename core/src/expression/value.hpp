@@ -7,6 +7,7 @@
 
 #include "backend/device_state.hpp"
 #include "crosscast/expression.hpp"
+#include "crosscast/sdk/scalar_cast.hpp"
 #include "expression/node.hpp"
 #include "runtime/access.hpp"
 
@@ -43,6 +44,9 @@ struct Value {
   /// Requires a weak value.
   Scalar literal() const { return Scalar::from_bits(lanes[0]->dtype, lanes[0]->bits); }
 
+  /// Requires a weak value and a built-in dtype. It does not throw for a misfit.
+  sdk::CastResult cast_literal(DType target, xc_mode mode) const;
+
   /// `count` lanes of `target`, converted in `mode`. One lane stands for any number; else the
   /// counts must agree. A literal is converted now, and must fit.
   Nodes lanes_as(DType target, int count, Mode mode) const;
@@ -57,5 +61,14 @@ inline const Value& value_of(const Expression& expression) { return *Access::sta
 inline Expression make_expression(Value value) {
   return Access::make<Expression>(std::make_shared<const Value>(std::move(value)));
 }
+
+/// What a comparison sees of a value. A narrow float that has been computed is rounded to its
+/// dtype, unless it is out of that dtype's range. Any other value is itself.
+Expression as_stored(const Expression& expression);
+
+/// A value that may become a result of `dtype` as it is, as a branch of `where` does. A literal
+/// gets to a narrow float by way of float32, so it is given a float32 that rounds as it would
+/// itself. Any other value is itself.
+Expression as_candidate(const Expression& expression, DType dtype);
 
 }  // namespace crosscast::detail

@@ -58,6 +58,39 @@ TEST_CASE_METHOD(Host, "a literal is weak, and a Scalar is not") {
   CHECK(values(of("u64") > -1) == std::vector{1.0, 1.0});
 }
 
+TEST_CASE_METHOD(Host, "literals by themselves are uint64 if one is too large for int64") {
+  const xc::Expression chosen = where(of("bool"), 0, ~0ULL);
+  CHECK(xc::evaluate(chosen).get<std::uint64_t>({0}) == ~0ULL);
+  CHECK(where(of("bool"), 0, 1ULL).dtype() == xc::int64);
+}
+
+TEST_CASE_METHOD(Host, "a comparison sees a narrow float as its dtype would store it") {
+  const xc::Array tenth = xc::full(cpu, {1}, 0.1, xc::float16);
+  const xc::Expression vanished = tenth * 1e-10;
+  const std::vector yes{1.0};
+  const std::vector no{0.0};
+  CHECK(values(tenth == 0.1) == yes);
+  CHECK(values(isless(tenth, 0.1)) == no);
+  CHECK(values(step(0.1, tenth)) == yes);
+  CHECK(values(tenth / 3 == xc::evaluate(tenth / 3).to(xc::float64)) == yes);
+  CHECK(values(where(vanished, 1, 0)) == no);
+  CHECK(values(sign(vanished)) == no);
+  CHECK(values(isnormal(tenth / 1e4)) == no);
+  CHECK(values(isnormal(tenth)) == yes);
+
+  // What is out of range keeps its value.
+  CHECK(values(tenth * 1e6 < 2e5) == yes);
+  CHECK(values(isless(tenth, 1e300)) == yes);
+}
+
+TEST_CASE_METHOD(Host, "a literal that is chosen is rounded once") {
+  constexpr int above_a_tie = 0x101'0001;  // As a float32, it is a tie of bfloat16.
+  const std::vector once{0x1.02p24, 0x1.02p24};
+  CHECK(values(where(of("bool"), of("bf16"), above_a_tie)) == once);
+  CHECK(values(max(of("bf16"), above_a_tie)) == once);
+  CHECK(values(xc::make_vector({of("bf16", {}), above_a_tie}))[1] == once[1]);
+}
+
 TEST_CASE_METHOD(Host, "signed and unsigned 64-bit integers compare exactly") {
   constexpr std::int64_t most = std::numeric_limits<std::int64_t>::max();
   const xc::Array s = xc::from_values<std::int64_t>(cpu, {-1, most, most});
