@@ -21,7 +21,8 @@ Contents read_header(const InputFile& file, FileFormat format, std::optional<DTy
   if (format == FileFormat::npy) return read_npy_header(file, input_dtype);
   if (input_dtype) {
     fail(ErrorCode::invalid_argument, file.path(),
-         "states the type of each tensor; --input-dtype is for .npy inputs, so leave it out");
+         "states the type of each tensor; " + option("input_dtype") +
+             " is for .npy inputs, so leave it out");
   }
   return read_safetensors_header(file);
 }

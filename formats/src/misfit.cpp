@@ -35,17 +35,19 @@ void throw_misfit(const Misfit& misfit, const InputTensor& source, Mode mode,
   const DType dtype = misfit.refused_by;
   const Dims index = unravel(misfit.position, source.shape);
 
-  std::string message = label(source) + (index.empty() ? "" : to_string(index)) + " = " +
-                        misfit.text + " does not fit " + std::string(dtype.name());
+  Wording message = label(source) + (index.empty() ? "" : to_string(index)) + " = " + misfit.text +
+                    " does not fit " + std::string(dtype.name());
   const bool is_only_inexact = mode == Mode::exact && fits(misfit.value, dtype, Mode::checked);
-  message += is_only_inexact ? " exactly; use --mode checked"
-                             : " (" + dtype.range() + "); use --mode saturate";
+  message =
+      message + (is_only_inexact ? " exactly; use " + option("mode", "checked")
+                                 : " (" + dtype.range() + "); use " + option("mode", "saturate"));
   // What takes the float64 that stands in for a long double may not take the value itself.
   const std::optional<DType> roomier =
       source.type->is_long_double() ? std::nullopt : roomier_dtype(misfit.value, dtype, mode);
-  if (roomier) message += " or --dtype " + std::string(roomier->name());
-  throw ConversionError({index, misfit.value, misfit.value.dtype(), dtype, mode},
-                        about(input, message));
+  if (roomier) message = message + " or " + option("dtype", roomier->name());
+  throw detail::Worded<ConversionError>(
+      ConversionError::Details{index, misfit.value, misfit.value.dtype(), dtype, mode},
+      about(input, "") + message);
 }
 
 }  // namespace crosscast::formats

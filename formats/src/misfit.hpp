@@ -18,7 +18,7 @@ struct Misfit {
   DType refused_by;
 };
 
-/// Throws the ConversionError that names the file, the tensor and the flags that would help.
+/// Throws the ConversionError that names the file, the tensor and the options that would help.
 [[noreturn]] void throw_misfit(const Misfit& misfit, const InputTensor& source, Mode mode,
                                const std::filesystem::path& input);
 

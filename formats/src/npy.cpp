@@ -106,11 +106,12 @@ TypeCode parse_type_code(std::string_view text) {
   }
   const std::string holds = "holds the type " + in_quotes(descr);
   if (!code.is_raw()) file.reject(holds + ", which is not a numeric type that NumPy has here");
-  const char* const example = code.size == 1   ? "float8_e4m3fn or --input-dtype float8_e5m2"
-                              : code.size == 2 ? "bfloat16"
-                                               : "and a dtype of that size";
+  const auto as = [](std::string_view dtype) { return option("input_dtype", dtype); };
+  const Wording example = code.size == 1   ? as("float8_e4m3fn") + " or " + as("float8_e5m2")
+                          : code.size == 2 ? as("bfloat16")
+                                           : option("input_dtype") + " and a dtype of that size";
   fail(ErrorCode::invalid_argument, file.path(),
-       holds + ", which does not say what its bytes mean; say so with --input-dtype " + example);
+       holds + ", which does not say what its bytes mean; say so with " + example);
 }
 
 const ElementType& resolve_type(const InputFile& file, const std::string& descr, TypeCode code,
@@ -120,13 +121,14 @@ const ElementType& resolve_type(const InputFile& file, const std::string& descr,
   if (!input_dtype) return *stated;
 
   const ElementType& given = element_type_of(*input_dtype);
-  const std::string refusal = "cannot be read with --input-dtype " + std::string(given.name);
+  const Wording refusal = "cannot be read with " + option("input_dtype", given.name);
   // The codes of a type that cannot be converted may still be wanted, as integers.
   const bool asks_for_codes =
       stated != nullptr && code.is_raw() && !stated->is_convertible() && given.npy_kind == 'u';
   if (stated != nullptr && stated != &given && !code.is_integer() && !asks_for_codes) {
     fail(ErrorCode::invalid_argument, file.path(),
-         refusal + ": it holds " + std::string(stated->name) + "; to convert that, use --dtype");
+         refusal + ": it holds " + std::string(stated->name) + "; to convert that, use " +
+             option("dtype"));
   }
   if (given.size() != code.size) {
     fail(ErrorCode::invalid_argument, file.path(),

@@ -58,12 +58,12 @@ class Selector {
  private:
   void select_from_npy(const InputTensor& tensor) {
     if (!options_.only.empty() || !options_.skip.empty()) {
-      warn("--only and --skip have no effect on a .npy input");
+      warn(option("only") + " and " + option("skip") + " have no effect on a .npy input");
     }
     if (wanted_ != nullptr && !tensor.type->is_convertible()) {
       refuse("cannot convert " + std::string(tensor.type->name) + " to " +
-             std::string(wanted_->name) +
-             "; leave out --dtype, or save the real and imaginary parts as arrays of their own");
+             std::string(wanted_->name) + "; leave out " + option("dtype") +
+             ", or save the real and imaginary parts as arrays of their own");
     }
     result_.tensors.push_back({&tensor, wanted_ != nullptr ? wanted_ : tensor.type});
   }
@@ -91,7 +91,8 @@ class Selector {
       warn("left " + some_names(unconvertible) + " unchanged: types such as " +
            std::string(unconvertible.front()->type->name) + " cannot be converted");
     } else if (wanted_ != nullptr && !is_dtype_applied) {
-      warn("--dtype applied to no tensor; those that are not floating-point need --only");
+      warn(option("dtype") + " applied to no tensor; those that are not floating-point need " +
+           option("only"));
     }
   }
 
@@ -108,21 +109,21 @@ class Selector {
   /// One pattern may miss, as it does in most shards of a checkpoint. If every --only does, the
   /// command would do nothing that was asked.
   void check_patterns() {
-    const std::size_t misses = warn_of_misses("--only ", options_.only);
+    const std::size_t misses = warn_of_misses("only", options_.only);
     if (misses > 0 && misses == options_.only.size()) {
-      refuse("no tensor matches --only " + in_quotes(options_.only.front()) +
+      refuse("no tensor matches " + pattern_option("only", options_.only.front()) +
              (misses > 1 ? " or the other patterns" : "") + "; it has " +
              (all_.empty() ? "none" : some_names(all_)));
     }
-    warn_of_misses("--skip ", options_.skip);
+    warn_of_misses("skip", options_.skip);
   }
 
-  std::size_t warn_of_misses(const std::string& flag, const std::vector<std::string>& patterns) {
+  std::size_t warn_of_misses(const std::string& name, const std::vector<std::string>& patterns) {
     std::size_t misses = 0;
     for (const std::string& pattern : patterns) {
       const auto is_hit = [&](const InputTensor* tensor) { return matches(pattern, tensor->name); };
       if (std::ranges::any_of(all_, is_hit)) continue;
-      warn("no tensor matches " + flag + in_quotes(pattern));
+      warn("no tensor matches " + pattern_option(name, pattern));
       ++misses;
     }
     return misses;
@@ -130,9 +131,11 @@ class Selector {
 
   void require_one(std::span<const InputTensor* const> chosen) const {
     const std::string rule = "a .npy output holds exactly one tensor, but ";
-    if (chosen.empty()) refuse(rule + (all_.empty() ? "there is none" : "--skip leaves none"));
+    if (chosen.empty()) {
+      refuse(rule + (all_.empty() ? "there is none" : option("skip") + " leaves none"));
+    }
     if (chosen.size() > 1) {
-      refuse(rule + "there are " + some_names(chosen) + "; pick one with --only");
+      refuse(rule + "there are " + some_names(chosen) + "; pick one with " + option("only"));
     }
   }
 
@@ -140,15 +143,18 @@ class Selector {
     const ElementType& type = *tensor.type;
     const bool is_npy = to == FileFormat::npy;
     if (is_npy ? type.npy_kind != ElementType::npy_none : !type.safetensors_name.empty()) return;
-    const char* const remedy = type.is_convertible() ? "choose a type with --dtype"
-                               : is_npy              ? "write a .safetensors file"
-                                                     : "write a .npy file";
+    const Wording remedy = type.is_convertible() ? "choose a type with " + option("dtype")
+                           : is_npy              ? "write a .safetensors file"
+                                                 : "write a .npy file";
     refuse(label(*tensor.source) + " is " + std::string(type.name) + ", which " +
            (is_npy ? ".npy" : "safetensors") + " cannot hold; " + remedy);
   }
 
-  void warn(const std::string& message) { result_.warnings.push_back(about(input_, message)); }
-  [[noreturn]] void refuse(const std::string& cause) const {
+  void warn(const Wording& message) {
+    result_.warnings.push_back(
+        about(input_, options_.is_from_python ? message.python : message.native));
+  }
+  [[noreturn]] void refuse(const Wording& cause) const {
     fail(ErrorCode::invalid_argument, input_, cause);
   }
 

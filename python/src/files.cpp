@@ -13,7 +13,8 @@ nb::tuple convert_file(const Runtime& runtime, const std::filesystem::path& inpu
                        const std::filesystem::path& output, Name dtype, std::string_view mode,
                        Name device, const Patterns& only, const Patterns& skip, Name input_dtype,
                        const nb::object& progress) {
-  formats::ConvertOptions options{.mode = parse_mode(mode), .only = only, .skip = skip};
+  formats::ConvertOptions options{
+      .mode = parse_mode(mode), .only = only, .skip = skip, .is_from_python = true};
   if (dtype) options.dtype = runtime.dtype(*dtype);
   if (input_dtype) options.input_dtype = runtime.dtype(*input_dtype);
   if (device) options.device = runtime.device(*device);

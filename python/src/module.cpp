@@ -1,4 +1,5 @@
 #include "bindings.hpp"
+#include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/sdk/operation_table.hpp"
 
@@ -25,6 +26,11 @@ const char* class_of(ErrorCode code) {
   }
 }
 
+std::string message_of(const Error& error) {
+  const auto* own = dynamic_cast<const detail::PythonMessage*>(&error);
+  return own != nullptr ? own->text() : error.what();
+}
+
 template <class... Details>
 void raise(const char* name, const std::string& message, const Details&... details) {
   // A message may quote a path, which need not be UTF-8.
@@ -37,10 +43,10 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const ConversionError& error) {
-    raise("ConversionError", error.what(), to_tuple(error.index()), to_number(error.value()),
+    raise("ConversionError", message_of(error), to_tuple(error.index()), to_number(error.value()),
           error.source_dtype().name(), error.destination_dtype().name(), to_string(error.mode()));
   } catch (const Error& error) {
-    raise(class_of(error.code()), error.what());
+    raise(class_of(error.code()), message_of(error));
   }
 }
 

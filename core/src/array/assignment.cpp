@@ -1,6 +1,7 @@
 #include "array/assignment.hpp"
 
 #include "crosscast/detail/interruptible.hpp"
+#include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
 
 namespace crosscast::detail {
@@ -50,9 +51,11 @@ void write_everywhere(const ArrayState& destination, const ElementBytes& value) 
 
 void require_writable(const ArrayState& array) {
   if (!array.writable) {
-    throw Error(ErrorCode::invalid_argument,
-                "cannot write to a read-only array (const data, a broadcast view, or a file mapped "
-                "for reading); clone it first");
+    throw Worded<>(
+        ErrorCode::invalid_argument,
+        "cannot write to a read-only array (const data, a broadcast view, or a file mapped "
+        "for reading); " +
+            clone_advice("it first"));
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "array/foreign.hpp"
 #include "crosscast/detail/dlpack_structures.hpp"
+#include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/native.hpp"
 
@@ -13,8 +14,9 @@ namespace {
 
 namespace dlpack = detail::dlpack;
 
-[[noreturn]] void refuse(std::string_view action, const std::string& why) {
-  throw Error(ErrorCode::invalid_argument, "cannot " + std::string(action) + " by DLPack: " + why);
+[[noreturn]] void refuse(std::string_view action, const detail::Wording& why) {
+  throw detail::Worded<>(ErrorCode::invalid_argument,
+                         "cannot " + std::string(action) + " by DLPack: " + why);
 }
 
 /// Negative if DLPack has none.
@@ -47,7 +49,7 @@ class Exported {
         array.size() > 0 ? static_cast<std::byte*>(memory.handle) + memory.offset : nullptr;
     if (!detail::is_aligned(reinterpret_cast<std::uintptr_t>(first), shape_, array.byte_strides(),
                             dtype.alignment())) {
-      refuse("export", "the elements are misaligned; clone the array first");
+      refuse("export", "the elements are misaligned; " + detail::clone_advice("the array first"));
     }
     for (const std::int64_t stride : array.byte_strides())
       strides_.push_back(stride / dtype.size());
@@ -153,7 +155,8 @@ DLManagedTensorVersioned* to_dlpack(const Array& array, const std::optional<Stre
 
 DLManagedTensor* to_legacy_dlpack(const Array& array, const std::optional<Stream>& consumer) {
   if (!array.is_writable())
-    refuse("export", "before 1.0 it has no read-only tensors; clone the array first");
+    refuse("export",
+           "before 1.0 it has no read-only tensors; " + detail::clone_advice("the array first"));
   return reinterpret_cast<DLManagedTensor*>(Exported<dlpack::Legacy>::make(array, consumer));
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "array/array_state.hpp"
+#include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/sdk/detail/iteration_space.hpp"
 #include "values/dtype_catalog.hpp"
@@ -18,11 +19,11 @@ using detail::make_array;
 using detail::resolve_axis;
 
 [[noreturn]] void refuse(const ArrayView& array, const std::string& action,
-                         const std::string& reason) {
-  throw Error(ErrorCode::invalid_argument, "cannot " + action + " (the array is " +
-                                               std::string(array.dtype.name()) +
-                                               to_string(array.shape) + " with byte strides " +
-                                               to_string(array.strides) + "): " + reason);
+                         const detail::Wording& reason) {
+  throw detail::Worded<>(ErrorCode::invalid_argument,
+                         "cannot " + action + " (the array is " + std::string(array.dtype.name()) +
+                             to_string(array.shape) + " with byte strides " +
+                             to_string(array.strides) + "): " + reason);
 }
 
 /// Moves a view's origin along an axis. An empty view has no element to move to, and stays.
@@ -178,7 +179,7 @@ Array Array::reshape(const Dims& shape) const {
   const std::optional<Dims> strides = restride(*state_, view.shape);
   if (!strides) {
     refuse(*state_, "reshape to " + to_string(view.shape),
-           "no strides describe that; clone the array first");
+           "no strides describe that; " + detail::clone_advice("the array first"));
   }
   view.strides = *strides;
   return make_array(std::move(view));

@@ -9,6 +9,7 @@
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/dll/shared_library.hpp>
 
+#include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/sdk/detail/fork_safety.hpp"
 #include "values/names.hpp"
@@ -47,8 +48,9 @@ Loader::Loader(const Config& config)
 
 fs::path Loader::resolve(const fs::path& path) const {
   if (path.is_relative() && base_.empty()) {
-    throw Error(ErrorCode::config, "the path " + quote(path.string()) +
-                                       " is relative, and the config has no base_directory");
+    throw Worded<>(ErrorCode::config, "the path " + quote(path.string()) + " is relative" +
+                                          Wording(", and the config has no base_directory",
+                                                  "; in a dict, give an absolute one"));
   }
   fs::path resolved;
   for (const fs::path& part : base_ / path) {

@@ -2,6 +2,7 @@
 #include <string>
 
 #include "array/assignment.hpp"
+#include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
 #include "expression/value.hpp"
 #include "function/function_state.hpp"
@@ -16,10 +17,11 @@ using detail::Value;
 
 NodePointer pointer_to(const Value& value, const Parameter& parameter,
                        const std::string& function) {
-  const auto refuse = [&](const std::string& reason) {
-    return Error(ErrorCode::invalid_argument,
-                 "the parameter " + parameter.name + " of " + function + " is a pointer to " +
-                     std::string(parameter.dtype.name()) + ", but " + reason);
+  const auto refuse = [&](const detail::Wording& reason) {
+    return detail::Worded<>(ErrorCode::invalid_argument,
+                            "the parameter " + parameter.name + " of " + function +
+                                " is a pointer to " + std::string(parameter.dtype.name()) +
+                                ", but " + reason);
   };
   if (!value.array) throw refuse("its argument is not an array");
   const detail::ArrayState& array = detail::state_of(*value.array);
@@ -28,7 +30,7 @@ NodePointer pointer_to(const Value& value, const Parameter& parameter,
     throw refuse("the array is " + std::string(array.dtype.name()));
   if (array.size == 0) throw refuse("the array is empty");
   if (!is_dense_and_aligned(array))
-    throw refuse("the array is not contiguous and aligned; clone it");
+    throw refuse("the array is not contiguous and aligned; " + detail::clone_advice("it"));
   if (writes && !array.writable)
     throw refuse("the array is read-only, and the pointer is not const");
   return make_node(

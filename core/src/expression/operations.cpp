@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <string>
 
+#include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
 #include "expression/promotion.hpp"
 #include "expression/short_vectors.hpp"
@@ -17,8 +18,8 @@ namespace {
 using Arguments = std::span<const Expression>;
 using sdk::Operation;
 
-[[noreturn]] void refuse(const Operation& operation, const std::string& reason) {
-  throw Error(ErrorCode::invalid_argument, std::string(operation.name) + " " + reason);
+[[noreturn]] void refuse(const Operation& operation, const Wording& reason) {
+  throw Worded<>(ErrorCode::invalid_argument, std::string(operation.name) + " " + reason);
 }
 
 DType element_dtype(const Operation& operation, Arguments arguments) {
@@ -193,7 +194,8 @@ Expression apply_builtin(std::string_view name, std::span<const Expression> argu
   if (dtype == bool_) {
     if (name == "bit_not") return arguments[0] ^ true;
     if (name == "subtract" || name == "negate") {
-      detail::refuse(operation, "does not take bool; use ^ or !, or cast to an integer");
+      detail::refuse(operation, "does not take bool; use ^ or " + detail::Wording("!", "~") +
+                                    ", or cast to an integer");
     }
     if (name == "any" || name == "all") return detail::apply_whole(operation, dtype, arguments);
   }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "array/array_state.hpp"
+#include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
 #include "expression/promotion.hpp"
 
@@ -36,10 +37,11 @@ void Domain::join_device(const std::shared_ptr<DeviceState>& other) {
   // Host memory is the same to every runtime.
   if (device->container().is_builtin() && other->container().is_builtin()) return;
   const bool share_runtime = &device->runtime() == &other->runtime();
-  throw Error(ErrorCode::invalid_argument,
-              "an expression's arrays must be on one device, but these are on " + device->name() +
-                  " and on " + other->name() + (share_runtime ? "" : " of another runtime") +
-                  "; move one with Array::to");
+  throw Worded<>(ErrorCode::invalid_argument,
+                 "an expression's arrays must be on one device, but these are on " +
+                     device->name() + " and on " + other->name() +
+                     (share_runtime ? "" : " of another runtime") + "; move one with " +
+                     Wording("Array::to", ".to(device)"));
 }
 
 Device Domain::require_device(std::string_view action) const {

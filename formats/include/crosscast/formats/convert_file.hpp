@@ -39,6 +39,8 @@ struct ConvertOptions {
   /// Called on the caller's thread: before the first tensor, many times a second while
   /// tensors are converted, and once more just before the output appears. It may throw.
   ProgressCallback on_progress = {};
+  /// Whether warnings name Python's keywords, and not the command's flags. Errors carry both.
+  bool is_from_python = false;
 };
 
 struct ConvertSummary {
