@@ -13,6 +13,7 @@ nanobind_add_module(
   src/exchange.cpp
   src/expressions.cpp
   src/files.cpp
+  src/interpreter_lock.cpp
   src/module.cpp
   src/runtime.cpp)
 crosscast_compile_options(crosscast_python)

@@ -39,7 +39,16 @@ def convert_file(
     only, skip = ([each] if isinstance(each, str) else list(each) for each in (only, skip))
     types = optional_name_of(dtype), optional_name_of(input_dtype)
     summary = _core.convert_file(
-        runtime(), src, dst, types[0], mode, device, only, skip, types[1], progress
+        runtime(),
+        os.fspath(src),
+        os.fspath(dst),
+        types[0],
+        mode,
+        device,
+        only,
+        skip,
+        types[1],
+        progress,
     )
     for message in summary[-1]:
         warnings.warn(message, stacklevel=2)

@@ -29,7 +29,7 @@ def configure(config: str | os.PathLike[str] | Mapping[str, Any] | None = None) 
 
         _runtimes["current"] = _core.Runtime.from_json(json.dumps(config, default=os.fspath), "")
     else:
-        _runtimes["current"] = _core.Runtime.from_file(config)
+        _runtimes["current"] = _core.Runtime.from_file(os.fspath(config))
 
 
 class Device(str):

@@ -10,7 +10,7 @@ DType dtype_named(const Array& array, std::string_view name) {
 
 /// Giving up the interpreter's lock takes longer than a small copy on the host does.
 void copy_arrays(const Array& source, const Array& destination, std::string_view mode) {
-  std::optional<nb::gil_scoped_release> unlocked;
+  std::optional<Unlocked> unlocked;
   if (destination.size() > 4096 || !source.is_host_accessible() ||
       !destination.is_host_accessible()) {
     unlocked.emplace();
@@ -45,7 +45,7 @@ void bind_array(nb::module_& module) {
       .def_prop_ro("_address",
                    [](const Array& self) { return reinterpret_cast<std::uintptr_t>(self.data()); })
       .def(
-          "_text", [](const Array& self) { return to_string(self); }, Unlocked())
+          "_text", [](const Array& self) { return to_string(self); }, RunsUnlocked())
       .def("_get",
            [](const Array& self, const Integers& index) { return to_number(self.get(index)); })
       .def("_index", &Array::index)
@@ -66,7 +66,7 @@ void bind_array(nb::module_& module) {
       .def("_read_only", &Array::read_only)
       .def("_as_vectors", &Array::as_vectors)
       .def("_as_lanes", &Array::as_lanes)
-      .def("_to", convert, nb::arg().none(), nb::arg().none(), nb::arg(), Unlocked());
+      .def("_to", convert, nb::arg().none(), nb::arg().none(), nb::arg(), RunsUnlocked());
 
   module.def("copy", copy_arrays);
 
@@ -77,7 +77,7 @@ void bind_array(nb::module_& module) {
              new (self)
                  Plan(source, destination, {parse_mode(mode), all_or_nothing, allow_staging});
            })
-      .def("run", nb::overload_cast<>(&Plan::run, nb::const_), Unlocked(),
+      .def("run", nb::overload_cast<>(&Plan::run, nb::const_), RunsUnlocked(),
            "Copies what the source holds now.")
       .def_prop_ro("is_staged", &Plan::is_staged, "Whether the data passes through staging chunks.")
       .def_prop_ro("steps", &Plan::steps, "A line for each step of the route.")

@@ -16,14 +16,13 @@
 
 #include "crosscast/array.hpp"
 #include "crosscast/runtime.hpp"
+#include "interpreter_lock.hpp"
 
 namespace crosscast::python {
 
 namespace nb = nanobind;
 
 using Integers = std::vector<std::int64_t>;
-/// Lets other Python threads run during a call.
-using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 
 void bind_runtime(nb::module_& module);
 void bind_array(nb::module_& module);
@@ -40,8 +39,5 @@ inline nb::tuple to_tuple(const Dims& dims) {
 
 /// A bool, an int or a float.
 nb::object to_number(Scalar value);
-
-/// Keeps an object alive. The last copy may go on any thread, and after the interpreter has.
-Owner share(nb::object object);
 
 }  // namespace crosscast::python

@@ -7,18 +7,9 @@ namespace {
 
 using Expressions = std::vector<Expression>;
 
-/// Gives a Python number, and lets other threads run meanwhile.
-template <class Work>
-nb::object number_from(const Work& work) {
-  return to_number([&work] {
-    const nb::gil_scoped_release unlocked;
-    return work();
-  }());
-}
-
 template <Scalar (*Reduction)(const Expression&)>
 nb::object reduction(const Expression& values) {
-  return number_from([&] { return Reduction(values); });
+  return to_number(run_unlocked([&] { return Reduction(values); }));
 }
 
 void bind_building(nb::module_& module) {
@@ -70,7 +61,7 @@ void bind_running(nb::module_& module) {
                outputs.push_back({destination, value, parse_mode(mode)});
              new (self) ExpressionPlan(outputs);
            })
-      .def("run", &ExpressionPlan::run, Unlocked(), "Computes from what the operands hold now.")
+      .def("run", &ExpressionPlan::run, RunsUnlocked(), "Computes from what the operands hold now.")
       .def_prop_ro("is_staged", &ExpressionPlan::is_staged,
                    "Whether the device leaves it to the CPU.")
       .def_prop_ro("source", &ExpressionPlan::source,
@@ -84,8 +75,8 @@ void bind_running(nb::module_& module) {
         return evaluate(value, dtype ? std::optional(runtime.dtype(*dtype)) : std::nullopt,
                         parse_mode(mode));
       },
-      nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), Unlocked());
-  module.def("for_each", for_each, Unlocked());
+      nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), RunsUnlocked());
+  module.def("for_each", for_each, RunsUnlocked());
 
   module.def("sum", reduction<sum>);
   module.def("min", reduction<min>);
@@ -93,16 +84,17 @@ void bind_running(nb::module_& module) {
   module.def(
       "reduce",
       [](const Expression& values, const Function& combine, const std::optional<Array>& initial) {
-        return number_from([&] {
+        return to_number(run_unlocked([&] {
           return reduce(values, combine, initial ? std::optional(initial->get({})) : std::nullopt);
-        });
+        }));
       },
       nb::arg(), nb::arg(), nb::arg().none());
-  module.def("reduce_vectors", reduce_vectors, Unlocked());
-  module.def("inclusive_scan", inclusive_scan, nb::arg(), nb::arg().none(), Unlocked());
-  module.def("exclusive_scan", exclusive_scan, nb::arg(), nb::arg(), nb::arg().none(), Unlocked());
-  module.def("sort", sort, nb::arg(), nb::arg().none(), Unlocked());
-  module.def("sort_by_key", sort_by_key, nb::arg(), nb::arg(), nb::arg().none(), Unlocked());
+  module.def("reduce_vectors", reduce_vectors, RunsUnlocked());
+  module.def("inclusive_scan", inclusive_scan, nb::arg(), nb::arg().none(), RunsUnlocked());
+  module.def("exclusive_scan", exclusive_scan, nb::arg(), nb::arg(), nb::arg().none(),
+             RunsUnlocked());
+  module.def("sort", sort, nb::arg(), nb::arg().none(), RunsUnlocked());
+  module.def("sort_by_key", sort_by_key, nb::arg(), nb::arg(), nb::arg().none(), RunsUnlocked());
 }
 
 }  // namespace

@@ -19,15 +19,16 @@ nb::tuple convert_file(const Runtime& runtime, const std::filesystem::path& inpu
   if (input_dtype) options.input_dtype = runtime.dtype(*input_dtype);
   if (device) options.device = runtime.device(*device);
   options.on_progress = [&progress](const formats::Progress& now) {
+    if (is_left_behind()) return false;
     const nb::gil_scoped_acquire lock;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    if (!progress.is_none()) progress(now.done, now.total);
+    if (progress.is_none()) return true;
+    const nb::tuple arguments = nb::make_tuple(now.done, now.total);
+    call_python([&] { return PyObject_CallObject(progress.ptr(), arguments.ptr()); });
     return true;
   };
-  const formats::ConvertSummary summary = [&] {
-    const nb::gil_scoped_release unlocked;
-    return formats::convert_file(runtime, input, output, options);
-  }();
+  const formats::ConvertSummary summary =
+      run_unlocked([&] { return formats::convert_file(runtime, input, output, options); });
   return nb::make_tuple(summary.tensors, summary.converted, summary.input_bytes,
                         summary.output_bytes, summary.warnings);
 }

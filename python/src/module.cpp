@@ -35,8 +35,12 @@ template <class... Details>
 void raise(const char* name, const std::string& message, const Details&... details) {
   // A message may quote a path, which need not be UTF-8.
   const auto text = nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
-  const nb::object error = nb::module_::import_("crosscast._errors").attr(name)(text, details...);
-  PyErr_SetObject(error.type().ptr(), error.ptr());
+  const nb::object errors = call_python([] { return PyImport_ImportModule("crosscast._errors"); });
+  const nb::object type = errors.attr(name);
+  const nb::tuple arguments = nb::make_tuple(text, details...);
+  const nb::object error =
+      call_python([&] { return PyObject_CallObject(type.ptr(), arguments.ptr()); });
+  PyErr_SetObject(type.ptr(), error.ptr());
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -65,20 +69,13 @@ nb::object to_number(Scalar value) {
   }
 }
 
-Owner share(nb::object object) {
-  return {object.release().ptr(), [](PyObject* shared) {
-            if (!nb::is_alive()) return;
-            const nb::gil_scoped_acquire lock;
-            Py_DECREF(shared);
-          }};
-}
-
 }  // namespace crosscast::python
 
 NB_MODULE(_core, module) {  // NOLINT
   using namespace crosscast::python;
   nb::set_leak_warnings(false);  // Arrays that are alive at exit are no mistake.
   nb::register_exception_translator(translate);
+  prepare_for_exit();
   bind_runtime(module);
   bind_array(module);
   bind_exchange(module);

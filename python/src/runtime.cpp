@@ -56,7 +56,7 @@ void bind_runtime(nb::module_& module) {
              std::string_view dtype) {
             return empty(self.device(device), shape, self.dtype(dtype));
           },
-          Unlocked());
+          RunsUnlocked());
 }
 
 }  // namespace crosscast::python
