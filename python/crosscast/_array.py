@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 from . import _core, _exports, _imports
 from ._dtypes import DTypeLike, Mode, name_of, optional_name_of
 from ._errors import OutOfBoundsError
-from ._operators import Operand, Operators, lazy
+from ._operators import Operand, Operators
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def _in_place(operation: Callable[[Any, Any], Any]) -> Callable[[Array, Operand], Array]:
     def update(array: Array, other: Operand) -> Array:
-        _core.ExpressionPlan([(array, operation(array, other))], "checked").run()
+        _core.assign(array, operation(array, other), "checked")
         return array
 
     return update
@@ -126,7 +126,7 @@ class Array(_core.Array, Operators):
 
     def __setitem__(self, key: Any, value: Operand) -> None:
         if isinstance(value, _core.Expression):
-            _core.ExpressionPlan([(self._select(key), lazy(value))], "checked").run()
+            _core.assign(self._select(key), value, "checked")
         else:
             _core.copy(_imports.values_of(value), self._select(key), "checked")
 

@@ -29,7 +29,7 @@ def evaluate(
     if dtype is not None:
         raise TypeError("give `out` or `dtype`, not both")
     array = out if isinstance(out, Array) else Array(destination_of(out))
-    ExpressionPlan([(array, e)], mode).run()
+    _core.assign(array, lazy(e), mode)
     return array
 
 

@@ -69,6 +69,12 @@ void bind_running(nb::module_& module) {
       .def("__repr__", [](const ExpressionPlan& self) { return to_string(self); });
 
   module.def(
+      "assign",
+      [](const Array& destination, const Expression& value, std::string_view mode) {
+        assign({{destination, value, parse_mode(mode)}});
+      },
+      RunsUnlocked());
+  module.def(
       "evaluate",
       [](const Runtime& runtime, const Expression& value, std::optional<std::string_view> dtype,
          std::string_view mode) {
