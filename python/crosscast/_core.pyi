@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 _Path: TypeAlias = str | PathLike[str]
 
 version: str
+dtypes: list[tuple[str, str]]
 builtins: list[tuple[str, int]]
 
 class Runtime:

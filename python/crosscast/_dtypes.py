@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any, Literal, TypeAlias
 
+from . import _core
+
 DTypeLike: TypeAlias = Any
 Mode: TypeAlias = Literal["checked", "exact", "saturate", "unchecked"]
 
-INTEGERS = frozenset(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))
-ML_DTYPES = frozenset({"bfloat16", "float8_e4m3fn", "float8_e5m2"})
-BUILT_IN = INTEGERS | ML_DTYPES | {"bool", "float16", "float32", "float64"}
+#: For each built-in dtype, NumPy's letter for its kind.
+BUILT_IN = dict(_core.dtypes)
 
 
 def name_of(dtype: DTypeLike) -> str:
@@ -34,11 +35,12 @@ def optional_name_of(dtype: DTypeLike | None) -> str | None:
 def to_numpy(name: str) -> Any:
     import numpy as np
 
-    if name in ML_DTYPES:
+    try:
+        return np.dtype(name)
+    except TypeError:
         import ml_dtypes
 
         return np.dtype(getattr(ml_dtypes, name))
-    return np.dtype(name)
 
 
 def is_whole(name: str) -> bool:

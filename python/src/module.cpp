@@ -26,6 +26,22 @@ const char* class_of(ErrorCode code) {
   }
 }
 
+/// NumPy's letter for the kind.
+const char* kind_letter(DType dtype) {
+  switch (dtype.kind()) {
+    case DTypeKind::boolean:
+      return "b";
+    case DTypeKind::signed_integer:
+      return "i";
+    case DTypeKind::unsigned_integer:
+      return "u";
+    case DTypeKind::floating_point:
+      return "f";
+    default:
+      return "V";
+  }
+}
+
 std::string message_of(const Error& error) {
   const auto* own = dynamic_cast<const detail::PythonMessage*>(&error);
   return own != nullptr ? own->text() : error.what();
@@ -83,6 +99,11 @@ NB_MODULE(_core, module) {  // NOLINT
   bind_files(module);
 
   module.attr("version") = crosscast::version();
+  nb::list dtypes;
+  for (const crosscast::DType dtype : crosscast::builtin_dtypes) {
+    dtypes.append(nb::make_tuple(dtype.name(), kind_letter(dtype)));
+  }
+  module.attr("dtypes") = dtypes;
   nb::list builtins;
   for (const crosscast::sdk::Operation& row : crosscast::sdk::builtins) {
     builtins.append(nb::make_tuple(row.name, row.results.size()));
