@@ -50,11 +50,12 @@ def dlpack_device(array: _core.Array) -> tuple[int, int]:
 def to_dlpack(
     array: _core.Array, is_versioned: bool, device: tuple[int, int] | None, copy: bool | None
 ) -> object:
+    array = _without_idle_strides(array._as_lanes())
     own_device = dlpack_device(array)
     moves = device is not None and tuple(device) != own_device
     if device is not None and moves and tuple(device) != _HOST:
         raise BufferError(f"cannot export from {array.device} to the DLPack device {device}")
-    obstacle = "it is not on the host" if moves else _obstacle(array._as_lanes(), is_versioned)
+    obstacle = "it is not on the host" if moves else _obstacle(array, is_versioned)
     if obstacle and copy is False:
         raise BufferError(f"cannot export the array without a copy: {obstacle}")
     is_copy = bool(obstacle or copy)
@@ -64,6 +65,13 @@ def to_dlpack(
         return _core.to_dlpack(array, is_versioned, is_copy)
     except InvalidInputError as error:
         raise BufferError(str(error)) from None
+
+
+def _without_idle_strides(array: _core.Array) -> _core.Array:
+    """The stride of an axis that is never stepped along may be anything, so it is made plain."""
+    if all(stride >= 0 and stride % array.itemsize == 0 for stride in array.strides):
+        return array
+    return array._reshape([extent for extent in array.shape if extent != 1])._reshape(array.shape)
 
 
 def _obstacle(array: _core.Array, is_versioned: bool) -> str | None:

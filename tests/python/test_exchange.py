@@ -138,6 +138,15 @@ def test_what_a_consumer_may_not_survive_is_copied_or_refused(values):
         np.from_dlpack(ours, copy=False)
 
 
+@pytest.mark.parametrize("stride", [4, -24])
+@pytest.mark.parametrize("rows", [0, 1])
+def test_the_stride_of_an_axis_with_no_second_element_means_nothing(stride, rows):
+    values = np.lib.stride_tricks.as_strided(np.arange(3.0), (rows, 3), (stride, 8))
+    shared = np.from_dlpack(xc.asarray(values), copy=False)
+    assert (shared.tolist(), min(shared.strides) >= 0) == (values.tolist(), True)
+    assert rows == 0 or np.shares_memory(shared, values)
+
+
 def test_copy_is_honoured(toy):
     ours = xc.asarray([1, 2])
     assert not np.shares_memory(np.from_dlpack(ours, copy=True), ours.numpy())
