@@ -6,10 +6,11 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
-from . import _core, _exports, _imports
-from ._dtypes import DTypeLike, Mode, name_of, optional_name_of
+from . import _core, _exports
+from ._dtypes import DTypeLike, Mode, is_dtype, name_of, optional_name_of
 from ._errors import OutOfBoundsError
 from ._operators import Operand, Operators
+from ._values import values_of
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -42,9 +43,17 @@ class Array(_core.Array, Operators):
     __slots__ = ()
 
     def to(
-        self, device: str | None = None, dtype: DTypeLike | None = None, mode: Mode = "checked"
+        self,
+        device: str | DTypeLike | None = None,
+        dtype: DTypeLike | None = None,
+        mode: Mode = "checked",
     ) -> Array:
-        """A new, dense copy. Raises ConversionError for the first value that `mode` refuses."""
+        """A new, dense copy. Raises ConversionError for the first value that `mode` refuses.
+
+        A dtype may take the place of the device, as in PyTorch: `a.to("bf16")`.
+        """
+        if dtype is None and device is not None and is_dtype(device):
+            device, dtype = None, device
         return Array(
             self._to(None if device is None else str(device), optional_name_of(dtype), mode)
         )
@@ -128,7 +137,7 @@ class Array(_core.Array, Operators):
         if isinstance(value, _core.Expression):
             _core.assign(self._select(key), value, "checked")
         else:
-            _core.copy(_imports.values_of(value), self._select(key), "checked")
+            _core.copy(values_of(value, self._dtype), self._select(key), "checked")
 
     def __len__(self) -> int:
         if self.ndim == 0:
@@ -192,12 +201,12 @@ class Array(_core.Array, Operators):
         dense = lanes if is_ready else lanes._to("cpu", None, "exact")
         raw = dense._reshape([dense.size])._reinterpret("uint8")
         data = PickleBuffer(raw) if operator.index(protocol) >= 5 else bytearray(raw)
-        return _unpickle, (data, lanes.dtype, lanes.shape, self.device, lanes.ndim != self.ndim)
+        return _unpickle, (data, lanes._dtype, lanes.shape, self.device, lanes.ndim != self.ndim)
 
 
 def _unpickle(data: Any, dtype: str, shape: tuple[int, ...], device: str, has_lanes: bool) -> Array:
     """Pickles name this function and these arguments, so neither may change."""
-    array = _imports.values_of(memoryview(data).cast("B") if len(memoryview(data)) else bytearray())
+    array = values_of(memoryview(data).cast("B") if len(memoryview(data)) else bytearray())
     array = array._reinterpret(dtype)._reshape(shape)
     if device != array.device:
         array = array._to(device, None, "exact")

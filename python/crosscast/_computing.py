@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import chain, repeat
 from typing import Any, overload
 
 from . import _core
 from ._array import Array
-from ._dtypes import DTypeLike, Mode, optional_name_of
-from ._imports import destination_of, values_of
-from ._operators import Expression, Operand, apply, lazy
+from ._dtypes import DTypeLike, Mode, is_narrow_float, optional_name_of
+from ._imports import destination_of
+from ._operators import Expression, Operand, apply, lazy, lazy_for, literal_in, narrowed
 from ._runtime import runtime
+from ._values import is_wide, values_of
 
 
 class ExpressionPlan(_core.ExpressionPlan):
     """One pass that fills several arrays of one shape, from (destination, value) pairs."""
 
     def __init__(self, outputs: Iterable[tuple[Any, Operand]], mode: Mode = "checked") -> None:
-        super().__init__([(destination_of(out), lazy(value)) for out, value in outputs], mode)
+        pairs = ((destination_of(out), value) for out, value in outputs)
+        super().__init__([(out, lazy_for(value, out._dtype, mode)) for out, value in pairs], mode)
 
 
 def evaluate(
@@ -25,11 +28,12 @@ def evaluate(
 ) -> Array:
     """Computes in one pass, into `out` or into a new array of the expression's dtype or another."""
     if out is None:
-        return Array(_core.evaluate(runtime(), lazy(e), optional_name_of(dtype), mode))
+        name = optional_name_of(dtype)
+        return Array(_core.evaluate(runtime(), lazy_for(e, name, mode), name, mode))
     if dtype is not None:
         raise TypeError("give `out` or `dtype`, not both")
     array = out if isinstance(out, Array) else Array(destination_of(out))
-    _core.assign(array, lazy(e), mode)
+    _core.assign(array, lazy_for(e, array._dtype, mode), mode)
     return array
 
 
@@ -45,6 +49,8 @@ def element_index(axis: int | None = None) -> Expression:
 
 def make_vector(*parts: Operand) -> Expression:
     """A short vector of the lanes of all its parts."""
+    if any(map(is_wide, parts)):
+        return Expression(_core.make_vector(narrowed(parts, _core.make_vector)))
     return Expression(_core.make_vector([lazy(part) for part in parts]))
 
 
@@ -52,7 +58,8 @@ class Function(_core.Function):
     """A user function. Calling it gives an Expression."""
 
     def __call__(self, *arguments: Operand) -> Expression:
-        return Expression(self._call([lazy(each) for each in arguments]))
+        dtypes = chain(self._parameter_dtypes, repeat(None))  # The library refuses one too many.
+        return Expression(self._call(list(map(lazy_for, arguments, dtypes))))
 
     def with_native(self, backend: str, name: str) -> Function:
         """The same function, except that on one backend it is that backend's own `name`."""
@@ -98,9 +105,14 @@ def max(a: Operand, b: Operand = None) -> float | Expression:
     return _core.max(lazy(a)) if b is None else apply("max", a, b)
 
 
+def _operand_dtype(combine: Function) -> str | None:
+    return next(iter(combine._parameter_dtypes), None)
+
+
 def reduce(e: Operand, combine: Function, initial: float | None = None) -> float:
     """With `T combine(T, T)`, which must be associative and commutative."""
-    return _core.reduce(lazy(e), combine, None if initial is None else values_of(initial))
+    start = None if initial is None else values_of(initial, _operand_dtype(combine))
+    return _core.reduce(lazy(e), combine, start)
 
 
 def reduce_vectors(e: Operand, combine: Function) -> Array:
@@ -115,7 +127,11 @@ def inclusive_scan(e: Operand, combine: Function | None = None) -> Array:
 
 def exclusive_scan(e: Operand, initial: Operand = 0, combine: Function | None = None) -> Array:
     """Element k combines `initial` and values 0 to k - 1."""
-    return Array(_core.exclusive_scan(lazy(e), lazy(initial), combine))
+    values = lazy(e)
+    if combine is None and type(initial) in (int, float) and is_narrow_float(values._dtype):
+        initial = literal_in(values._dtype, initial)
+    start = lazy_for(initial, values._dtype if combine is None else _operand_dtype(combine))
+    return Array(_core.exclusive_scan(values, start, combine))
 
 
 def sort(keys: Operand, less: Function | None = None) -> Array:

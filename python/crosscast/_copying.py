@@ -8,14 +8,15 @@ from typing import Any
 from . import _core
 from ._array import Array
 from ._dtypes import DTypeLike, Mode, name_of, optional_name_of
-from ._imports import destination_of, values_of
+from ._imports import destination_of
 from ._runtime import runtime
+from ._values import values_of
 
 
-def _source_of(source: Any) -> _core.Array:
+def _source_of(source: Any, dtype: str | None, mode: Mode) -> _core.Array:
     if isinstance(source, _core.Expression):
         return _core.evaluate(runtime(), source, None, "checked")
-    return values_of(source)
+    return values_of(source, dtype, mode)
 
 
 def asarray(
@@ -26,11 +27,12 @@ def asarray(
     It does copy nested lists, numbers, expressions and byte-swapped data, and for a `dtype` or a
     `device` that is not the object's own. Raises TypeError for what holds no plain numbers.
     """
-    array = obj if isinstance(obj, Array) else Array(_source_of(obj))
+    name = optional_name_of(dtype)
+    array = obj if isinstance(obj, Array) else Array(_source_of(obj, name, mode))
     is_there = device is None or array.device in (device, f"{device}:0")
-    if is_there and optional_name_of(dtype) in (None, array.dtype):
+    if is_there and (name is None or name == array._dtype):
         return array
-    return array.to(device, dtype, mode)
+    return array.to(device, name, mode)
 
 
 def empty(
@@ -50,8 +52,8 @@ def full(
     device: str | None = None,
 ) -> Array:
     """With no dtype, it has the value's: bool, int64 or float64."""
-    element = values_of(value)
-    array = empty(shape, element.dtype if dtype is None else dtype, device)
+    element = values_of(value, optional_name_of(dtype))
+    array = empty(shape, element._dtype if dtype is None else dtype, device)
     _core.copy(element, array, "checked")
     return array
 
@@ -69,11 +71,9 @@ def copy(src: Any, dst: Any, mode: Mode = "checked") -> None:
     They may differ in dtype, layout and device, and may overlap. Raises ConversionError for the
     first value that `mode` refuses.
     """
-    _core.copy(
-        src if type(src) is Array else _source_of(src),
-        dst if type(dst) is Array else destination_of(dst),
-        mode,
-    )
+    destination = dst if type(dst) is Array else destination_of(dst)
+    source = src if type(src) is Array else _source_of(src, destination._dtype, mode)
+    _core.copy(source, destination, mode)
 
 
 class Plan(_core.Plan):
@@ -92,4 +92,6 @@ class Plan(_core.Plan):
         all_or_nothing: bool = False,
         allow_staging: bool = True,
     ) -> None:
-        super().__init__(_source_of(src), destination_of(dst), mode, all_or_nothing, allow_staging)
+        destination = destination_of(dst)
+        source = _source_of(src, destination._dtype, mode)
+        super().__init__(source, destination, mode, all_or_nothing, allow_staging)

@@ -2,15 +2,64 @@
 
 from __future__ import annotations
 
+import sys
+from functools import cache
 from typing import Any, Literal, TypeAlias
 
 from . import _core
+from ._errors import InvalidInputError
 
 DTypeLike: TypeAlias = Any
 Mode: TypeAlias = Literal["checked", "exact", "saturate", "unchecked"]
 
 #: For each built-in dtype, NumPy's letter for its kind.
 BUILT_IN = dict(_core.dtypes)
+
+
+class DTypeName(str):
+    """A str that also equals the same dtype of NumPy, JAX or PyTorch. It pickles as a plain str."""
+
+    __slots__ = ()
+    __hash__ = str.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, str) or not _is_foreign(other):
+            return str.__eq__(self, other)
+        try:
+            return getattr(other, "isnative", True) and name_of(other) == str(self)
+        except TypeError:
+            return False
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)
+
+
+#: The one DTypeName of a name.
+comparable_name = cache(DTypeName)
+
+
+def _is_foreign(thing: object) -> bool:
+    """Whether it is a type, as the scalar types of NumPy and JAX are, or a library's dtype."""
+    libraries = (sys.modules.get(name) for name in ("numpy", "torch"))
+    return isinstance(thing, (type, *(library.dtype for library in libraries if library)))
+
+
+@cache
+def _is_dtype_name(name: str) -> bool:
+    if "." in name:  # A plugin's dtype has one, and no device does.
+        return True
+    try:
+        return bool(_core.parse_dtype(name))
+    except InvalidInputError:
+        return False
+
+
+def is_dtype(thing: object) -> bool:
+    """Whether it stands for a dtype, and so for no device."""
+    return _is_dtype_name(thing) if isinstance(thing, str) else _is_foreign(thing)
 
 
 def name_of(dtype: DTypeLike) -> str:
@@ -46,3 +95,15 @@ def to_numpy(name: str) -> Any:
 def is_whole(name: str) -> bool:
     """Whether it is bool, an integer, or a short vector of those."""
     return name.startswith(("bool", "int", "uint"))
+
+
+def lane_of(name: str) -> str:
+    """From "float32x4", "float32". Any other name stays as it is."""
+    lane = name.rpartition("x")[0]
+    return lane if lane in BUILT_IN else name
+
+
+def is_narrow_float(name: str) -> bool:
+    """Whether it is a float that is computed as a float32, or a short vector of those."""
+    lane = lane_of(name)
+    return BUILT_IN.get(lane) == "f" and lane not in ("float32", "float64")

@@ -19,12 +19,12 @@ def to_numpy(array: _core.Array, copy: bool | None) -> NDArray[Any]:
     import numpy as np
 
     array = array._as_lanes()
-    needs_copy = not array._is_on_host or array._carrier != array.dtype
+    needs_copy = not array._is_on_host or array._carrier != array._dtype
     if needs_copy and copy is False:
-        raise ValueError(f"NumPy cannot share {array.dtype} on {array.device}")
+        raise ValueError(f"NumPy cannot share {array._dtype} on {array.device}")
     if needs_copy or copy:
         array = array._to("cpu", array._carrier, "exact")
-    dtype = _dtypes.to_numpy(array.dtype)
+    dtype = _dtypes.to_numpy(array._dtype)
     if array.size == 0:
         return np.empty(array.shape, dtype)
     # The interface cannot name ml_dtypes' types, so each element goes as an integer.

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _core, _dtypes
 from ._errors import InvalidInputError
 from ._runtime import runtime
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 _CUDA_DEVICE_TYPES = (2, 13)
 _CUDA_LEGACY_STREAM = 1
@@ -33,18 +36,13 @@ def view_of(source: Any) -> _core.Array | None:
     return _view_of_numpy(np.asarray(buffer))
 
 
-def values_of(source: Any) -> _core.Array:
-    """A view if there can be one, and else a copy."""
-    if (view := view_of(source)) is not None:
+def view_or_copy_of(values: NDArray[Any]) -> _core.Array:
+    """A copy only if the bytes are swapped."""
+    if (view := _view_of_numpy(values)) is not None:
         return view
-    import numpy as np
-
-    values = np.asanyarray(source)
-    if not values.dtype.isnative:
-        is_writable = values.flags.writeable
-        values = values.astype(values.dtype.newbyteorder("="))
-        values.flags.writeable = is_writable
-    return values_of(values)
+    native = values.astype(values.dtype.newbyteorder("="))
+    native.flags.writeable = values.flags.writeable
+    return view_or_copy_of(native)
 
 
 def destination_of(target: Any) -> _core.Array:

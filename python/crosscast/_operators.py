@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-from . import _core, _dtypes, _imports
+from . import _core, _dtypes
+from ._errors import ConversionError, InvalidInputError
 from ._runtime import runtime
+from ._values import FLOAT64_OVERFLOW, TOO_WIDE, TooWideError, float_for, is_wide, values_of
 
 #: An array of any library, an expression, nested lists or a number.
 Operand: TypeAlias = Any
 _Binary: TypeAlias = Callable[[Operand, Operand], "Expression"]
+_LISTS = (list, tuple, range)
 
 
 def lazy(value: Operand) -> _core.Expression:
@@ -20,68 +23,163 @@ def lazy(value: Operand) -> _core.Expression:
     if isinstance(value, _core.Array):
         return _core.Expression(value)
     if (numpy := sys.modules.get("numpy")) and isinstance(value, numpy.generic):
-        return _core.Expression._scalar(_imports.values_of(value))  # It keeps its dtype.
-    if isinstance(value, int) and not -(2**63) <= value < 2**64:
-        raise OverflowError(f"{value} does not fit 64 bits")
-    return _core.Expression(value if isinstance(value, int | float) else _imports.values_of(value))
+        return _core.Expression._scalar(values_of(value))  # It keeps its dtype.
+    if not isinstance(value, (int, float)):
+        return _core.Expression(values_of(value))
+    try:
+        return _core.Expression(value)
+    except TypeError:  # Of all numbers, the module refuses only a wide integer.
+        raise TooWideError(TOO_WIDE) from None
+
+
+def lazy_for(value: Operand, dtype: str | None, mode: _dtypes.Mode = "checked") -> _core.Expression:
+    """As `lazy`, for a value that is about to be converted to `dtype`."""
+    if is_wide(value):
+        return _core.Expression._scalar(values_of(value, dtype, mode))
+    return lazy(values_of(value, dtype, mode) if isinstance(value, _LISTS) else value)
 
 
 def apply(name: str, *arguments: Operand, result: int = 0) -> Expression:
-    return Expression(_core.apply(name, [lazy(each) for each in arguments], result))
+    try:
+        operands = [lazy(each) for each in arguments]
+    except TooWideError:
+        operands = narrowed(arguments, lambda probes: _core.apply(name, probes, 0))
+    return Expression(_core.apply(name, operands, result))
+
+
+def narrowed(
+    arguments: Sequence[Operand], build: Callable[[list[_core.Expression]], _core.Expression]
+) -> list[_core.Expression]:
+    """Lazy operands for `build`, with a float that has the same effect for each wide integer."""
+
+    def operands(replace: Callable[[int], Operand]) -> list[_core.Expression]:
+        return [lazy(replace(each) if is_wide(each) else each) for each in arguments]
+
+    dtype = _dtypes.lane_of(build(operands(lambda _: 1))._dtype)
+    if dtype == "bool" and len(arguments) == 2:
+        other = lazy(arguments[1] if is_wide(arguments[0]) else arguments[0])
+        return operands(lambda integer: _comparable(integer, other))
+    if _dtypes.is_whole(dtype):
+        raise TooWideError(TOO_WIDE)
+    try:
+        dtype = _dtypes.lane_of(build(operands(lambda _: 1.0))._dtype)
+    except InvalidInputError:  # It is an argument that must be an integer.
+        raise TooWideError(TOO_WIDE) from None
+    return operands(lambda n: lazy_for(n, dtype) if dtype == "float64" else float_for(n, dtype))
+
+
+def _comparable(integer: int, other: _core.Expression) -> Operand:
+    """What compares with `other` as a wide integer does."""
+    beyond = float("inf" if integer > 0 else "-inf")
+    if _dtypes.is_whole(other._dtype):
+        return beyond
+    if abs(integer) >= FLOAT64_OVERFLOW:  # It lies between the finite values and infinity.
+        return where(apply("isinf", other), 0, beyond)
+    return float_for(integer, _dtypes.lane_of(other._dtype))
 
 
 def cast(value: Operand, dtype: _dtypes.DTypeLike, mode: _dtypes.Mode = "checked") -> Expression:
     """Converts each value. One that the mode refuses raises ConversionError on evaluation."""
-    return Expression(_core.cast(runtime(), lazy(value), _dtypes.name_of(dtype), mode))
+    name = _dtypes.name_of(dtype)
+    return Expression(_core.cast(runtime(), lazy_for(value, name, mode), name, mode))
 
 
 def where(condition: Operand, a: Operand, b: Operand) -> Expression:
     """`a` where the condition holds, and else `b`. Both are computed."""
-    return Expression(_core.where(lazy(condition), lazy(a), lazy(b)))
+    try:
+        return Expression(_core.where(lazy(condition), lazy(a), lazy(b)))
+    except TooWideError:
+        return apply("where", lazy_for(condition, "bool"), a, b)
 
 
-def _promoted(a: Operand, b: Operand) -> tuple[Expression, Expression]:
-    dtype = apply("add", a, b).dtype
-    x, y = (Expression(lazy(each)) for each in (a, b))
-    return x if x.dtype == dtype else cast(x, dtype), y if y.dtype == dtype else cast(y, dtype)
+def literal_in(dtype: str, number: float) -> Expression:
+    """A number as an operation in `dtype` holds it: in a float32, if that is a narrow float."""
+    return where(False, cast(1, dtype), number)
+
+
+def _lazy_or_int(value: Operand) -> Operand:
+    """An int stays one, since a wide one is lazy only when it is known what it meets."""
+    return value if isinstance(value, int) else lazy(value)
+
+
+def _is_whole(value: _core.Expression | int) -> bool:
+    return isinstance(value, int) or _dtypes.is_whole(value._dtype)
+
+
+def _converted(value: Operand, dtype: str) -> Expression:
+    """An operand in the dtype that it promotes to. A literal is rounded to that, if it fits."""
+    if isinstance(value, int | float):
+        try:
+            return cast(value, dtype)
+        except ConversionError:
+            return literal_in(dtype, value)
+    x = Expression(lazy(value))
+    return x if x._dtype == dtype else cast(x, dtype)
+
+
+def _unrounded(x: Expression) -> Expression:
+    """For a comparison that is a step of arithmetic, and so must not round a narrow float."""
+    return cast(x, "float32") if _dtypes.is_narrow_float(x._dtype) else x
 
 
 def _divide(a: Operand, b: Operand) -> Expression:
-    a, b = lazy(a), lazy(b)
-    if _dtypes.is_whole(a.dtype) and _dtypes.is_whole(b.dtype):
+    a, b = _lazy_or_int(a), _lazy_or_int(b)
+    if _is_whole(a) and _is_whole(b):
         a, b = cast(a, "float64"), cast(b, "float64")
     return apply("divide", a, b)
 
 
 def _divmod(a: Operand, b: Operand) -> tuple[Expression, Expression]:
     """The quotient rounds down, so the remainder takes the divisor's sign."""
-    x, y = _promoted(a, b)
-    if x.dtype == "bool":
-        x, y = cast(x, "int8"), cast(y, "int8")
+    dtype = apply("add", a, b)._dtype
+    x, y = (_converted(each, "int8" if dtype == "bool" else dtype) for each in (a, b))
     rest = apply("modulo", x, y)
-    overshoots = (rest != 0) & ((rest < 0) != (y < 0))
+    exact_rest, divisor = _unrounded(rest), _unrounded(y)
+    overshoots = (exact_rest != 0) & ((exact_rest < 0) != (divisor < 0))
     remainder = where(overshoots, rest + y, rest)
-    if _dtypes.is_whole(x.dtype):
+    if _dtypes.is_whole(dtype):
         return apply("divide", x, y) - overshoots, remainder
 
     # The difference is a multiple of y, so this is within a rounding of a whole number.
     nearly = (x - rest) / y - overshoots
     below = apply("floor", nearly)
-    whole = where(nearly == 0, apply("copysign", 0, x / y), below + (nearly - below > 0.5))
-    return where(y == 0, x / y, whole), where(rest == 0, apply("copysign", 0, y), remainder)
+    nearest = below + (_unrounded(nearly - below) > 0.5)
+    whole = where(_unrounded(nearly) == 0, apply("copysign", 0, x / y), nearest)
+    return (
+        where(divisor == 0, x / y, whole),
+        where(exact_rest == 0, apply("copysign", 0, y), remainder),
+    )
 
 
 def _power(a: Operand, b: Operand) -> Expression:
-    base = Expression(lazy(a))
+    a, b = _lazy_or_int(a), _lazy_or_int(b)
     if type(b) is int and b == 2:
-        return base * base
-    if not _dtypes.is_whole(apply("add", base, b).dtype):
-        return apply("pow", base, b)
-    if type(b) is not int or b < 0:
-        raise TypeError("an integer's exponent must be a Python int, 0 or more; or cast to a float")
-    result = base * 0 + 1
+        return apply("multiply", a, a)
+    dtype = apply("add", a, b)._dtype
+    if not _dtypes.is_whole(dtype):
+        return apply("pow", a, b)
+    if type(b) is not int:
+        return _power_by_array(cast(a, dtype.replace("bool", "int8")), Expression(lazy(b)))
+    if b < 0:
+        raise TypeError("an integer's exponent must be 0 or more; cast the base to a float")
+    result = Expression(a) * 0 + 1
     for digit in f"{b:b}":
-        result = result * result * base if digit == "1" else result * result
+        result = result * result * a if digit == "1" else result * result
+    return result
+
+
+def _power_by_array(base: Expression, exponent: Expression) -> Expression:
+    """Squares and multiplies, with a step for each bit that the exponent may have."""
+    lane = _dtypes.lane_of(exponent._dtype).replace("bool", "uint8")
+    width = int(lane.rpartition("int")[2])
+    is_signed = lane.startswith("int")
+    bits = cast(exponent, f"uint{width}")  # This is what refuses a negative one.
+    # A kernel has an argument for each scalar, so all the steps share these two.
+    low_bit, one = cast(1, bits._dtype), cast(1, base._dtype)
+    result = where(bits & low_bit, base, one)
+    for _ in range(width - is_signed - 1):
+        bits, base = bits >> low_bit, base * base
+        result = result * where(bits & low_bit, base, one)
     return result
 
 
@@ -97,6 +195,11 @@ class Operators:
 
     __slots__ = ()
     __array_priority__ = 100  # NumPy's arrays leave mixed operations to us.
+
+    @property
+    def dtype(self) -> str:
+        """The dtype's name, which also equals that dtype of NumPy, JAX and PyTorch."""
+        return _dtypes.comparable_name(self._dtype)  # type: ignore[attr-defined]
 
     __add__, __radd__ = _both_ways("add")
     __sub__, __rsub__ = _both_ways("subtract")
@@ -130,9 +233,9 @@ class Operators:
 
     def __abs__(self) -> Expression:
         x = +self
-        if not _dtypes.is_whole(x.dtype):
+        if not _dtypes.is_whole(x._dtype):
             return apply("fabs", x)
-        return where(x < 0, -x, x) if x.dtype.startswith("int") else x
+        return where(x < 0, -x, x) if x._dtype.startswith("int") else x
 
     def __bool__(self) -> bool:
         x = +self
@@ -143,7 +246,9 @@ class Operators:
 
 def _compare(name: str, a: Operand, b: Operand) -> Expression:
     try:
-        other = lazy(b)
+        other = _lazy_or_int(b)
+    except TooWideError:
+        raise
     except TypeError:  # None, a string and the like are simply unequal.
         return NotImplemented  # type: ignore[no-any-return]
     return apply(name, a, other)

@@ -36,7 +36,7 @@ void bind_array(nb::module_& module) {
       .def_prop_ro("size", &Array::size)
       .def_prop_ro("nbytes", &Array::size_bytes)
       .def_prop_ro("itemsize", [](const Array& self) { return self.dtype().size(); })
-      .def_prop_ro("dtype", [](const Array& self) { return self.dtype().name(); })
+      .def_prop_ro("_dtype", [](const Array& self) { return self.dtype().name(); })
       .def_prop_ro("device", [](const Array& self) { return self.device().name(); })
       .def_prop_ro("is_contiguous", &Array::is_contiguous)
       .def_prop_ro("is_writable", &Array::is_writable)

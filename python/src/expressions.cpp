@@ -1,5 +1,6 @@
 #include "bindings.hpp"
 #include "crosscast/algorithms.hpp"
+#include "crosscast/detail/parameter_dtypes.hpp"
 #include "crosscast/evaluate.hpp"
 
 namespace crosscast::python {
@@ -23,7 +24,7 @@ void bind_building(nb::module_& module) {
       .def(nb::init<double>(), nb::arg().noconvert())
       .def_static("_scalar", [](const Array& element) { return Expression(element.get({})); })
       .def_prop_ro("shape", [](const Expression& self) { return to_tuple(self.shape()); })
-      .def_prop_ro("dtype", [](const Expression& self) { return self.dtype().name(); })
+      .def_prop_ro("_dtype", [](const Expression& self) { return self.dtype().name(); })
       .def("_lane", &Expression::lane);
 
   module.def("apply", [](std::string_view name, const Expressions& arguments, int result) {
@@ -41,6 +42,13 @@ void bind_building(nb::module_& module) {
       .def(nb::init<const Function&>())
       .def_prop_ro("name", &Function::name)
       .def_prop_ro("source", &Function::source, "All the text that a device compiles for it.")
+      .def_prop_ro("_parameter_dtypes",
+                   [](const Function& self) {
+                     nb::list names;
+                     for (const DType dtype : detail::parameter_dtypes(self))
+                       names.append(dtype.name());
+                     return names;
+                   })
       .def("_call",
            [](const Function& self, const Expressions& arguments) { return self.call(arguments); })
       .def("_with_native", &Function::with_native);

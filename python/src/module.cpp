@@ -104,6 +104,8 @@ NB_MODULE(_core, module) {  // NOLINT
     dtypes.append(nb::make_tuple(dtype.name(), kind_letter(dtype)));
   }
   module.attr("dtypes") = dtypes;
+  module.def("parse_dtype",
+             [](std::string_view name) { return crosscast::parse_dtype(name).name(); });
   nb::list builtins;
   for (const crosscast::sdk::Operation& row : crosscast::sdk::builtins) {
     builtins.append(nb::make_tuple(row.name, row.results.size()));

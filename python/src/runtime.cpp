@@ -34,6 +34,11 @@ void bind_runtime(nb::module_& module) {
              return all;
            })
       .def("default_device", [](const Runtime& self) { return self.default_device().name(); })
+      .def("describe_lane",
+           [](const Runtime& self, std::string_view dtype) {
+             const DType lane = self.dtype(dtype).lane_dtype();
+             return nb::make_tuple(lane.name(), lane.carrier().name(), lane.range());
+           })
       .def("failures",
            [](const Runtime& self) {
              nb::dict reasons;

@@ -28,6 +28,16 @@ def toy():
     return "toy:0"
 
 
+@pytest.fixture(params=["cpu", "opencl:0", "toy:0"])
+def device(request):
+    """Each kind of device in turn: the host, one that compiles kernels, and one that stages."""
+    if request.param == "toy:0":
+        return request.getfixturevalue("toy")
+    if request.param != "cpu" and request.param not in xc.devices():
+        pytest.skip("there is no OpenCL device")
+    return request.param
+
+
 @pytest.fixture
 def python():
     """Runs a script in a new interpreter, which must succeed and complain of nothing."""

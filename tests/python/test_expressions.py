@@ -6,7 +6,9 @@ import crosscast as xc
 import numpy as np
 import pytest
 
-OPERATORS = ["add", "sub", "mul", "truediv", "floordiv", "mod", "eq", "ne", "lt", "le", "gt", "ge"]
+OPERATORS = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%"}
+OPERATORS |= {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+NARROW = ["float16", "bfloat16", "float8_e4m3fn", "float8_e5m2"]
 INTEGERS = [-128, -7, -2, -1, 0, 1, 2, 7, 127]
 FLOATS = [-np.inf, -7.5, -2, -0.1, -0.0, 0.0, 0.1, 1, 2, 7.5, 1e30, np.inf, np.nan]
 
@@ -37,7 +39,7 @@ def test_operators_mean_what_they_do_in_numpy(name, left, right):
     x = x[:, None]
     with np.errstate(all="ignore"):
         assert_same(operation(xc.asarray(x), y), operation(x, y))
-        assert_same(operation(x, xc.asarray(y)), operation(x, y))
+        assert_same(eval(f"x {OPERATORS[name]} y", {"x": x, "y": xc.asarray(y)}), operation(x, y))
         for literal in (3, -2.5, np.float32(2)):
             assert_same(operation(xc.asarray(x), literal), operation(x, literal))
             assert_same(operation(literal, xc.asarray(x)), operation(literal, x))
@@ -57,6 +59,51 @@ def test_unary_operators_bits_and_powers():
     assert xc.evaluate(2.0 ** xc.asarray([3.0])).tolist() == [8]
     with pytest.raises(TypeError, match="exponent"):
         xc.asarray(x) ** -1
+
+
+@pytest.mark.parametrize(
+    ("left", "right"), [("int64", "int64"), ("int8", "uint8"), ("uint64", "uint64"), ("?", "?")]
+)
+def test_an_integers_exponent_may_be_an_array(device, left, right):
+    x = np.array(INTEGERS).astype(left)[:, None]
+    n = np.array([0, 1, 2, 5, 63, 127, 2**63 - 1]).astype(right)
+    assert_same(xc.asarray(x, device=device) ** xc.asarray(n, device=device), x**n)
+    assert_same(3 ** xc.asarray(n, device=device), 3**n)
+
+
+def test_a_negative_exponent_in_an_array_is_named(device):
+    with pytest.raises(xc.ConversionError) as caught:
+        xc.evaluate(2 ** xc.asarray([3, -1], "int8", device))
+    assert (caught.value.index, caught.value.value) == ((1,), -1)
+
+
+@pytest.mark.parametrize("dtype", NARROW)
+def test_a_comparison_sees_a_narrow_float_as_it_would_be_stored(device, dtype):
+    tenth = xc.full(1, 0.1, dtype, device)
+    assert (tenth == 0.1) & (tenth >= 0.1) & (tenth <= 0.1) & xc.isequal(0.1, tenth)
+    e = xc.asarray([1, 2, 5], dtype, device) / 3
+    assert xc.sum(e == xc.max(e)) == xc.sum(e <= xc.min(e)) == 1
+    assert xc.sum(xc.where(e > 1, e, 0.1) == 0.1) == 2
+
+
+def test_a_literal_must_fit_only_what_a_narrow_float_is_computed_in(device):
+    h = xc.asarray([0.5, 300], "float16", device)
+    results = h * 1e5, h % 1e5, -h // 1e5, 1e5 % h, -h % 1e5
+    expected = [[5e4, 3e7], [0.5, 300], [-1, -1], [0, 100], [99999.5, 99700]]
+    assert [xc.evaluate(e, dtype="float32").tolist() for e in results] == expected
+    assert {e.dtype for e in results} == {"float16"}
+    assert_same(h % 0.1, h.numpy() % 0.1)
+    for operation in (operator.mul, operator.mod):
+        with pytest.raises(xc.ConversionError, match="float32"):
+            operation(h, 1e39)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_signalling_nan_is_as_any_other(device, dtype):
+    bits = np.full(3, np.inf, dtype).view(f"u{np.dtype(dtype).itemsize}") | 1
+    nan = xc.asarray(bits.view(dtype), device=device)
+    results = nan**0, 1**nan, xc.pown(nan, 0), xc.hypot(nan, np.inf)
+    assert [xc.evaluate(e)[0] for e in results] == [1, 1, 1, np.inf]
 
 
 def test_an_expression_is_lazy_and_has_a_truth_only_if_it_is_one_value():

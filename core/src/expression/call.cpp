@@ -2,6 +2,7 @@
 #include <string>
 
 #include "array/assignment.hpp"
+#include "crosscast/detail/parameter_dtypes.hpp"
 #include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
 #include "expression/value.hpp"
@@ -48,6 +49,14 @@ Expression call_builtin(const detail::Definition& alias, DType result,
 }
 
 }  // namespace
+
+std::vector<DType> detail::parameter_dtypes(const Function& function) {
+  std::vector<DType> dtypes;
+  for (const Parameter& parameter : function_of(function).signature().parameters) {
+    dtypes.push_back(parameter.dtype);
+  }
+  return dtypes;
+}
 
 Expression Function::call(std::span<const Expression> arguments) const {
   const auto& [result, base_name, parameters] = state_->signature();
