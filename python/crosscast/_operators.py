@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from . import _core, _dtypes
 from ._errors import ConversionError, InvalidInputError
+from ._foreign import ForeignOperand
 from ._runtime import runtime
 from ._values import FLOAT64_OVERFLOW, TOO_WIDE, TooWideError, float_for, is_wide, values_of
 
@@ -190,11 +191,10 @@ def _both_ways(operation: str | _Binary) -> tuple[_Binary, _Binary]:
     return forward, lambda a, b: forward(b, a)
 
 
-class Operators:
+class Operators(ForeignOperand):
     """What arrays and expressions share. Each operator gives an Expression."""
 
     __slots__ = ()
-    __array_priority__ = 100  # NumPy's arrays leave mixed operations to us.
 
     @property
     def dtype(self) -> str:
