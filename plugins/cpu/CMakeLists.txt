@@ -21,6 +21,7 @@ crosscast_ship_plugin(
   expressions/program.cpp
   functions/compiler.cpp
   functions/loop_source.cpp
+  functions/paced_loop.cpp
   functions/subprocess.cpp
   blocks.cpp
   buffer.cpp

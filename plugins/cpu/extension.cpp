@@ -37,8 +37,9 @@ ExpressionExtension::ExpressionExtension(const sdk::Host& host, const Resources&
   };
 }
 
-xc_host_loop ExpressionExtension::loop_or_null(const xc_function* function) {
-  return function != nullptr ? compiler_.loop_for(*function) : nullptr;
+std::unique_ptr<PacedLoop> ExpressionExtension::loop_or_null(const xc_function* function) {
+  if (function == nullptr) return nullptr;
+  return std::make_unique<PacedLoop>(resources_, *function, compiler_.loop_for(*function));
 }
 
 BlockedProgram ExpressionExtension::prepare(const xc_graph& graph) {
@@ -75,7 +76,7 @@ void ExpressionExtension::scan(const xc_scan& scan) {
 }
 
 void ExpressionExtension::sort(const xc_sort& sort) {
-  cpu::sort(resources_, sort, loop_or_null(sort.less));
+  cpu::sort(resources_, sort, sort.less != nullptr ? compiler_.loop_for(*sort.less) : nullptr);
 }
 
 }  // namespace crosscast::cpu

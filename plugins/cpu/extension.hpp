@@ -26,7 +26,7 @@ class ExpressionExtension {
   void sort(const xc_sort& sort);
 
   BlockedProgram prepare(const xc_graph& graph);
-  xc_host_loop loop_or_null(const xc_function* function);
+  std::unique_ptr<PacedLoop> loop_or_null(const xc_function* function);
 
   const Resources& resources_;
   FunctionCompiler compiler_;

@@ -62,9 +62,16 @@ void end_exit() {
       nullptr);
 }
 
+void run_signal_handlers() {
+  // Python runs them on the main thread alone, so no other need wait for the lock.
+  if (::gettid() != ::getpid()) return;
+  const nb::gil_scoped_acquire lock;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
 }  // namespace
 
-Unlocked::Unlocked() noexcept {
+Unlocked::Unlocked() noexcept : interruptible_(run_signal_handlers) {
   ++unlocked_calls;  // Under the lock, so that an exit cannot miss it.
   state_ = PyEval_SaveThread();
 }

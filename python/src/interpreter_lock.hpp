@@ -9,9 +9,12 @@
 
 #include <memory>
 
+#include "crosscast/detail/interruptible.hpp"
+
 namespace crosscast::python {
 
-/// Lets other Python threads run during its life. Nothing else in the module gives up the lock.
+/// Lets other Python threads run during its life, and signal handlers too, whose exceptions stop the
+/// work. Nothing else in the module gives up the lock.
 class Unlocked {
  public:
   Unlocked() noexcept;
@@ -21,6 +24,7 @@ class Unlocked {
 
  private:
   PyThreadState* state_;
+  detail::Interruptible interruptible_;
 };
 
 /// Marks a binding that is Unlocked throughout.

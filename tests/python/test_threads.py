@@ -6,6 +6,7 @@ import pytest
 ENDLESS = {
     "sum": "xc.sum(xc.sin(huge))",
     "plan": "xc.ExpressionPlan([(xc.empty(1 << 20), spin(xc.element_index()))]).run()",
+    "one block": "xc.evaluate(crawl(xc.zeros(1000)))",
     "for_each": "xc.for_each(spin(huge))",
     "scan": "xc.inclusive_scan(xc.zeros(1 << 20), slow_add)",
     "reduce": "xc.reduce(xc.zeros(1 << 20), slow_add)",
@@ -16,9 +17,11 @@ PROLOGUE = """
 import os, signal, threading, numpy as np, crosscast as xc
 body = "for (int k = 0; k < 200000; ++k) x = x * 0.5f + y;"
 spin = xc.function("float spin(float x) { float y = 1; %s return x; }" % body)
+crawl = xc.function("float crawl(float x) { for (int k = 0; k < 999; ++k) x = spin(x); return x; }",
+                    [spin])
 slow_add = xc.function("float add(float x, float y) { %s return x; }" % body)
 slow_less = xc.function("bool less(float x, float y) { %s return x < y; }" % body)
-huge = xc.zeros(1 << 10).broadcast_to((1 << 40, 1 << 10))
+huge = xc.zeros(1 << 10).broadcast_to((1 << 32, 1 << 10))
 def signal_soon(number): threading.Timer(0.3, os.kill, (os.getpid(), number)).start()
 """
 
@@ -26,7 +29,8 @@ def signal_soon(number): threading.Timer(0.3, os.kill, (os.getpid(), number)).st
 @pytest.mark.parametrize("work", ENDLESS)
 def test_ctrl_c_stops_a_computation(python, work):
     python(f"""{PROLOGUE}
-xc.evaluate(spin([1])), xc.evaluate(slow_add([1], 1)), xc.evaluate(slow_less([1], 1))
+xc.evaluate(spin([1])), xc.evaluate(crawl([1]))
+xc.evaluate(slow_add([1], 1)), xc.evaluate(slow_less([1], 1))
 signal_soon(signal.SIGINT)
 try:
     {ENDLESS[work]}

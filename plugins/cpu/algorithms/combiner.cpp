@@ -20,9 +20,10 @@ xc_host_loop builtin_loop(std::int64_t target, std::uint64_t kind, xc_dtype dtyp
 
 }  // namespace
 
-Combiner::Combiner(std::int64_t target, std::uint64_t kind, xc_dtype dtype, xc_host_loop function)
-    : loop_(kind == XC_COMBINE_FUNCTION ? function : builtin_loop(target, kind, dtype)) {
-  if (loop_ == nullptr) {
+Combiner::Combiner(std::int64_t target, std::uint64_t kind, xc_dtype dtype,
+                   std::unique_ptr<PacedLoop> function)
+    : loop_(builtin_loop(target, kind, dtype)), function_(std::move(function)) {
+  if (loop_ == nullptr && (kind != XC_COMBINE_FUNCTION || !function_)) {
     throw sdk::Failure(XC_DECLINED, "the CPU plugin cannot combine this dtype in this way");
   }
   size_ = element_size(dtype);
@@ -33,8 +34,10 @@ Combiner::Combiner(std::int64_t target, std::uint64_t kind, xc_dtype dtype, xc_h
 
 void Combiner::combine(const std::byte* left, const std::byte* right, std::int64_t count,
                        std::byte* results) const {
-  const std::array<void*, 2> arguments{const_cast<std::byte*>(left), const_cast<std::byte*>(right)};
-  if (count > 0) loop_(count, arguments.data(), results);
+  if (count == 0) return;
+  std::array<void*, 2> arguments{const_cast<std::byte*>(left), const_cast<std::byte*>(right)};
+  loop_ != nullptr ? loop_(count, arguments.data(), results)
+                   : (*function_)(count, arguments.data(), results);
 }
 
 void Combiner::copy(const std::byte* source, std::int64_t count, std::byte* destination) const {

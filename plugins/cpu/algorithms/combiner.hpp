@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "algorithms/running_sum.hpp"
 #include "crosscast/abi_expressions.h"
 #include "elements.hpp"
+#include "functions/paced_loop.hpp"
 #include "simd/fold.hpp"
 
 namespace crosscast::cpu {
@@ -16,7 +18,8 @@ namespace crosscast::cpu {
 class Combiner {
  public:
   /// `function` is the loop of XC_COMBINE_FUNCTION. Throws XC_DECLINED for what it cannot combine.
-  Combiner(std::int64_t target, std::uint64_t kind, xc_dtype dtype, xc_host_loop function);
+  Combiner(std::int64_t target, std::uint64_t kind, xc_dtype dtype,
+           std::unique_ptr<PacedLoop> function);
 
   std::int64_t size() const { return size_; }
   /// How many values' room `scratch` must have for a run of `count`.
@@ -41,7 +44,8 @@ class Combiner {
   void scan_in_place(std::byte* values, std::int64_t count, std::byte* scratch) const;
 
   std::int64_t size_;
-  xc_host_loop loop_;
+  xc_host_loop loop_;  ///< Null if there is a function.
+  std::unique_ptr<PacedLoop> function_;
   Mover mover_;
   FoldKernel fold_ = nullptr;
   RunningSumKernel running_sum_ = nullptr;

@@ -55,15 +55,12 @@ class Round {
     resources.parallel_for(divide_up(pieces_, merges_side_by_side), count_ * cost_of_a_key,
                            [&](std::int64_t begin, std::int64_t end) {
                              with_size(key_size_, [&](auto size) {
-                               merge_batches(begin, end, size, {resources, batches_per_poll()});
+                               merge_batches(begin, end, size, {resources, 32});
                              });
                            });
   }
 
  private:
-  /// A batch of short merges is over in no time.
-  int batches_per_poll() const { return static_cast<int>(divide_up(piece_length, 2 * width_)); }
-
   Merge pair_of(std::int64_t piece) const {
     const std::int64_t first = piece / pieces_per_pair_ * 2 * width_;
     const std::int64_t middle = std::min(first + width_, count_);
@@ -127,7 +124,6 @@ class Round {
   void merge_batches(std::int64_t begin, std::int64_t end, Size size, InterruptPoll poll) const {
     const Buffer heads(2 * merges_side_by_side, size);
     for (std::int64_t batch = begin; batch < end; ++batch) {
-      poll();
       std::array<Merge, merges_side_by_side> merges;
       const std::int64_t first = batch * merges_side_by_side;
       const std::int64_t count = std::min(merges_side_by_side, pieces_ - first);
@@ -135,7 +131,8 @@ class Round {
 
       // All go on for as long as the shortest lasts. Nearly always they are equally long.
       for (std::span active = std::span(merges).first(count); !active.empty();) {
-        advance(active, std::ranges::min(active, {}, &Merge::length).length(), heads.data(), size);
+        advance(active, std::ranges::min(active, {}, &Merge::length).length(), heads.data(), size,
+                poll);
         const auto finished = std::ranges::remove(active, 0, &Merge::length);
         active = active.first(active.size() - finished.size());
       }
@@ -143,7 +140,8 @@ class Round {
   }
 
   template <class Size>
-  void advance(std::span<Merge> merges, std::int64_t steps, std::byte* heads, Size size) const {
+  void advance(std::span<Merge> merges, std::int64_t steps, std::byte* heads, Size size,
+               InterruptPoll& poll) const {
     const OrderedKeys source = source_;
     const OrderedKeys destination = destination_;
     const std::int64_t last = count_ - 1;
@@ -152,6 +150,7 @@ class Round {
     const std::array<void*, 2> arguments{rights, lefts};
     std::array<std::uint8_t, merges_side_by_side> is_right_less;
     for (; steps > 0; --steps) {
+      poll();
       // The head of a range that has run out is some other key, and the answer does not count.
       for (std::size_t k = 0; k < merges.size(); ++k) {
         std::memcpy(lefts + k * size, source.keys + std::min(merges[k].left, last) * size, size);

@@ -189,6 +189,19 @@ class Buckets {
   std::int64_t size_ = 1;
 };
 
+/// The first few items would otherwise fault in a page for every bucket, with no pause in which to
+/// be interrupted. It writes over some of the bytes.
+void touch_pages(const Resources& resources, std::span<std::byte> bytes) {
+  constexpr std::int64_t huge_page = 2 << 20;
+  resources.parallel_for(std::ssize(bytes) / huge_page, std::ssize(bytes),
+                         [&](std::int64_t begin, std::int64_t end) {
+                           for (std::int64_t page = begin; page < end; ++page) {
+                             resources.stop_if_interrupted();
+                             bytes[page * huge_page] = {};
+                           }
+                         });
+}
+
 /// Fills `space` bucket by bucket, keeping the order within each. Gives their bounds.
 template <class Item>
 std::vector<std::int64_t> deal(const Resources& resources, const ReadItems<Item>& read,
@@ -219,6 +232,7 @@ std::vector<std::int64_t> deal(const Resources& resources, const ReadItems<Item>
     for (std::vector<std::int64_t>& own : places) end += std::exchange(own[bucket], end);
     bounds.push_back(end);
   }
+  touch_pages(resources, std::as_writable_bytes(space));
   for_each_item([items = space.data()](Item item, std::int64_t& place) {
     Item* destination = items + place++;
     *destination = item;

@@ -55,20 +55,12 @@ std::int64_t work_per_position(const Program& program, const xc_graph& graph) {
   std::int64_t work = 0;
   for (const Step& step : program.steps) {
     if (step.schedule != Step::Schedule::each_block || moves_elements(step)) continue;
-    const xc_node& node = *graph.nodes[step.node];
-    const bool is_slow =
-        step.kind == Kind::loop &&
-        (node.kind == XC_NODE_CALL || sdk::find_operation(node.operation)->ulps != 0);
+    const bool is_slow = step.kind == Kind::call ||
+                         (step.kind == Kind::loop &&
+                          sdk::find_operation(graph.nodes[step.node]->operation)->ulps != 0);
     work += is_slow ? cost_of_a_function : divide_up(step.size, 4);
   }
   return work;
-}
-
-bool has_slow_blocks(const xc_graph& graph) {
-  constexpr std::int64_t many_nodes = 100;
-  const std::span nodes(graph.nodes, graph.node_count);
-  return graph.node_count > many_nodes ||
-         std::ranges::count(nodes, xc_node_kind{XC_NODE_CALL}, &xc_node::kind) != 0;
 }
 
 std::int64_t choose_row_axis(const Program& program, const xc_layout& layout) {
@@ -171,7 +163,6 @@ BlockedProgram::BlockedProgram(const xc_graph& source, const Resources& shared,
       program(source, shared.target, find_function),
       cost(times_positions(traffic_per_position(program) + work_per_position(program, source),
                            *source.layout)),
-      may_be_slow(has_slow_blocks(source)),
       stores(shared.stores_for(times_positions(traffic_per_position(program), *source.layout))),
       blocks(*source.layout, choose_block_size(program, *source.layout, shared, stores)) {
   placements.reserve(program.steps.size());

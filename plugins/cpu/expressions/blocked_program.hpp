@@ -39,7 +39,6 @@ struct BlockedProgram {
   const Resources& resources;
   Program program;
   std::int64_t cost;
-  bool may_be_slow;  ///< Whether one block may take long, as it may with a user function.
   Stores stores;
   Blocks blocks;
   std::vector<Placement> placements;  ///< For each step.

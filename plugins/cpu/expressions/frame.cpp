@@ -14,6 +14,11 @@ std::int64_t register_length(const BlockedProgram& blocked) {
   return divide_up(blocked.blocks.largest().size(), cache_line) * cache_line;
 }
 
+int blocks_per_poll(const BlockedProgram& blocked) {
+  constexpr std::int64_t steps_per_poll = 256;
+  return static_cast<int>(divide_up(steps_per_poll, std::ssize(blocked.program.steps) + 1));
+}
+
 Stores stores_at(Placement place) {
   return place == Placement::stream ? Stores::streamed : Stores::cached;
 }
@@ -51,7 +56,7 @@ xc_status evaluate(const BlockedProgram& blocked) {
 Frame::Frame(const BlockedProgram& blocked, FirstFailedCast& failure)
     : blocked_(blocked),
       failure_(failure),
-      poll_(blocked.resources, blocked.may_be_slow ? 1 : 64),
+      poll_(blocked.resources, blocks_per_poll(blocked)),
       bytes_(blocked.resources.target, XC_UINT8, XC_UINT8, XC_MODE_UNCHECKED),
       scratch_(
           register_length(blocked) * blocked.program.register_bytes + blocked.program.single_bytes,
@@ -175,8 +180,10 @@ bool Frame::execute(std::size_t number, const Block& block) {
       // NOLINTNEXTLINE(bugprone-unchecked-optional-access): every cast has one.
       return step.converter->convert(argument(0), result, count, stores_at(place));
     case Kind::loop:
+    case Kind::call:
       for (std::size_t k = 0; k < step.arguments.size(); ++k) arguments_[k] = argument(k);
-      step.loop(count, arguments_.data(), result);
+      step.kind == Kind::loop ? step.loop(count, arguments_.data(), result)
+                              : (*step.function)(count, arguments_.data(), result);
       break;
     case Kind::pack: {
       const std::int64_t lane_size = step.size / std::ssize(step.arguments);

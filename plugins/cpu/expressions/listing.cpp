@@ -33,8 +33,9 @@ std::string action_of(const Step& step, const xc_node& node) {
       return "broadcast";
     case Kind::cast:
       return node.kind == XC_NODE_CAST ? name_of_mode(node.mode) + " cast" : "normalise";
+    case Kind::call:
+      return std::string("call ") + node.function->symbol;
     case Kind::loop:
-      if (node.kind == XC_NODE_CALL) return std::string("call ") + node.function->symbol;
       return node.operation + (node.number == 0 ? "" : "[" + number + "]");
     case Kind::pack:
       return "pack";
@@ -68,7 +69,8 @@ std::string listing(const BlockedProgram& blocked) {
     if (node.dtype != 0) text += name_of(node.dtype) + " v" + std::to_string(number) + " = ";
     text += action_of(step, node);
     for (const std::size_t argument : step.arguments) text += " v" + std::to_string(argument);
-    if (const std::string_view remark = remark_on(step, blocked.placements[number]); !remark.empty()) {
+    if (const std::string_view remark = remark_on(step, blocked.placements[number]);
+        !remark.empty()) {
       text.append("  // ").append(remark);
     }
     text += '\n';

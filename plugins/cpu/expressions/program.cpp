@@ -161,7 +161,8 @@ class Translator {
         if (step.loop == nullptr) decline(std::string("the operation ") + node.operation);
         break;
       case XC_NODE_CALL:
-        step.loop = find_function_(*node.function);
+        step.kind = Kind::call;
+        step.function = find_function_(*node.function);
         break;
       default:
         decline("a node of kind " + std::to_string(node.kind));

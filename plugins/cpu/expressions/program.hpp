@@ -3,12 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "converter.hpp"
 #include "crosscast/abi_expressions.h"
 #include "elements.hpp"
+#include "functions/paced_loop.hpp"
 
 namespace crosscast::cpu {
 
@@ -21,7 +23,8 @@ struct Step {
     index,
     broadcast,  ///< Repeats a single value for every position.
     cast,
-    loop,  ///< A built-in, an operator or a user function.
+    loop,  ///< A built-in or an operator.
+    call,  ///< A user function.
     pack,
     lane,
     store
@@ -48,6 +51,7 @@ struct Step {
   std::int64_t offset = 0;
 
   xc_host_loop loop = nullptr;
+  std::unique_ptr<PacedLoop> function = nullptr;
   std::optional<Converter> converter = {};
   Mover mover = {};
 };
@@ -55,7 +59,7 @@ struct Step {
 /// A graph as a list of steps, in which every store comes after every load. It depends on which
 /// operands vary, and on nothing else about the layout.
 struct Program {
-  using FindFunction = std::function<xc_host_loop(const xc_function&)>;
+  using FindFunction = std::function<std::unique_ptr<PacedLoop>(const xc_function&)>;
 
   /// Takes time in proportion to the graph's size. Throws XC_DECLINED for what it cannot run.
   Program(const xc_graph& graph, std::int64_t target, const FindFunction& find_function);
