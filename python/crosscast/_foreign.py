@@ -36,18 +36,34 @@ _REFLECTIONS = {
 _PLAIN_OPERATORS = range(13)
 
 
+def _instruction(frame: FrameType) -> tuple[str, int]:
+    from opcode import opname
+
+    operation, argument = frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 2]
+    return opname[operation], argument
+
+
 def _is_at_plain_operator(frame: FrameType | None) -> bool:
     """Whether the frame is running `a + b` or `a < b`, and neither `a += b` nor a call.
 
     Nothing else tells them apart: NumPy's operator calls np.add, and JAX has no `+=` of its own.
     """
-    from opcode import opname
-
     if frame is None:
         return False
-    operation, argument = frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 2]
-    name = opname[operation]
+    name, argument = _instruction(frame)
     return name == "COMPARE_OP" or (name == "BINARY_OP" and argument in _PLAIN_OPERATORS)
+
+
+def refuse_in_place(left: Any, frame: FrameType | None) -> None:
+    """For a library that asks no hook, and would have its array replaced by a lazy Expression."""
+    if frame is None or isinstance(left, ForeignOperand) or not hasattr(left, "__array__"):
+        return
+    name, argument = _instruction(frame)
+    if name == "BINARY_OP" and argument not in _PLAIN_OPERATORS:
+        raise TypeError(
+            f"this {type(left).__name__} cannot be updated from a Crosscast value; "
+            "convert that with np.asarray first"
+        )
 
 
 def _replace_ours(thing: Any, convert: Callable[[Any], Any]) -> Any:

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from . import _core, _dtypes
 from ._errors import ConversionError, InvalidInputError
-from ._foreign import ForeignOperand
+from ._foreign import ForeignOperand, refuse_in_place
 from ._runtime import runtime
 from ._values import FLOAT64_OVERFLOW, TOO_WIDE, TooWideError, float_for, is_wide, values_of
 
@@ -188,7 +188,12 @@ def _both_ways(operation: str | _Binary) -> tuple[_Binary, _Binary]:
     def forward(a: Operand, b: Operand) -> Expression:
         return apply(operation, a, b) if isinstance(operation, str) else operation(a, b)
 
-    return forward, lambda a, b: forward(b, a)
+    def reflected(b: Operand, a: Operand) -> Expression:
+        if not isinstance(a, (int, float)):
+            refuse_in_place(a, sys._getframe().f_back)
+        return forward(a, b)
+
+    return forward, reflected
 
 
 class Operators(ForeignOperand):

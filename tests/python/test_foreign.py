@@ -49,6 +49,14 @@ def test_a_plain_operator_stays_lazy(library, symbol):
     assert np.asarray(result).tolist() == eval(formula, {"a": left, "b": right}).tolist()
 
 
+def test_a_library_that_asks_no_hook_cannot_have_its_array_replaced():
+    total = pytest.importorskip("dask.array").zeros(2)
+    step = xc.zeros(2)
+    assert isinstance(total + step, xc.Expression)
+    with pytest.raises(TypeError, match="cannot be updated"):
+        total += step
+
+
 def test_a_numpy_scalar_leaves_the_work_on_the_device(device):
     ours = xc.asarray([1, 3], device=device)
     for e in (np.int8(2) * ours, np.int8(2) < ours):
