@@ -197,6 +197,21 @@ void first_misfit(Context& context) {
   expect_misfit({40, 7}, -40'000, int16, [&] { doubled.run(); });
 }
 
+/// Whatever a plugin keeps from a plan's first run, later ones see the values of their own time.
+void plan_runs_again(Context& context) {
+  const Array x = counting(context.device, {3});
+  const Array step = constant(context.device, {3}, 10);
+  const ExpressionPlan shifted = plan(context, {{x, x.slice(0, {.step = -1}) + step}});
+  shifted.run();
+  expect_values(x, {12, 11, 10});
+  step.fill(100);
+  shifted.run();
+  expect_values(x, {110, 111, 112});
+  step.set({1}, -11);
+  shifted.run();
+  expect_values(x, {212, 100, 210});
+}
+
 void failure_in_place(Context& context) {
   const Array x = from_values(context.device, {1, 100, 2}, int8);
   const ExpressionPlan doubled = plan(context, {{x, x * Scalar(2)}});
@@ -228,7 +243,8 @@ void add_expression_cases(Cases& cases) {
                   {"long-rows", long_rows},
                   {"overlap", overlap},
                   {"first-misfit", first_misfit},
-                  {"failure-in-place", failure_in_place},
+                  {"plan-runs-again", plan_runs_again},
+{"failure-in-place", failure_in_place},
                   {"short-vectors", short_vectors}};
   for (const auto& [name, run] : own) cases.push_back({"expression/" + name, run});
 }

@@ -5,6 +5,7 @@
 
 #include "cases/groups.hpp"
 #include "crosscast/creation.hpp"
+#include "crosscast/expression.hpp"
 #include "expectations.hpp"
 #include "number_format.hpp"
 #include "random_layout.hpp"
@@ -119,6 +120,19 @@ void constant_to_constant(Context& context) {
   expect(x.is_constant(), "a constant array stays one when it is assigned constants");
 }
 
+void constant_assigned(Context& context) {
+  const Dims shape{1 << 24, 1 << 24};
+  const Array x = constant(context.device, shape, 1);
+  const Array corner = x[-1].slice(0, {.start = -2});
+  x.assign(constant(context.device, shape, std::int64_t{2}));
+  expect_values(corner, {2, 2});
+  x += x * 3;
+  expect_values(corner, {8, 8});
+  expect_misfit({0, 0}, 0x1p43, int32, [&] { x.assign(x * Scalar(std::int64_t{1} << 40)); });
+  expect_values(corner, {8, 8});
+  expect(x.is_constant(), "a constant array stays one when it is computed from constants");
+}
+
 void constant_gets_storage(Context& context) {
   const Array x = constant(context.device, {2, 3}, 7);
   const Array earlier_view = x.transpose();
@@ -145,7 +159,8 @@ void add_fill_cases(Cases& cases) {
                              {"fill/misfit", fill_misfit},
                              {"constant/as_source", constant_as_source},
                              {"constant/to_constant", constant_to_constant},
-                             {"constant/gets_storage", constant_gets_storage},
+                             {"constant/assigned", constant_assigned},
+{"constant/gets_storage", constant_gets_storage},
                              {"large/fill", fill_large}});
 }
 
