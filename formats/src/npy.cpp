@@ -71,10 +71,10 @@ constexpr std::array npy_only_types{
 
 /// NumPy reads these names too, once ml_dtypes has been imported.
 const ElementType* find_ml_dtypes_type(std::string_view name) {
-  const auto found = std::ranges::find(npy_only_types, name, &ElementType::name);
-  if (found != npy_only_types.end()) return &*found;
   const ElementType* const type = find_type_named(name);
-  return type != nullptr && type->npy_kind == ElementType::npy_raw ? type : nullptr;
+  if (type != nullptr && type->npy_kind == ElementType::npy_raw) return type;
+  const auto found = std::ranges::find(npy_only_types, name, &ElementType::name);
+  return found != npy_only_types.end() ? &*found : nullptr;
 }
 
 /// The size is zero if the text is no code for a type of fixed size.
