@@ -203,9 +203,8 @@ xc_status run_kernel(void* /*context*/, const xc_copy* copy, xc_sink* sink) {
 }
 
 constexpr xc_streams streams =
-    deferred_streams([](xc_device* device, xc_stream** stream, xc_sink*) -> xc_status {
-      *stream = FakeDevice::of(device).create_stream();
-      return XC_OK;
+    deferred_streams([](xc_device* device, xc_stream** stream, xc_sink* sink) {
+      return sdk::guarded(sink, [&] { *stream = FakeDevice::of(device).create_stream(); });
     });
 
 class FakePlugin final : public sdk::Plugin {
