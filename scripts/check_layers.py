@@ -11,7 +11,17 @@ APPLICATION = [*PUBLIC, "formats/include", "conformance/include"]
 # The folders of core/src. Each may include only those before it.
 CORE = [
     f"core/src/{name}"
-    for name in "values backend routing runtime copy array function expression stream".split()
+    for name in [
+        "values",
+        "backend",
+        "routing",
+        "runtime",
+        "copy",
+        "array",
+        "function",
+        "expression",
+        "stream",
+    ]
 ]
 
 # For each folder, what it may include besides itself.

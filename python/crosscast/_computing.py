@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable
 from itertools import chain, repeat
 from typing import Any, overload
@@ -63,7 +64,10 @@ class Function(_core.Function):
 
     def with_native(self, backend: str, name: str) -> Function:
         """The same function, except that on one backend it is that backend's own `name`."""
-        return Function(self._with_native(backend, name))
+        result = Function(self._with_native(backend, name))
+        for message in result._backend_warnings(runtime()):
+            warnings.warn(message, stacklevel=2)
+        return result
 
     def __repr__(self) -> str:
         return f"<crosscast.Function {self.name}>"

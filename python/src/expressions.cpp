@@ -1,6 +1,6 @@
 #include "bindings.hpp"
 #include "crosscast/algorithms.hpp"
-#include "crosscast/detail/parameter_dtypes.hpp"
+#include "crosscast/detail/function_facts.hpp"
 #include "crosscast/evaluate.hpp"
 
 namespace crosscast::python {
@@ -51,7 +51,8 @@ void bind_building(nb::module_& module) {
                    })
       .def("_call",
            [](const Function& self, const Expressions& arguments) { return self.call(arguments); })
-      .def("_with_native", &Function::with_native);
+      .def("_with_native", &Function::with_native)
+      .def("_backend_warnings", detail::backend_warnings);
   module.def("function",
              [](std::string_view text, const std::vector<Function>& depends,
                 const std::string& preamble) { return function(text, {depends, preamble}); });

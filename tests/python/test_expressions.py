@@ -164,3 +164,11 @@ def test_algorithms():
     assert xc.sort(x).tolist() == [1, 1, 2, 3]
     assert xc.sort_by_key(x, xc.element_index())[1].tolist() == [1, 3, 2, 0]
     assert xc.reduce(x, xc.alias("long larger(long, long)", "max"), initial=9) == 9
+
+
+def test_a_mistyped_backend_of_a_native_function_is_a_warning(recwarn):
+    f = xc.function("float f(float x) { return x; }")
+    f.with_native("cuda", "g")
+    assert not recwarn
+    with pytest.warns(UserWarning, match='did you mean "opencl"'):
+        f.with_native("opnecl", "g")

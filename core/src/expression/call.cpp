@@ -2,7 +2,7 @@
 #include <string>
 
 #include "array/assignment.hpp"
-#include "crosscast/detail/parameter_dtypes.hpp"
+#include "crosscast/detail/function_facts.hpp"
 #include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
 #include "expression/value.hpp"
