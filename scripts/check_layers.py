@@ -10,18 +10,15 @@ APPLICATION = [*PUBLIC, "formats/include", "conformance/include"]
 
 # The folders of core/src. Each may include only those before it.
 CORE = [
-    f"core/src/{name}"
-    for name in [
-        "values",
-        "backend",
-        "routing",
-        "runtime",
-        "copy",
-        "array",
-        "function",
-        "expression",
-        "stream",
-    ]
+    "core/src/values",
+    "core/src/backend",
+    "core/src/routing",
+    "core/src/runtime",
+    "core/src/copy",
+    "core/src/array",
+    "core/src/function",
+    "core/src/expression",
+    "core/src/stream",
 ]
 
 # For each folder, what it may include besides itself.
