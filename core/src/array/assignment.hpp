@@ -34,6 +34,8 @@ class Assignment {
   Assignment(const ArrayState& source, const ArrayState& destination, const CopyOptions& options);
 
   Overlap overlap() const { return overlap_; }
+  /// Null if there is nothing to do.
+  const Route* first_route() const { return conversion_ ? &conversion_->route() : nullptr; }
 
   void run(const ArrayState& source, const ArrayState& destination) const;
 

@@ -19,18 +19,15 @@ std::string describe_end(const Array& array) {
   return array.device().name() + " " + std::string(array.dtype().name());
 }
 
-bool is_laid_out_alike(const detail::ArrayState& a, const detail::ArrayState& b) {
-  return a.dtype == b.dtype && a.storage->device() == b.storage->device() &&
-         a.storage->memory_space() == b.storage->memory_space() && a.shape == b.shape &&
-         a.strides == b.strides;
+/// `planned` holds no short vectors.
+bool has_same_end(const detail::ArrayState& array, const detail::ArrayState& planned) {
+  return (array.has_lanes ? array.dtype.lane_dtype() : array.dtype) == planned.dtype &&
+         array.storage->device() == planned.storage->device();
 }
 
-/// Whether all that a plan has worked out holds for two other arrays.
-bool serves(const detail::PlanState& plan, const detail::ArrayState& source,
-            const detail::ArrayState& destination) {
-  return is_laid_out_alike(source, state_of(plan.source)) &&
-         is_laid_out_alike(destination, state_of(plan.destination)) && destination.writable &&
-         overlap_of(source, destination) == plan.assignment.overlap();
+bool is_laid_out_alike(const detail::ArrayState& array, const detail::ArrayState& planned) {
+  return !array.has_lanes && array.storage->memory_space() == planned.storage->memory_space() &&
+         array.shape == planned.shape && array.strides == planned.strides;
 }
 
 }  // namespace
@@ -51,20 +48,22 @@ Plan::Plan(const Array& source, const Array& destination, const CopyOptions& opt
 void Plan::run() const { state_->run(); }
 
 void Plan::run(const Array& source, const Array& destination) const {
-  if (serves(*state_, state_of(source), state_of(destination))) {
-    return state_->assignment.run(state_of(source), state_of(destination));
-  }
-  const auto alike = [](const Array& a, const Array& b) {
-    return a.dtype().lane_dtype() == b.dtype() &&
-           state_of(a).storage->device() == state_of(b).storage->device();
-  };
-  if (!alike(source, state_->source) || !alike(destination, state_->destination)) {
+  const detail::ArrayState& from = state_of(source);
+  const detail::ArrayState& to = state_of(destination);
+  const detail::ArrayState& planned_from = state_of(state_->source);
+  const detail::ArrayState& planned_to = state_of(state_->destination);
+  if (!has_same_end(from, planned_from) || !has_same_end(to, planned_to)) {
     throw Error(ErrorCode::invalid_argument, "a plan from " + describe_end(state_->source) +
                                                  " to " + describe_end(state_->destination) +
                                                  " cannot copy " + describe_end(source) + " to " +
                                                  describe_end(destination));
   }
-  copy(source, destination, state_->options);
+  const detail::Assignment& planned = state_->assignment;
+  if (detail::try_host_copy(from, to, state_->options, planned.first_route())) return;
+  const bool plan_holds = is_laid_out_alike(from, planned_from) &&
+                          is_laid_out_alike(to, planned_to) && to.writable &&
+                          overlap_of(from, to) == planned.overlap();
+  plan_holds ? planned.run(from, to) : copy(source, destination, state_->options);
 }
 
 bool Plan::is_staged() const {

@@ -19,7 +19,7 @@ std::uintptr_t address_of(const Memory& memory) {
 }  // namespace
 
 bool try_host_copy(const ArrayState& source, const ArrayState& destination,
-                   const CopyOptions& options) {
+                   const CopyOptions& options, const Route* known) {
   if (!is_plain(source) || !is_plain(destination) || !destination.writable ||
       options.all_or_nothing || source.size == 0 || source.shape != destination.shape) {
     return false;
@@ -31,8 +31,11 @@ bool try_host_copy(const ArrayState& source, const ArrayState& destination,
     return false;
   }
 
-  const Route& route = destination.runtime().route(
-      {source.endpoint(), destination.endpoint(), options.mode, options.allow_staging});
+  const RouteKey key{source.endpoint(), destination.endpoint(), options.mode,
+                     options.allow_staging};
+  const bool is_known = known != nullptr && known->key.source == key.source &&
+                        known->key.destination == key.destination;
+  const Route& route = is_known ? *known : destination.runtime().route(key);
   if (route.steps.size() != 1) return false;
 
   const std::int64_t source_stride = source.dtype.size();

@@ -9,8 +9,8 @@ namespace crosscast::detail {
 /// one shape that lie apart. For a small one, an Assignment would take most of the time.
 ///
 /// Returns false for any other copy, and for one that its entry declines. Nothing has then been
-/// written.
+/// written. `known` is the route of a plan with these options, and saves the search if it fits.
 bool try_host_copy(const ArrayState& source, const ArrayState& destination,
-                   const CopyOptions& options);
+                   const CopyOptions& options, const Route* known = nullptr);
 
 }  // namespace crosscast::detail

@@ -100,9 +100,9 @@ class RunningSlot final : public BufferSlot {
       if (misfit.found()) execution_.failure.report(misfit.index, misfit);
       misfit = {};
     }
-    std::optional<IterationSpace> tile = execution_.take_tile();
+    const std::optional<IterationSpace> tile = execution_.take_tile();
     if (!tile) return false;
-    tile_ = *std::move(tile);
+    tile_ = *tile;
     tile_number_ = execution_.next_tile;
     next_stage_ = 0;
     has_misfit_ = false;

@@ -1,7 +1,5 @@
 #include "copy/routed_copy.hpp"
 
-#include <utility>
-
 #include "copy/pipeline.hpp"
 #include "runtime/runtime_state.hpp"
 #include "values/names.hpp"
@@ -20,8 +18,8 @@ DeviceState::SharedWrite hold_off_windows(const RouteStep& last) {
 }  // namespace
 
 RoutedCopy::RoutedCopy(RuntimeState& runtime, Endpoint source, Endpoint destination,
-                       IterationSpace space, Mode mode, bool allow_staging)
-    : runtime_(runtime), space_(std::move(space)) {
+                       const IterationSpace& space, Mode mode, bool allow_staging)
+    : runtime_(runtime), space_(space) {
   // An index that no error will report need not keep axes from merging.
   const bool reports = can_fail(source.dtype, destination.dtype, mode);
   for (int axis = 0; axis < space_.rank(); ++axis) {

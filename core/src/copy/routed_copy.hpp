@@ -16,8 +16,8 @@ inline bool can_fail(DType from, DType to, Mode mode) {
 class RoutedCopy {
  public:
   /// The space has the operands of Side, and is not empty. Throws Error if there is no route.
-  RoutedCopy(RuntimeState& runtime, Endpoint source, Endpoint destination, IterationSpace space,
-             Mode mode, bool allow_staging = true);
+  RoutedCopy(RuntimeState& runtime, Endpoint source, Endpoint destination,
+             const IterationSpace& space, Mode mode, bool allow_staging = true);
 
   const Route& route() const { return *route_; }
 

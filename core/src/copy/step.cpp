@@ -5,16 +5,20 @@
 namespace crosscast::detail {
 namespace {
 
-xc_operand operand_of(const Endpoint& end, const ContainerView& view, xc_dtype dtype,
-                      const StridedMemory& side) {
-  return {.struct_size = sizeof(xc_operand),
-          .device = MemorySpace(end.memory_space.device, *view.as).device_handle(),
-          .handle = view.apply(end.memory_space.device_handle(), side.memory.handle),
-          .offset = side.memory.origin,
-          .size = side.memory.size,
-          .strides = side.strides,
-          .container = view.as->id,
-          .dtype = dtype};
+[[gnu::always_inline]] inline xc_operand operand_of(const Endpoint& end, const ContainerView& view,
+                                                    xc_dtype dtype, const StridedMemory& side) {
+  xc_operand operand{.struct_size = sizeof(xc_operand),
+                     .handle = side.memory.handle,
+                     .offset = side.memory.origin,
+                     .size = side.memory.size,
+                     .strides = side.strides,
+                     .container = view.as->id,
+                     .dtype = dtype};
+  if (DeviceState* device = end.memory_space.device) {
+    operand.device = MemorySpace(device, *view.as).device_handle();
+    operand.handle = view.apply(device->handle(), operand.handle);
+  }
+  return operand;
 }
 
 bool run_entry(const RouteStep& step, const Memory& source, const Memory& destination,

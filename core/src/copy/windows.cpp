@@ -1,7 +1,6 @@
 #include "copy/windows.hpp"
 
 #include <mutex>
-#include <utility>
 #include <vector>
 
 #include "copy/executor.hpp"
@@ -115,8 +114,8 @@ class WindowedTransfer {
 }  // namespace
 
 bool run_windowed_step(const RouteStep& step, const Memory& source, const Memory& destination,
-                       IterationSpace space) {
-  return WindowedTransfer(step, source, destination).run(std::move(space));
+                       const IterationSpace& space) {
+  return WindowedTransfer(step, source, destination).run(space);
 }
 
 }  // namespace crosscast::detail

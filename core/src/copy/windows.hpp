@@ -8,6 +8,6 @@ namespace crosscast::detail {
 /// host buffer where the CPU picks out or puts in the elements. Only elements far apart get a
 /// transfer each. Returns false if the step's entry declined.
 [[nodiscard]] bool run_windowed_step(const RouteStep& step, const Memory& source,
-                                     const Memory& destination, IterationSpace space);
+                                     const Memory& destination, const IterationSpace& space);
 
 }  // namespace crosscast::detail

@@ -2,9 +2,9 @@
 
 namespace crosscast::detail {
 
-Binding::Binding(DeviceState& device, std::span<const Operand> operands, IterationSpace space,
-                 std::span<const Memory> memory)
-    : device_(device), space_(std::move(space)) {
+Binding::Binding(DeviceState& device, std::span<const Operand> operands,
+                 const IterationSpace& space, std::span<const Memory> memory)
+    : device_(device), space_(space) {
   xc_device* const handle = MemorySpace(&device, device.container()).device_handle();
   const auto count = static_cast<int>(operands.size());
   operands_.reserve(count);

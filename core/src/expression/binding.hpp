@@ -14,7 +14,7 @@ class Binding {
  public:
   /// The space is simplified. It has an operand for each of these, and then the misfit's index.
   /// `memory` is in the device's default container, with an entry for each operand.
-  Binding(DeviceState& device, std::span<const Operand> operands, IterationSpace space,
+  Binding(DeviceState& device, std::span<const Operand> operands, const IterationSpace& space,
           std::span<const Memory> memory);
   Binding(const Binding&) = delete;
   Binding& operator=(const Binding&) = delete;

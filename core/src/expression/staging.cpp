@@ -51,7 +51,7 @@ Binding Staging::bind(IterationSpace tile, std::span<const Memory> memory) const
       tile.pack_like(k, array->dtype.size(), k);
   }
   tile.simplify(leader_);
-  return {host_, operands_, std::move(tile), memory};
+  return {host_, operands_, tile, memory};
 }
 
 std::span<const Memory> Staging::memory_of(const BufferSlot& slot) {
@@ -80,7 +80,7 @@ RoutedCopy Staging::copy_of(int operand, const IterationSpace& tile) const {
 
   const Endpoint buffer{MemorySpace(), array.dtype};
   return {host_.runtime(), is_input ? array.endpoint() : buffer,
-          is_input ? buffer : array.endpoint(), std::move(space), Mode::unchecked};
+          is_input ? buffer : array.endpoint(), space, Mode::unchecked};
 }
 
 std::vector<Stage> Staging::stages_for(Role role) {

@@ -13,6 +13,30 @@
 
 namespace crosscast::sdk::detail {
 
+/// Numbers that start as zero, and need no allocation if they are few.
+class SmallTable {
+ public:
+  explicit SmallTable(std::size_t size) : spilled_(size > local_.size() ? size : 0) {}
+  SmallTable(const SmallTable& other) : local_(other.local_), spilled_(other.spilled_) {}
+  SmallTable& operator=(const SmallTable& other) {
+    local_ = other.local_;
+    spilled_ = other.spilled_;
+    data_ = find_data();
+    return *this;
+  }
+  ~SmallTable() = default;
+
+  std::int64_t* data() { return data_; }
+  const std::int64_t* data() const { return data_; }
+
+ private:
+  std::int64_t* find_data() { return spilled_.empty() ? local_.data() : spilled_.data(); }
+
+  std::array<std::int64_t, 24> local_{};
+  std::vector<std::int64_t> spilled_;
+  std::int64_t* data_ = find_data();
+};
+
 /// Some axes, outermost first, and for any number of operands an offset and a stride on each axis.
 ///
 /// At position p, an operand is at `offset + sum(p[k] * strides[k])`. That may be a byte in memory
@@ -24,9 +48,8 @@ class IterationSpace {
   IterationSpace(std::span<const std::int64_t> extents, int operand_count)
       : rank_(static_cast<int>(extents.size())),
         operand_count_(operand_count),
-        row_length_(std::max(rank_, 1) + 1) {
-    const auto cells = static_cast<std::size_t>(operand_count + 1) * row_length_;
-    if (cells > local_.size()) spilled_.resize(cells);
+        row_length_(std::max(rank_, 1) + 1),
+        table_(static_cast<std::size_t>(operand_count + 1) * row_length_) {
     std::ranges::copy(extents, row(0));
   }
 
@@ -113,18 +136,15 @@ class IterationSpace {
  private:
   // Row 0 has the extents, and each other row an operand's strides and then its offset. So the
   // ABI can point at them where they are.
-  std::int64_t* row(std::ptrdiff_t number) {
-    return (spilled_.empty() ? local_.data() : spilled_.data()) + number * row_length_;
-  }
+  std::int64_t* row(std::ptrdiff_t number) { return table_.data() + number * row_length_; }
   const std::int64_t* row(std::ptrdiff_t number) const {
-    return (spilled_.empty() ? local_.data() : spilled_.data()) + number * row_length_;
+    return table_.data() + number * row_length_;
   }
 
   int rank_;
   int operand_count_;
   int row_length_;
-  std::array<std::int64_t, 32> local_{};
-  std::vector<std::int64_t> spilled_;
+  SmallTable table_;
 };
 
 }  // namespace crosscast::sdk::detail
