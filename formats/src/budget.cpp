@@ -14,7 +14,8 @@ namespace {
 constexpr std::int64_t kibibyte = 1 << 10;
 constexpr std::int64_t mebibyte = 1 << 20;
 
-/// A chunk stays in one core's cache from the read to the write. More workers than this only queue for the output file's lock.
+/// A chunk stays in one core's cache from the read to the write. More workers than this only queue
+/// for the output file's lock.
 constexpr Budget streaming{.workers = 8, .buffer_size = 256 * kibibyte};
 /// A tile's runs, and so the reads and writes, grow only with the square root of its size.
 constexpr Budget transposing{.workers = 4, .buffer_size = 16 * mebibyte};

@@ -14,8 +14,8 @@ namespace crosscast::formats {
 
 /// Converts the tensors' data on several threads, and writes it at their offsets.
 ///
-/// The calling thread is one of them. Between its tiles it sends what is written on to the disk, and
-/// tells `on_progress` how many input bytes are done. If that throws, the work stops.
+/// The calling thread is one of them. Between its tiles it sends what is written on to the disk,
+/// and tells `on_progress` how many input bytes are done. If that throws, the work stops.
 void convert_tensors(std::span<const OutputTensor> tensors, const InputFile& input,
                      const OutputFile& output, const Device& device, Mode mode,
                      const std::function<void(std::int64_t bytes_done)>& on_progress);

@@ -63,7 +63,9 @@ class Selector {
     if (wanted_ != nullptr && !tensor.type->is_convertible()) {
       refuse("cannot convert " + std::string(tensor.type->name) + " to " +
              std::string(wanted_->name) + "; leave out " + option("dtype") +
-             (tensor.type->is_complex() ? ", or save the real and imaginary parts as arrays of their own" : ""));
+             (tensor.type->is_complex()
+                  ? ", or save the real and imaginary parts as arrays of their own"
+                  : ""));
     }
     result_.tensors.push_back({&tensor, wanted_ != nullptr ? wanted_ : tensor.type});
   }

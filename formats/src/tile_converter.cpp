@@ -81,7 +81,8 @@ TileConverter::TileConverter(const InputFile& input, const OutputFile& output, c
   if (device != host_.current.device()) device_.emplace(device, buffer_size);
 }
 
-std::optional<Misfit> TileConverter::convert(const OutputTensor& tensor, const IterationSpace& tile) {
+std::optional<Misfit> TileConverter::convert(const OutputTensor& tensor,
+                                             const IterationSpace& tile) {
   const std::optional<DType> from = tensor.source->type->dtype;
   const std::optional<DType> to = tensor.type->dtype;
   const bool is_column_major = tile.rank() > 1;
@@ -99,7 +100,8 @@ std::optional<Misfit> TileConverter::convert(const OutputTensor& tensor, const I
   return misfit;
 }
 
-std::span<std::byte> TileConverter::current_bytes(const ElementType& type, const IterationSpace& tile) const {
+std::span<std::byte> TileConverter::current_bytes(const ElementType& type,
+                                                  const IterationSpace& tile) const {
   return host_.current.span<std::byte>().first(tile.size() * unit_size(type));
 }
 

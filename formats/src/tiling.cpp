@@ -46,7 +46,7 @@ IterationSpace in_both_orders(const Dims& shape) {
 }
 
 sdk::detail::Tiling tiles_of(const IterationSpace& space, std::int64_t max_elements) {
-  sdk::detail::PerAxis shape{};
+  sdk::detail::AxisValues shape{};
   std::ranges::copy(tile_extents(space.extents(), max_elements), shape.begin());
   return {space.extents(), shape};
 }

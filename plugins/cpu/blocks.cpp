@@ -14,8 +14,8 @@ std::int64_t side_of(std::int64_t area) {
 
 Tiling tiling_for(const xc_layout& layout, const BlockSize& size, std::int64_t row_axis) {
   const std::int64_t last = layout.rank - 1;
-  PerAxis shape;
-  PerAxis order;
+  AxisValues shape;
+  AxisValues order;
   for (std::int64_t k = 0; k <= last; ++k) {
     shape[k] = 1;
     order[k] = last - k;

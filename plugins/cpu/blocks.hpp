@@ -11,8 +11,8 @@
 
 namespace crosscast::cpu {
 
+using sdk::detail::AxisValues;
 using sdk::detail::divide_up;
-using sdk::detail::PerAxis;
 using sdk::detail::Tile;
 using sdk::detail::Tiling;
 

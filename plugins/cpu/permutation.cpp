@@ -29,10 +29,10 @@ struct Distance {
             scratch + steps * stride.scratch};
   }
 };
-using Side = std::int64_t Distance::*;
+using DistanceMember = std::int64_t Distance::*;
 
 /// Numbers of axes, innermost first.
-using Order = std::vector<std::int64_t>;
+using AxisOrder = std::vector<std::int64_t>;
 using SomeAxes = std::span<const std::int64_t>;
 
 std::int64_t size_along(const Tile& tile, SomeAxes axes) {
@@ -79,10 +79,10 @@ struct Permutation {
 
   std::span<const std::int64_t> extents;
   std::vector<Distance> strides;
-  PerAxis tile_shape;
-  Order read;
-  Order written;
-  Order gathered;  ///< As `read`, without the two densest, which the move kernel transposes.
+  AxisValues tile_shape;
+  AxisOrder read;
+  AxisOrder written;
+  AxisOrder gathered;  ///< As `read`, without the two densest, which the move kernel transposes.
   /// How many of each order's first axes make one run.
   std::size_t read_run;
   std::size_t written_run;
@@ -95,7 +95,7 @@ struct Permutation {
       std::int64_t bytes;
       std::int64_t open_axis = -1;  ///< The first that the tile does not take in full.
     };
-    const auto measure = [this](const Order& order, Side side) {
+    const auto measure = [this](const AxisOrder& order, DistanceMember side) {
       Run run{std::abs(strides[order[0]].*side)};
       for (auto axis = order.begin(); axis != order.end() && run.open_axis < 0; ++axis) {
         run.bytes *= tile_shape[*axis];
@@ -115,7 +115,7 @@ struct Permutation {
     }
   }
 
-  std::size_t run_along(const Order& order, Side side) const {
+  std::size_t run_along(const AxisOrder& order, DistanceMember side) const {
     std::size_t count = 1;
     for (; count < order.size(); ++count) {
       const std::int64_t inner = order[count - 1];

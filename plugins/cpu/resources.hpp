@@ -41,14 +41,17 @@ struct Resources {
 
   /// Calls `body(begin, end)` on ranges that together cover [0, size), in the default
   /// floating-point environment. The whole takes about as long as moving `cost` bytes does, and
-  /// stays on this thread if that is little.
+  /// stays on this thread if that is little. With a user function in it, it `may_be_uneven`.
   template <class Body>
-  void parallel_for(std::int64_t size, std::int64_t cost, const Body& body) const {
+  void parallel_for(std::int64_t size, std::int64_t cost, const Body& body,
+                    bool may_be_uneven = false) const {
     const auto task = [&](std::int64_t begin, std::int64_t end) {
       const DefaultFloatEnvironment environment;
       body(begin, end);
     };
     if (cost < parallel_threshold() || size <= 1) return task(0, size);
+    if (may_be_uneven)
+      return workers.parallel_for_uneven(size, task, [this] { stop_if_interrupted(); });
     const std::int64_t tasks = 2 * (cost / parallel_threshold());
     // While the cores' own caches hold much of it, each core should get the same part every time.
     using enum threads::Partition;

@@ -13,8 +13,8 @@
 
 namespace crosscast::python {
 
-/// Lets other Python threads run during its life, and signal handlers too, whose exceptions stop the
-/// work. Nothing else in the module gives up the lock.
+/// Lets other Python threads run during its life, and signal handlers too, whose exceptions stop
+/// the work. Nothing else in the module gives up the lock.
 class Unlocked {
  public:
   Unlocked() noexcept;

@@ -23,9 +23,9 @@ struct KernelKey {
   xc_dtype from = XC_UINT8;
   xc_dtype to = XC_UINT8;
   xc_mode mode = XC_MODE_UNCHECKED;
-  int lanes = 1;         ///< The elements that one load or store moves.
+  int lanes = 1;            ///< The elements that one load or store moves.
   bool broadcasts = false;  ///< Whether the source has one element for a whole pack.
-  bool wide = false;     ///< Whether positions and offsets need 64 bits.
+  bool wide = false;        ///< Whether positions and offsets need 64 bits.
 
   bool streams = false;  ///< Whether the output should bypass a CPU's caches.
 

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <exception>
 #include <latch>
 #include <thread>
@@ -164,6 +165,30 @@ void Workers::parallel_for(std::int64_t size, std::int64_t grain, Partition part
     run_in_this_arena(size, grain, partition, loop);
   }
   loop.rethrow_failure();
+}
+
+void Workers::parallel_for_uneven(std::int64_t size, const Body& body,
+                                  const std::function<void()>& while_waiting) const {
+  const std::int64_t threads = count();
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<std::int64_t> next = 0;
+  std::atomic<std::int64_t> done = 0;
+  parallel_for(threads, 1, Partition::fixed, [&](std::int64_t /*first*/, std::int64_t /*last*/) {
+    for (std::int64_t begin = next; begin < size; begin = next) {
+      const std::int64_t length = std::max<std::int64_t>((size - begin) / (2 * threads), 1);
+      if (!next.compare_exchange_weak(begin, begin + length)) continue;
+      body(begin, begin + length);
+      done += length;
+    }
+    if (std::this_thread::get_id() != caller) return;
+    constexpr int turns_before_sleeping = 1000;
+    for (std::int64_t turn = 0; done < size; ++turn) {
+      leave_if_loop_failed();
+      while_waiting();
+      turn < turns_before_sleeping ? std::this_thread::yield()
+                                   : std::this_thread::sleep_for(std::chrono::microseconds(100));
+    }
+  });
 }
 
 void leave_if_loop_failed() {

@@ -29,6 +29,12 @@ class Workers {
   void parallel_for(std::int64_t size, std::int64_t grain, Partition partition,
                     const std::function<void(std::int64_t, std::int64_t)>& body) const;
 
+  /// The same for work whose cost may be very uneven. Threads take ever shorter ranges as they come
+  /// free, and when none is left, the caller's thread calls `while_waiting` until the others end.
+  void parallel_for_uneven(std::int64_t size,
+                           const std::function<void(std::int64_t, std::int64_t)>& body,
+                           const std::function<void()>& while_waiting) const;
+
  private:
   struct Arena;
   std::unique_ptr<Arena> arena_;

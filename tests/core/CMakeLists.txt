@@ -35,7 +35,7 @@ crosscast_precompile(core_test <support/catch.hpp> <crosscast/crosscast.hpp>)
 set(samples ${CMAKE_CURRENT_BINARY_DIR}/samples)
 set_source_files_properties(backend/loader_test.cpp PROPERTIES COMPILE_DEFINITIONS
                                                                SAMPLE_PLUGINS="${samples}")
-foreach(variant working no_entry unresolved)
+foreach(variant working forking no_entry unresolved)
   string(TOUPPER SAMPLE_${variant} definition)
   add_library(sample_${variant} MODULE backend/sample_plugin.c)
   target_compile_definitions(sample_${variant} PRIVATE ${definition})

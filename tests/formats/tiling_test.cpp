@@ -21,7 +21,8 @@ std::vector<std::int64_t> positions_in(const IterationSpace& tile) {
 
 std::int64_t run_length(const IterationSpace& tile, Order order) {
   std::int64_t result = 0;
-  for_each_run(tile, order, [&](std::int64_t /*position*/, std::int64_t length) { result = length; });
+  for_each_run(tile, order,
+               [&](std::int64_t /*position*/, std::int64_t length) { result = length; });
   return result;
 }
 

@@ -90,7 +90,7 @@ TEST_CASE("a simplified space has the same positions, in its leader's order, on 
 TEST_CASE("tiles of any shape, order and skew cover a space once") {
   Random random{std::mt19937(GENERATE(range(0U, 300U)))};
   const IterationSpace space = random.space();
-  PerAxis shape{};
+  AxisValues shape{};
   for (int axis = 0; axis < space.rank(); ++axis) shape[axis] = random.pick(1, 5);
   Numbers order(space.rank());
   std::iota(order.begin(), order.end(), 0);

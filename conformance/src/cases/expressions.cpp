@@ -244,7 +244,7 @@ void add_expression_cases(Cases& cases) {
                   {"overlap", overlap},
                   {"first-misfit", first_misfit},
                   {"plan-runs-again", plan_runs_again},
-{"failure-in-place", failure_in_place},
+                  {"failure-in-place", failure_in_place},
                   {"short-vectors", short_vectors}};
   for (const auto& [name, run] : own) cases.push_back({"expression/" + name, run});
 }

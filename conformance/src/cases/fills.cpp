@@ -160,7 +160,7 @@ void add_fill_cases(Cases& cases) {
                              {"constant/as_source", constant_as_source},
                              {"constant/to_constant", constant_to_constant},
                              {"constant/assigned", constant_assigned},
-{"constant/gets_storage", constant_gets_storage},
+                             {"constant/gets_storage", constant_gets_storage},
                              {"large/fill", fill_large}});
 }
 

@@ -11,6 +11,7 @@
 #include "backend/container.hpp"
 #include "backend/pool.hpp"
 #include "crosscast/abi.h"
+#include "crosscast/detail/interruptible.hpp"
 #include "crosscast/device.hpp"
 #include "crosscast/sdk/detail/fork_safety.hpp"
 
@@ -75,10 +76,21 @@ class DeviceState {
   Pool<Buffer>::Lease lend_chunk(const Container& container);
   Pool<NativeStream>::Lease lend_stream();
 
-  /// Shared by every synchronous write to the device's own memory, except one that rewrites the
-  /// bytes between its elements with what it read there: that one needs it alone.
-  ForkSafeMutex<std::shared_mutex>& write_mutex() { return write_mutex_; }
-  using SharedWrite = std::shared_lock<ForkSafeMutex<std::shared_mutex>>;
+  /// The right to write to the device's own memory. No interrupt is taken while it is held, since a
+  /// handler might wait for a thread that wants it, or want it itself.
+  template <template <class> class Lock>
+  class Write {
+   public:
+    explicit Write(DeviceState& device) : lock_(device.write_mutex_) {}
+
+   private:
+    Lock<ForkSafeMutex<std::shared_mutex>> lock_;
+    Interruptible shield_{nullptr};
+  };
+  /// Every synchronous write shares it, except one that rewrites the bytes between its elements
+  /// with what it read there: that one needs it alone.
+  using SharedWrite = Write<std::shared_lock>;
+  using ExclusiveWrite = Write<std::unique_lock>;
 
  private:
   RuntimeState& runtime_;

@@ -95,9 +95,8 @@ xc_plugin_init Loader::load(const fs::path& file) {
   // A plugin's threads and exit handlers can outlast any runtime, so its code must stay.
   const auto never_unload = static_cast<mode::type>(RTLD_NODELETE);
 #if __GLIBC_PREREQ(2, 36)
-  // A child must not find the library half loaded. An older fork would meanwhile hold a lock that
-  // the library needs in order to register its own handlers.
-  const sdk::detail::BriefLock lock;
+  // An older fork would wait with a lock that the library needs, to register its own handlers.
+  const sdk::detail::LoadLock lock;
 #endif
   try {
     const boost::dll::shared_library library(file,

@@ -144,7 +144,7 @@ std::int64_t chunk_size(RuntimeState& runtime, const MemorySpace& memory_space) 
 }
 
 bool run_stages(RuntimeState& runtime, const IterationSpace& space,
-                const sdk::detail::PerAxis& tile_shape, std::span<const Stage> stages,
+                const sdk::detail::AxisValues& tile_shape, std::span<const Stage> stages,
                 Misfit& misfit) {
   Execution execution{runtime, space, {space.extents(), tile_shape}, stages};
   RunningSlot first(execution, 0);

@@ -45,7 +45,7 @@ std::int64_t chunk_size(RuntimeState& runtime, const MemorySpace& memory_space);
 /// could only hold later ones are left out. Returns false as soon as a stage declines. However this
 /// ends, no work is left on any stream.
 [[nodiscard]] bool run_stages(RuntimeState& runtime, const IterationSpace& space,
-                              const sdk::detail::PerAxis& tile_shape, std::span<const Stage> stages,
-                              Misfit& misfit);
+                              const sdk::detail::AxisValues& tile_shape,
+                              std::span<const Stage> stages, Misfit& misfit);
 
 }  // namespace crosscast::detail

@@ -54,7 +54,7 @@ const Entry* run_pipeline(RuntimeState& runtime, const Route& route, const Memor
     };
     stages.push_back({route.steps[k].is_windowed() ? nullptr : route.steps[k].device(), run});
   }
-  const sdk::detail::PerAxis tile_shape = sdk::detail::innermost_tile_shape(
+  const sdk::detail::AxisValues tile_shape = sdk::detail::innermost_tile_shape(
       space.extents(), chunk_capacity(runtime, route), space.strides(Side::source).data());
   return run_stages(runtime, space, tile_shape, stages, misfit) ? nullptr : declined;
 }

@@ -1,5 +1,7 @@
 #include "copy/routed_copy.hpp"
 
+#include <optional>
+
 #include "copy/pipeline.hpp"
 #include "runtime/runtime_state.hpp"
 #include "values/names.hpp"
@@ -9,10 +11,10 @@ namespace {
 
 /// Keeps other threads from writing stale bytes back over the destination. A step may only queue
 /// its writes, so this must last until the whole route has run. Windows take the lock themselves.
-DeviceState::SharedWrite hold_off_windows(const RouteStep& last) {
+std::optional<DeviceState::SharedWrite> hold_off_windows(const RouteStep& last) {
   const MemorySpace& target = last.to.memory_space;
-  if (last.is_windowed() || target.container->host_view() != nullptr) return {};
-  return DeviceState::SharedWrite(target.device->write_mutex());
+  if (last.is_windowed() || target.container->host_view() != nullptr) return std::nullopt;
+  return std::optional<DeviceState::SharedWrite>(std::in_place, *target.device);
 }
 
 }  // namespace

@@ -50,6 +50,12 @@ IterationSpace in_words(const IterationSpace& elements, std::int64_t words, std:
   return space;
 }
 
+[[noreturn, gnu::noinline]] void fail(const RouteStep& step, xc_status status, const Sink& sink) {
+  sink.fail(
+      status, step.device() != nullptr ? step.device()->name() : step.entry->backend->name(),
+      "copy " + std::string(step.from.dtype.name()) + " to " + std::string(step.to.dtype.name()));
+}
+
 }  // namespace
 
 bool call_entry(const RouteStep& step, const xc_layout& layout, const StridedMemory& source,
@@ -68,9 +74,7 @@ bool call_entry(const RouteStep& step, const xc_layout& layout, const StridedMem
     return true;
   }
   if (status == XC_DECLINED) return false;
-  sink.fail(
-      status, step.device() != nullptr ? step.device()->name() : entry.backend->name(),
-      "copy " + std::string(step.from.dtype.name()) + " to " + std::string(step.to.dtype.name()));
+  fail(step, status, sink);
 }
 
 bool run_step(const RouteStep& step, const Memory& source, const Memory& destination,

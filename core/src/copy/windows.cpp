@@ -1,6 +1,5 @@
 #include "copy/windows.hpp"
 
-#include <mutex>
 #include <vector>
 
 #include "copy/executor.hpp"
@@ -38,8 +37,9 @@ class WindowedTransfer {
 
  private:
   /// The largest tile that fits a window and has no large gap.
-  sdk::detail::PerAxis window_shape(const IterationSpace& space, std::int64_t window_size) const {
-    sdk::detail::PerAxis shape;
+  sdk::detail::AxisValues window_shape(const IterationSpace& space,
+                                       std::int64_t window_size) const {
+    sdk::detail::AxisValues shape;
     shape.fill(1);
     std::int64_t span = element_size_;
     for (int axis = space.rank(); axis-- > 0;) {
@@ -92,7 +92,7 @@ class WindowedTransfer {
   /// It is one stage, since nothing may write the gaps between their download and their upload.
   std::vector<Stage> upload_stages() const {
     const auto rewrite = [this](BufferSlot& slot, Misfit& misfit, xc_stream* /*stream*/) {
-      const std::scoped_lock alone(device_space_.device->write_mutex());
+      const DeviceState::ExclusiveWrite alone(*device_space_.device);
       const bool has_gaps = slot.tile().size() * element_size_ < span_of(slot.tile());
       if (has_gaps) move_window(Kind::download, slot);
       if (!copy_elements(slot, misfit)) return false;

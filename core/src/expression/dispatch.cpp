@@ -41,9 +41,6 @@ int leader_of(std::span<const Operand> operands, const IterationSpace& space) {
 /// Gives nothing if the plugin declines.
 std::optional<Misfit> offer(const Request& request, Binding& binding) {
   DeviceState& device = binding.device();
-  DeviceState::SharedWrite writing(device.write_mutex(), std::defer_lock);
-  if (device.container().host_view() == nullptr) writing.lock();
-
   Sink sink;
   const xc_status status = request.call(binding, &sink);
   const Misfit misfit = binding.take_misfit();
@@ -85,12 +82,14 @@ Misfit Dispatch::run(const Request& request) {
     if (in_place_ && offers_memo_) in_place_->offer_memo();
   }
   if (in_place_) {
+    std::optional<DeviceState::SharedWrite> writing;
+    if (device_.container().host_view() == nullptr) writing.emplace(device_);
     if (const std::optional<Misfit> misfit = offer(request, *in_place_)) return *misfit;
   }
-  DeviceState& host = fallback();
+  require_fallback();
   device_.runtime().note_staging(
       [&] { return std::string(request.work) + " from " + device_.name() + " to the CPU"; });
-  return Staging(host, operands_, space_, leader_).run([&request](Binding& tile) {
+  return Staging(device_, operands_, space_, leader_).run([&request](Binding& tile) {
     return insist(request, tile);
   });
 }
@@ -98,10 +97,10 @@ Misfit Dispatch::run(const Request& request) {
 DeviceState& Dispatch::rehearse(const Request& request) const {
   const std::unique_ptr<Binding> binding = bind_in_place(Purpose::rehearse);
   if (binding && offer(request, *binding)) return device_;
-  DeviceState& host = fallback();
-  Binding first_tile = Staging(host, operands_, space_, leader_).bind_without_memory();
+  require_fallback();
+  Binding first_tile = Staging(device_, operands_, space_, leader_).bind_without_memory();
   insist(request, first_tile);
-  return host;
+  return first_tile.device();
 }
 
 std::unique_ptr<Binding> Dispatch::bind_in_place(Purpose purpose) const {
@@ -123,10 +122,8 @@ std::unique_ptr<Binding> Dispatch::bind_in_place(Purpose purpose) const {
   return std::make_unique<Binding>(device_, operands_, space_, memory);
 }
 
-DeviceState& Dispatch::fallback() const {
-  DeviceState& host = device_.runtime().host();
-  if (&host == &device_) refuse(host);
-  return host;
+void Dispatch::require_fallback() const {
+  if (&device_ == &device_.runtime().host()) refuse(device_);
 }
 
 }  // namespace crosscast::detail

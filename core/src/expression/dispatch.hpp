@@ -43,8 +43,8 @@ class Dispatch {
 
   /// Null unless the device's plugin can take every array where it is.
   std::unique_ptr<Binding> bind_in_place(Purpose purpose) const;
-  /// The CPU, which takes what the device does not. Throws Error if the device is the CPU.
-  DeviceState& fallback() const;
+  /// The CPU takes what another device does not. Throws Error if the device is the CPU.
+  void require_fallback() const;
 
   DeviceState& device_;
   std::span<const Operand> operands_;

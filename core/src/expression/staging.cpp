@@ -13,33 +13,51 @@ namespace {
 
 using Role = Operand::Role;
 
-/// The bytes that all of one slot's buffers come to.
-constexpr std::int64_t slot_bytes = 8 << 20;
+constexpr std::int64_t buffer_alignment = 64;
 
 /// Null for an operand that does not move tile by tile.
 const ArrayState* tiled_array(const Operand& operand) {
   return operand.array && !operand.is_whole() ? &state_of(*operand.array) : nullptr;
 }
 
-std::int64_t tile_capacity(std::span<const Operand> operands) {
+/// How many positions of every operand fit a staging chunk. It may be none.
+std::int64_t positions_in(std::int64_t chunk_size, std::span<const Operand> operands) {
   std::int64_t position_bytes = 0;
   for (const Operand& operand : operands) {
     if (const ArrayState* array = tiled_array(operand)) position_bytes += array->dtype.size();
   }
-  return std::max<std::int64_t>(slot_bytes / std::max<std::int64_t>(position_bytes, 1), 1);
+  const std::int64_t padding = buffer_alignment * std::ssize(operands);
+  return (chunk_size - padding) / std::max<std::int64_t>(position_bytes, 1);
+}
+
+MemorySpace buffer_space_for(DeviceState& device, std::span<const Operand> operands) {
+  const Container* staging = device.staging_container();
+  const bool has_room = staging != nullptr && positions_in(device.chunk_size(), operands) > 0;
+  return has_room ? MemorySpace(&device, *staging) : MemorySpace();
 }
 
 }  // namespace
 
-Staging::Staging(DeviceState& host, std::span<const Operand> operands, const IterationSpace& space,
-                 int leader)
-    : host_(host),
+Staging::Staging(DeviceState& device, std::span<const Operand> operands,
+                 const IterationSpace& space, int leader)
+    : host_(device.runtime().host()),
       operands_(operands),
       space_(space),
       leader_(leader),
-      tile_shape_(sdk::detail::innermost_tile_shape(space.extents(), tile_capacity(operands))),
+      buffer_space_(buffer_space_for(device, operands)),
+      tile_shape_(sdk::detail::innermost_tile_shape(
+          space.extents(),
+          std::max<std::int64_t>(
+              positions_in(chunk_size(device.runtime(), buffer_space_), operands), 1))),
       largest_tile_(space.within(sdk::detail::Tiling(space.extents(), tile_shape_).largest())),
-      whole_copies_(operands.size()) {}
+      whole_copies_(operands.size()) {
+  for (const Operand& operand : operands) {
+    const ArrayState* array = tiled_array(operand);
+    const std::int64_t size = array != nullptr ? largest_tile_.size() * array->dtype.size() : 0;
+    buffer_starts_.push_back(buffer_starts_.back() +
+                             sdk::detail::divide_up(size, buffer_alignment) * buffer_alignment);
+  }
+}
 
 Binding Staging::bind_without_memory() const {
   return bind(largest_tile_, std::vector<Memory>(operands_.size()));
@@ -54,16 +72,21 @@ Binding Staging::bind(IterationSpace tile, std::span<const Memory> memory) const
   return {host_, operands_, tile, memory};
 }
 
-std::span<const Memory> Staging::memory_of(const BufferSlot& slot) {
-  std::vector<Memory>& memory = memory_[slot.number()];
-  for (std::size_t k = memory.size(); k < operands_.size(); ++k) {
-    if (const ArrayState* array = tiled_array(operands_[k])) {
-      const std::int64_t size = largest_tile_.size() * array->dtype.size();
-      buffers_[slot.number()].push_back(host_.allocate(host_container(), size));
-      memory.push_back({buffers_[slot.number()].back().get(), size});
-    } else {
-      const std::optional<Array>& whole = whole_copies_[k];
-      memory.push_back(whole ? state_of(*whole).memory() : Memory());
+Memory Staging::buffer_of(const BufferSlot& slot, int operand) {
+  Buffer& buffer = slot_buffers_[slot.number()];
+  DeviceState& owner = buffer_space_.device != nullptr ? *buffer_space_.device : host_;
+  if (!buffer) buffer = owner.allocate(*buffer_space_.container, buffer_starts_.back());
+  return {buffer.get(), buffer_starts_.back(), buffer_starts_[operand]};
+}
+
+std::vector<Memory> Staging::host_memory_of(const BufferSlot& slot) {
+  std::vector<Memory> memory(operands_.size());
+  for (int k = 0; k < std::ssize(operands_); ++k) {
+    if (const std::optional<Array>& whole = whole_copies_[k]) {
+      memory[k] = state_of(*whole).memory();
+    } else if (operands_[k].array) {
+      memory[k] = buffer_of(slot, k);
+      memory[k].handle = host_address(buffer_space_, {memory[k].handle});
     }
   }
   return memory;
@@ -78,7 +101,7 @@ RoutedCopy Staging::copy_of(int operand, const IterationSpace& tile) const {
   space.visit_once(array_side);
   space.pack(is_input ? Side::destination : Side::source, array.dtype.size());
 
-  const Endpoint buffer{MemorySpace(), array.dtype};
+  const Endpoint buffer{buffer_space_, array.dtype};
   return {host_.runtime(), is_input ? array.endpoint() : buffer,
           is_input ? buffer : array.endpoint(), space, Mode::unchecked};
 }
@@ -87,10 +110,12 @@ std::vector<Stage> Staging::stages_for(Role role) {
   std::vector<Stage> stages;
   for (int k = 0; k < std::ssize(operands_); ++k) {
     if (operands_[k].role != role) continue;
-    const auto move = [this, k, role](BufferSlot& slot, Misfit& misfit, xc_stream* stream) {
+    // A constant output gets its storage here, since that takes the lock that queued writes hold.
+    const Memory array = tiled_array(operands_[k])->memory();
+    const auto move = [this, k, role, array](BufferSlot& slot, Misfit& misfit, xc_stream* stream) {
       if (slot.has_misfit()) return true;
-      Memory from = tiled_array(operands_[k])->memory();
-      Memory to = memory_of(slot)[k];
+      Memory from = array;
+      Memory to = buffer_of(slot, k);
       if (role == Role::stored) std::swap(from, to);
       const RoutedCopy copy = copy_of(k, slot.tile());
       if (stream != nullptr) return copy.queue(from, to, misfit, stream);
@@ -116,25 +141,25 @@ Misfit Staging::run(const std::function<Misfit(Binding& tile)>& compute) {
 
   std::vector<Stage> stages = stages_for(Role::loaded);
   stages.push_back({nullptr, [&](BufferSlot& slot, Misfit& misfit, xc_stream* /*stream*/) {
-                      Binding tile = bind(slot.tile(), memory_of(slot));
+                      Binding tile = bind(slot.tile(), host_memory_of(slot));
                       misfit = compute(tile);
                       return true;
                     }});
   // Queued writes must hold off other threads' windows until they end, which would also hold off an
   // output's own. So they are queued only if they all are.
   std::vector<Stage> stores = stages_for(Role::stored);
-  DeviceState::SharedWrite writing;
+  std::optional<DeviceState::SharedWrite> writing;
   const auto can_be_queued = [](const Stage& stage) {
     return stage.device != nullptr && stage.device->streams() != nullptr;
   };
   if (!stores.empty() && std::ranges::all_of(stores, can_be_queued)) {
-    writing = DeviceState::SharedWrite(stores[0].device->write_mutex());
+    writing.emplace(*stores[0].device);
   }
   for (Stage& store : stores) stages.push_back({writing ? store.device : nullptr, store.run});
 
   Misfit misfit;
   std::ignore = run_stages(host_.runtime(), space_, tile_shape_, stages, misfit);
-  writing = {};
+  writing.reset();
   for (std::size_t k = 0; k < operands_.size() && !misfit.found(); ++k) {
     const std::optional<Array>& whole = whole_copies_[k];
     const Operand& operand = operands_[k];

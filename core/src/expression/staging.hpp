@@ -17,7 +17,7 @@ namespace crosscast::detail {
 class Staging {
  public:
   /// See Binding for the space, which `leader` has simplified. The arguments must outlive this.
-  Staging(DeviceState& host, std::span<const Operand> operands, const IterationSpace& space,
+  Staging(DeviceState& device, std::span<const Operand> operands, const IterationSpace& space,
           int leader);
 
   /// The first tile, with null handles.
@@ -27,8 +27,10 @@ class Staging {
 
  private:
   Binding bind(IterationSpace tile, std::span<const Memory> memory) const;
-  /// Where a slot keeps each operand on the host.
-  std::span<const Memory> memory_of(const BufferSlot& slot);
+  /// Where a slot keeps an operand's tile, in `buffer_space_`.
+  Memory buffer_of(const BufferSlot& slot, int operand);
+  /// Where the CPU finds every operand.
+  std::vector<Memory> host_memory_of(const BufferSlot& slot);
   /// Between an operand's part of a tile and its buffer, in the direction that its role needs.
   RoutedCopy copy_of(int operand, const IterationSpace& tile) const;
   /// Those that move the operands of one role.
@@ -38,12 +40,13 @@ class Staging {
   std::span<const Operand> operands_;
   const IterationSpace& space_;
   int leader_;
-  sdk::detail::PerAxis tile_shape_;
+  MemorySpace buffer_space_;  ///< The device's staging container, if it has one with room enough.
+  sdk::detail::AxisValues tile_shape_;
   IterationSpace largest_tile_;
+  std::vector<std::int64_t> buffer_starts_{0};  ///< Of each operand in a slot, and then the end.
 
   std::vector<std::optional<Array>> whole_copies_;
-  std::array<std::vector<Buffer>, 2> buffers_;
-  std::array<std::vector<Memory>, 2> memory_;
+  std::array<Buffer, 2> slot_buffers_;
 };
 
 }  // namespace crosscast::detail

@@ -20,7 +20,7 @@ std::vector<std::string> warnings_for(const FunctionState& function, const Runti
   for (const auto& [owner, backend] : function.other_backends()) {
     if (const auto nearest = nearest_name(backend, known); nearest && *nearest != backend) {
       warnings.push_back("with_native has no effect on the function " + owner + ": " +
-                        unknown_name("backend", backend, known));
+                         unknown_name("backend", backend, known));
     }
   }
   return warnings;

@@ -38,14 +38,9 @@ std::vector<DType> Registry::plugin_dtypes() const {
   return dtypes;
 }
 
-const Route& Registry::route(const RouteKey& key) const {
-  std::atomic<const CachedRoute*>& bucket = buckets_[key.hash() % buckets_.size()];
-  const CachedRoute* head = bucket.load(std::memory_order_acquire);
-  for (const CachedRoute* cached = head; cached != nullptr; cached = cached->next) {
-    if (cached->route.key == key) return cached->route;
-  }
-  // Two threads may both add the key. They add the same route, so no harm is done.
-  auto* added = new CachedRoute{plan_route(backends_, key), head};
+/// Two threads may both add the key. They add the same route, so no harm is done.
+const Route& Registry::add_route(Bucket& bucket, const RouteKey& key) const {
+  auto* added = new CachedRoute{plan_route(backends_, key), bucket.load()};
   while (!bucket.compare_exchange_weak(added->next, added, std::memory_order_acq_rel)) {
   }
   return added->route;

@@ -29,16 +29,24 @@ class Registry {
 
   /// The best route, which has no steps if there is none. It lives as long as the registry. After
   /// the first call for a key, this neither locks nor allocates.
-  const Route& route(const RouteKey& key) const;
+  const Route& route(const RouteKey& key) const {
+    Bucket& bucket = buckets_[key.hash() % buckets_.size()];
+    const CachedRoute* cached = bucket.load(std::memory_order_acquire);
+    while (cached != nullptr && cached->route.key != key) cached = cached->next;
+    return cached != nullptr ? cached->route : add_route(bucket, key);
+  }
 
  private:
   struct CachedRoute {
     Route route;
     const CachedRoute* next;
   };
+  using Bucket = std::atomic<const CachedRoute*>;
+
+  const Route& add_route(Bucket& bucket, const RouteKey& key) const;
 
   std::vector<const Backend*> backends_;
-  mutable std::array<std::atomic<const CachedRoute*>, 1024> buckets_{};
+  mutable std::array<Bucket, 1024> buckets_{};
 };
 
 }  // namespace crosscast::detail

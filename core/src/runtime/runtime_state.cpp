@@ -187,10 +187,7 @@ DeviceState& RuntimeState::device(std::string_view name) {
   return *backend.devices()[index];
 }
 
-const Route& RuntimeState::route(const RouteKey& key) {
-  host();  // Any route may need the CPU plugin.
-  if (const Route& route = registry().route(key); route.exists()) return route;
-
+const Route& RuntimeState::route_among_all_backends(const RouteKey& key) {
   start_all();
   if (const Route& route = registry().route(key); route.exists()) return route;
 

@@ -52,7 +52,11 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
 
   const Registry& registry() const { return *registry_.load(std::memory_order_acquire); }
   /// Throws Error, saying what was tried, if no backend offers a route.
-  const Route& route(const RouteKey& key);
+  const Route& route(const RouteKey& key) {
+    if (host_.load(std::memory_order_acquire) == nullptr) host();  // Any route may need its plugin.
+    const Route& known = registry().route(key);
+    return known.exists() ? known : route_among_all_backends(key);
+  }
 
   /// A handle to one of this runtime's devices, which keeps the whole runtime alive.
   std::shared_ptr<DeviceState> share(DeviceState& device) { return {shared_from_this(), &device}; }
@@ -73,6 +77,7 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
   void publish(const Backend& backend);
   Slot& slot_named(std::string_view name);
   DeviceState& best_device();
+  const Route& route_among_all_backends(const RouteKey& key);
 
   ShardedCounters counters_;
   Loader loader_;

@@ -32,11 +32,11 @@ xc_status reduce(const BlockedProgram& blocked, const Combiner& combiner, std::b
       const std::int64_t first = group * blocks_per_group;
       std::int64_t done = 0;
       blocked.blocks.for_each(first, std::min(first + blocks_per_group, blocked.blocks.size()),
-                           [&](const Block& block) {
-                             if (!frame.run(block)) return;
-                             combiner.fold(frame.values(last_step), block.size(), scratch.data(),
-                                           block_totals.data() + done++ * size);
-                           });
+                              [&](const Block& block) {
+                                if (!frame.run(block)) return;
+                                combiner.fold(frame.values(last_step), block.size(), scratch.data(),
+                                              block_totals.data() + done++ * size);
+                              });
       if (failure.found()) continue;
       combiner.fold(block_totals.data(), done, scratch.data(), group_totals.data() + group * size);
     }

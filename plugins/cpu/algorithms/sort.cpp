@@ -127,11 +127,12 @@ void sort_by_comparator(const Resources& resources, const xc_sort& job, xc_host_
              {first_byte(*job.sorted_keys), has_values ? order.data<std::int64_t>() : nullptr});
   if (!has_values) return;
   resources.parallel_for(job.count, job.count * (cache_line + job.value_size),
-                  [&](std::int64_t begin, std::int64_t end) {
-                    const std::int64_t* positions = order.data<std::int64_t>() + begin;
-                    gather(*job.values, *job.sorted_values, job.value_size, begin, end - begin,
-                           [positions](std::int64_t k) { return positions[k]; });
-                  });
+                         [&](std::int64_t begin, std::int64_t end) {
+                           const std::int64_t* positions = order.data<std::int64_t>() + begin;
+                           gather(*job.values, *job.sorted_values, job.value_size, begin,
+                                  end - begin,
+                                  [positions](std::int64_t k) { return positions[k]; });
+                         });
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -32,7 +33,9 @@ struct BlockedProgram {
   /// Resources::parallel_for, for `size` parts that make up the whole layout.
   template <class Body>
   void parallel_for(std::int64_t size, const Body& body) const {
-    resources.parallel_for(size, cost, body);
+    const bool calls_functions =
+        std::ranges::count(program.steps, Step::Kind::call, &Step::kind) != 0;
+    resources.parallel_for(size, cost, body, /*may_be_uneven=*/calls_functions);
   }
 
   const xc_graph& graph;

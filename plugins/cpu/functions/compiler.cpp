@@ -79,7 +79,9 @@ xc_host_loop FunctionCompiler::loop_for(const xc_function& function) {
     return slots_[function.symbol];
   }();
   const std::scoped_lock lock(slot.mutex);
-  if (slot.loaded.loop == nullptr) slot.loaded = build(function);
+  if (slot.loaded.loop != nullptr) return slot.loaded.loop;
+  Loaded built = build(function);
+  if (slot.loaded.loop == nullptr) slot.loaded = std::move(built);
   return slot.loaded.loop;
 }
 
@@ -122,7 +124,7 @@ std::string FunctionCompiler::identity(const PrivateFolder& folder) {
 }
 
 FunctionCompiler::Loaded FunctionCompiler::load(const std::string& path) {
-  const BriefLock lock;  // A forked child must not find it half loaded.
+  const sdk::detail::LoadLock lock;
   Loaded loaded;
   loaded.library.reset(::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
   if (!loaded.library) {

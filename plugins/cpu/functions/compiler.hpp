@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -37,7 +38,8 @@ class FunctionCompiler {
     xc_host_loop loop = nullptr;
   };
   struct Slot {
-    sdk::detail::ForkSafeMutex<> mutex;
+    /// A signal's handler may ask for the function that its own thread is compiling.
+    sdk::detail::ForkSafeMutex<std::recursive_mutex> mutex;
     Loaded loaded;
   };
 

@@ -26,7 +26,8 @@ XC_FUNCTION int xc_stream_blocks(XC_GLOBAL const uchar* source, XC_GLOBAL uchar*
     XcDestination block[XC_BLOCK] __attribute__((aligned(XC_LINE)));
 #pragma clang loop unroll(disable) vectorize_width(32)
     for (int i = 0; i < XC_BLOCK; ++i) {
-      block[i] = xc_convert_element(((XC_GLOBAL const XcSource*)from)[XC_BROADCASTS ? 0 : i], misfit);
+      block[i] =
+          xc_convert_element(((XC_GLOBAL const XcSource*)from)[XC_BROADCASTS ? 0 : i], misfit);
     }
     for (int line = 0; line < (int)sizeof(block); line += XC_LINE) {
       xc_stream_line((const uchar*)block + line, destination + done * sizeof(XcDestination) + line);

@@ -126,10 +126,10 @@ XC_FUNCTION XcUnit xc_locate(XcPass pass, XcIndex number) {
 #endif
 
 // These use the names `arguments`, `unit` and `i`, the place in the unit.
-#define XC_STEP(k, Type, form)                   \
-  (form == XC_DENSE      ? (XcIndex)sizeof(Type) \
+#define XC_STEP(k, Type, form)                    \
+  (form == XC_DENSE       ? (XcIndex)sizeof(Type) \
    : form == XC_BROADCAST ? 0                     \
-                         : (XcIndex)arguments.pass.operands[k].strides[0])
+                          : (XcIndex)arguments.pass.operands[k].strides[0])
 #define XC_ELEMENT(k, Type, form) \
   (*(XC_GLOBAL Type*)(arguments.memory[k] + unit.at[k] + i * XC_STEP(k, Type, form)))
 #define XC_INDEX(k, form) \

@@ -1,4 +1,5 @@
-// Any layout. A position is a pack, so with more than one lane the rows are contiguous or broadcast.
+// Any layout. A position is a pack, so with more than one lane the rows are contiguous or
+// broadcast.
 
 XC_KERNEL(XC_GROUP) void copy(XC_COPY_BUFFERS, XcLayout layout) {
   source += layout.source_offset;

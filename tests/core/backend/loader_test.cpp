@@ -112,3 +112,8 @@ TEST_CASE_METHOD(Project, "a file that is no usable plugin is named, with the re
                              .required = true,
                              .options = {{"fail", "no licence"}}}}));
 }
+
+TEST_CASE("a plugin may fork while it is being loaded") {
+  const xc::Runtime runtime = runtime_with({{.path = samples / "libsample_forking.so"}});
+  CHECK(runtime.device("sample_forking").info().description == "A sample");
+}

@@ -18,6 +18,18 @@ xc_status crosscast_plugin_init(const xc_host* host, xc_sink* sink) {
 
 #else
 
+#if defined(SAMPLE_FORKING)
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* As a driver may, to ask a helper program about the hardware. */
+__attribute__((constructor)) static void fork_while_loading(void) {
+  const pid_t child = fork();
+  if (child == 0) _exit(0);
+  waitpid(child, NULL, 0);
+}
+#endif
+
 xc_status crosscast_plugin_init(const xc_host* host, xc_sink* sink) {
   const xc_plugin plugin = {.struct_size = sizeof plugin, .abi_major = XC_ABI_MAJOR};
   const xc_device_info device = {

@@ -34,12 +34,15 @@ struct Declining {
 
 }  // namespace
 
-TEST_CASE_METHOD(Declining, "one tile travels while the CPU computes another") {
-  const xc::Array x = counting({length});
-  fake->most_queued = 0;
+TEST_CASE("one tile travels while the CPU computes another") {
+  const Declining rig({.pinned = GENERATE(false, true), .streams = true});
+  const xc::Array x = rig.counting({length});
+  rig.fake->most_queued = 0;
+  const std::int64_t staged_before = rig.runtime.counters().staged_routes;
   x.assign(x * 3);
-  CHECK(fake->most_queued == 2);
-  CHECK(are_equal(x, xc::element_index() * 3));
+  CHECK(rig.fake->most_queued == 2);
+  CHECK(rig.runtime.counters().staged_routes == staged_before + 1);
+  CHECK(rig.are_equal(x, xc::element_index() * 3));
 }
 
 TEST_CASE_METHOD(Declining, "a broadcast input is fetched once for each tile") {

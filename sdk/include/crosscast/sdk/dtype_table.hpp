@@ -157,6 +157,7 @@ constexpr bool is_builtin(xc_dtype dtype) {
 
 /// Requires a built-in dtype.
 constexpr const Format& format_of(xc_dtype dtype) {
+  // A plugin may compare the address with that of an element of `formats`.
   const bool is_listed = detail::dtype_table.size() == formats.size() || dtype <= formats.size();
   return is_listed ? formats[dtype - 1] : detail::dtype_table[dtype - 1];
 }

@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <type_traits>
 
-#include "crosscast/view/detail/failure.hpp"
 #include "crosscast/sdk/detail/host_device.hpp"
+#include "crosscast/view/detail/failure.hpp"
 
 namespace crosscast::detail::typed {
 

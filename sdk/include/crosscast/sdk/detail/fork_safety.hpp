@@ -16,12 +16,23 @@ namespace fork_state {
 inline std::mutex brief_mutex;
 inline std::atomic<unsigned> generation = 0;
 
-inline const int registration =
-    ::pthread_atfork([] { brief_mutex.lock(); }, [] { brief_mutex.unlock(); },
-                     [] {
-                       ++generation;
-                       brief_mutex.unlock();
-                     });
+inline std::mutex load_mutex;
+inline thread_local bool is_loading = false;
+
+inline void lock_all() {
+  if (!is_loading) load_mutex.lock();
+  brief_mutex.lock();
+}
+
+inline void unlock_all() {
+  brief_mutex.unlock();
+  if (!is_loading) load_mutex.unlock();
+}
+
+inline const int registration = ::pthread_atfork(lock_all, unlock_all, [] {
+  ++generation;
+  unlock_all();
+});
 
 }  // namespace fork_state
 
@@ -32,6 +43,17 @@ inline bool is_forked_child() { return fork_state::generation != 0; }
 /// There is one such lock for all containers: while it is held, take no other, and call no plugin.
 class BriefLock {
   std::scoped_lock<std::mutex> lock_{fork_state::brief_mutex};
+};
+
+/// Makes another thread's `fork` wait while a library is loaded, so that a child does not find it
+/// half there. The library's own constructors may fork.
+class LoadLock {
+ public:
+  LoadLock() { fork_state::is_loading = true; }
+  ~LoadLock() { fork_state::is_loading = false; }
+
+ private:
+  std::scoped_lock<std::mutex> lock_{fork_state::load_mutex};
 };
 
 /// Guards slow work, such as a compilation, which `fork` does not wait for. A child finds it free,

@@ -8,9 +8,9 @@
 
 namespace crosscast::sdk::detail {
 
-// A `Space` has the functions `rank()`, `set_rank(rank)` and `operand_count()`, and gives references
-// from `extent(axis)`, `stride(operand, axis)` and `offset(operand)`. Its axes come outermost first,
-// and it has room for at least one.
+// A `Space` has the functions `rank()`, `set_rank(rank)` and `operand_count()`, and gives
+// references from `extent(axis)`, `stride(operand, axis)` and `offset(operand)`. Its axes come
+// outermost first, and it has room for at least one.
 
 /// Makes an axis run from its last position to its first.
 template <class Space>

@@ -13,13 +13,13 @@
 namespace crosscast::sdk::detail {
 
 /// A number for each axis. There is room for one more than an array has, for an element's parts.
-using PerAxis = std::array<std::int64_t, XC_MAX_RANK + 1>;
+using AxisValues = std::array<std::int64_t, XC_MAX_RANK + 1>;
 
 /// A range of positions on each axis.
 struct Tile {
   int rank;
-  PerAxis corner;  ///< Its first position.
-  PerAxis extents;
+  AxisValues corner;  ///< Its first position.
+  AxisValues extents;
 
   std::int64_t size() const { return product({extents.data(), static_cast<std::size_t>(rank)}); }
 
@@ -43,9 +43,9 @@ struct Tile {
 /// The largest tile shape of at most `capacity` positions that fills the inner axes first. If there
 /// are strides, an axis on which they are zero is taken whole and costs nothing, since it stays on
 /// one element: that of a broadcast input, or of a reduction's output.
-inline PerAxis innermost_tile_shape(std::span<const std::int64_t> extents, std::int64_t capacity,
-                                    const std::int64_t* strides = nullptr) {
-  PerAxis shape{};
+inline AxisValues innermost_tile_shape(std::span<const std::int64_t> extents, std::int64_t capacity,
+                                       const std::int64_t* strides = nullptr) {
+  AxisValues shape{};
   for (std::size_t axis = extents.size(); axis-- > 0;) {
     const bool is_free = strides != nullptr && strides[axis] == 0;
     shape[axis] = is_free ? extents[axis] : std::min(extents[axis], capacity);
@@ -60,7 +60,7 @@ class Tiling {
   /// `order` lists every axis, starting with the one along which consecutive tiles lie; by default
   /// the tiles come in row-major order. The first tile along that axis is shorter by `skew`, which
   /// moves the others' bounds onto aligned addresses. Requires extents and a shape above zero.
-  Tiling(std::span<const std::int64_t> extents, const PerAxis& tile_shape,
+  Tiling(std::span<const std::int64_t> extents, const AxisValues& tile_shape,
          std::span<const std::int64_t> order = {}, std::int64_t skew = 0)
       : rank_(static_cast<int>(extents.size())) {
     for (int k = 0; k < rank_; ++k) {
@@ -131,7 +131,7 @@ class Tiling {
   }
 
   int rank_;
-  std::array<TiledAxis, std::tuple_size_v<PerAxis>> axes_;  ///< In the order of the numbering.
+  std::array<TiledAxis, std::tuple_size_v<AxisValues>> axes_;  ///< In the order of the numbering.
   std::int64_t size_ = 1;
 };
 
