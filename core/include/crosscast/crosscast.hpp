@@ -16,6 +16,7 @@
 #include "crosscast/evaluate.hpp"
 #include "crosscast/expression.hpp"
 #include "crosscast/function.hpp"
+#include "crosscast/kernel.hpp"
 #include "crosscast/mode.hpp"
 #include "crosscast/native.hpp"
 #include "crosscast/runtime.hpp"
