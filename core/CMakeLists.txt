@@ -18,10 +18,13 @@ add_library(
   src/array/storage.cpp
   src/array/views.cpp
   src/backend/backend.cpp
+  src/backend/byte_copy.cpp
   src/backend/container.cpp
   src/backend/device_state.cpp
+  src/backend/host_extensions.cpp
   src/backend/interruptible.cpp
   src/backend/loader.cpp
+  src/backend/named_kernel.cpp
   src/backend/sink.cpp
   src/copy/executor.cpp
   src/copy/pipeline.cpp
@@ -51,6 +54,9 @@ add_library(
   src/function/native_backends.cpp
   src/function/signature.cpp
   src/function/tokens.cpp
+  src/kernel/arguments.cpp
+  src/kernel/kernel.cpp
+  src/kernel/launch.cpp
   src/routing/planner.cpp
   src/routing/registry.cpp
   src/routing/route.cpp
@@ -68,7 +74,8 @@ add_library(
   src/values/mode.cpp
   src/values/names.cpp
   src/values/scalar.cpp
-  src/values/shape.cpp)
+  src/values/shape.cpp
+  src/values/shape_pattern.cpp)
 add_library(crosscast::crosscast ALIAS crosscast)
 crosscast_compile_options(crosscast)
 crosscast_precompile(crosscast)

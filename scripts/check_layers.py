@@ -16,6 +16,7 @@ CORE = [
     "core/src/runtime",
     "core/src/copy",
     "core/src/array",
+    "core/src/kernel",
     "core/src/function",
     "core/src/expression",
     "core/src/stream",

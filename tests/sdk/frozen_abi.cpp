@@ -5,7 +5,10 @@
 #include <string_view>
 #include <type_traits>
 
+#include "crosscast/abi_byte_copy.h"
 #include "crosscast/abi_expressions.h"
+#include "crosscast/abi_kernels.h"
+#include "crosscast/abi_vocabulary.h"
 
 #define TYPE(name, ...) static_assert(std::is_same_v<name, __VA_ARGS__>)
 #define FIELD(owner, name, offset, ...)              \
@@ -292,3 +295,66 @@ FIELD(xc_expressions, describe, 24, xc_status (*)(void*, const xc_graph*, xc_sin
 FIELD(xc_expressions, reduce, 32, xc_status (*)(void*, const xc_reduction*, xc_sink*));
 FIELD(xc_expressions, scan, 40, xc_status (*)(void*, const xc_scan*, xc_sink*));
 FIELD(xc_expressions, sort, 48, xc_status (*)(void*, const xc_sort*, xc_sink*));
+
+static_assert(std::string_view(XC_EXTENSION_KERNELS) == "crosscast.kernels");
+
+TYPE(xc_parameter_role, uint32_t);
+static_assert(XC_PARAMETER_INPUT == 1);
+static_assert(XC_PARAMETER_OUTPUT == 2);
+static_assert(XC_PARAMETER_SCALAR == 3);
+
+FIELD(xc_kernel_parameter, struct_size, 0, size_t);
+FIELD(xc_kernel_parameter, name, 8, const char*);
+FIELD(xc_kernel_parameter, role, 16, xc_parameter_role);
+FIELD(xc_kernel_parameter, dtype, 20, xc_dtype);
+FIELD(xc_kernel_parameter, shape, 24, const char*);
+
+FIELD(xc_kernel_array, struct_size, 0, size_t);
+FIELD(xc_kernel_array, handle, 8, void*);
+FIELD(xc_kernel_array, offset, 16, int64_t);
+FIELD(xc_kernel_array, count, 24, int64_t);
+FIELD(xc_kernel_array, rank, 32, int64_t);
+FIELD(xc_kernel_array, extents, 40, const int64_t*);
+
+FIELD(xc_kernel_call, struct_size, 0, size_t);
+FIELD(xc_kernel_call, device, 8, xc_device*);
+FIELD(xc_kernel_call, inputs, 16, const xc_kernel_array* const*);
+FIELD(xc_kernel_call, outputs, 24, const xc_kernel_array* const*);
+FIELD(xc_kernel_call, scalars, 32, const void* const*);
+
+FIELD(xc_kernel, struct_size, 0, size_t);
+FIELD(xc_kernel, name, 8, const char*);
+FIELD(xc_kernel, container, 16, xc_container);
+FIELD(xc_kernel, flags, 20, uint32_t);
+FIELD(xc_kernel, parameter_count, 24, int64_t);
+FIELD(xc_kernel, parameters, 32, const xc_kernel_parameter* const*);
+FIELD(xc_kernel, context, 40, void*);
+FIELD(xc_kernel, run, 48, xc_status (*)(void*, const xc_kernel_call*, xc_sink*));
+
+FIELD(xc_kernels, struct_size, 0, size_t);
+FIELD(xc_kernels, count, 8, int64_t);
+FIELD(xc_kernels, kernels, 16, const xc_kernel* const*);
+
+static_assert(std::string_view(XC_EXTENSION_BYTE_COPY) == "crosscast.byte_copy");
+
+FIELD(xc_device_transfer, struct_size, 0, size_t);
+FIELD(xc_device_transfer, device, 8, xc_device*);
+FIELD(xc_device_transfer, source, 16, void*);
+FIELD(xc_device_transfer, source_offset, 24, int64_t);
+FIELD(xc_device_transfer, destination, 32, void*);
+FIELD(xc_device_transfer, destination_offset, 40, int64_t);
+FIELD(xc_device_transfer, size, 48, int64_t);
+FIELD(xc_device_transfer, stream, 56, xc_stream*);
+
+FIELD(xc_byte_copy, struct_size, 0, size_t);
+FIELD(xc_byte_copy, copy, 8, xc_status (*)(const xc_device_transfer*, xc_sink*));
+
+static_assert(std::string_view(XC_HOST_EXTENSION_VOCABULARY) == "crosscast.vocabulary");
+
+TYPE(xc_term_kind, uint32_t);
+static_assert(XC_TERM_DTYPE == 1);
+static_assert(XC_TERM_MODE == 2);
+static_assert(XC_TERM_NODE_KIND == 3);
+
+FIELD(xc_vocabulary, struct_size, 0, size_t);
+FIELD(xc_vocabulary, knows, 8, int32_t (*)(xc_term_kind, uint32_t));

@@ -68,7 +68,7 @@ class CROSSCAST_API Kernel {
   Device call(const std::vector<Array>& inputs, const std::vector<Array>& outputs,
               const std::vector<Scalar>& scalars = {}) const;
   /// As `call`, for a caller with another way to do the work. It gives nothing, and has written
-  /// nothing, if no version takes these dtypes or all that do decline.
+  /// nothing, if no version takes these arguments or all that do decline.
   std::optional<Device> try_call(const std::vector<Array>& inputs,
                                  const std::vector<Array>& outputs,
                                  const std::vector<Scalar>& scalars = {}) const;
@@ -87,7 +87,7 @@ CROSSCAST_API std::optional<Kernel> find_kernel(const Device& device, std::strin
 /// Sorted.
 CROSSCAST_API std::vector<std::string> kernel_names(const Device& device);
 
-/// "(x: float32[n], factor: float32) -> (y: float32[n])"
+/// "(x: float32[n], factor: float32) -> (y: float32[n])". An array of any shape has "[*]".
 CROSSCAST_API std::string to_string(const KernelSignature& signature);
 CROSSCAST_API std::ostream& operator<<(std::ostream& out, const KernelSignature& signature);
 

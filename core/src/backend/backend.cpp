@@ -5,10 +5,11 @@
 #include <bit>
 #include <sstream>
 
+#include "backend/abi_input.hpp"
+#include "backend/byte_copy.hpp"
+#include "backend/host_extensions.hpp"
 #include "backend/sink.hpp"
-#include "crosscast/detail/interruptible.hpp"
 #include "crosscast/error.hpp"
-#include "crosscast/sdk/detail/interrupts.hpp"
 #include "values/dtype_catalog.hpp"
 #include "values/names.hpp"
 
@@ -17,34 +18,11 @@ namespace {
 
 constexpr double default_bandwidth = 50;
 
-void require(bool condition, std::string_view problem) {
-  if (!condition) throw Error(ErrorCode::unavailable, std::string(problem));
-}
-
-std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }
-
-std::string namespaced_name(const char* given) {
-  const std::string name = text_or_empty(given);
-  const std::size_t dot = name.find('.');
-  require(dot != std::string::npos && dot > 0 && !name.ends_with('.') &&
-              name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.") == std::string::npos,
-          "the name " + quote(name) + " is not of the form \"vendor.name\", in lower case");
-  return name;
-}
-
 std::vector<std::string> words_of(const char* text) {
   std::istringstream in(text_or_empty(text));
   std::vector<std::string> words;
   for (std::string word; in >> word;) words.push_back(word);
   return words;
-}
-
-const void* host_extension(const xc_host* /*host*/, const char* name) noexcept {
-  static constexpr sdk::detail::Interrupts interrupts{sizeof(interrupts),
-                                                      &Interruptible::is_interrupted};
-  const bool is_known =
-      name != nullptr && std::string_view(name) == sdk::detail::interrupts_extension;
-  return is_known ? &interrupts : nullptr;
 }
 
 }  // namespace
@@ -267,6 +245,15 @@ class Registration {
     require(!expressions.evaluate || expressions.describe,
             "the plugin's expressions extension has evaluate, but lacks describe");
     backend_.expressions_ = expressions;
+
+    backend_.byte_copy_ = extension<xc_byte_copy>(XC_EXTENSION_BYTE_COPY);
+    backend_.byte_copy_entry_ = {as_copy_entry(backend_.byte_copy_), &backend_};
+
+    std::vector<xc_container> device_containers;
+    device_containers.reserve(devices_.size());
+    for (const PendingDevice& device : devices_) device_containers.push_back(device.container->id);
+    backend_.kernels_ = read_kernels(extension<xc_kernels>(XC_EXTENSION_KERNELS), backend_.dtypes_,
+                                     device_containers);
   }
 
   /// Gives each container a view for every kind that some chain of conversions reaches.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <cstring>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -12,7 +11,9 @@
 #include "backend/container.hpp"
 #include "backend/counters.hpp"
 #include "backend/device_state.hpp"
+#include "backend/named_kernel.hpp"
 #include "crosscast/abi.h"
+#include "crosscast/abi_byte_copy.h"
 #include "crosscast/abi_expressions.h"
 #include "crosscast/config.hpp"
 #include "crosscast/dtype.hpp"
@@ -22,14 +23,6 @@ namespace crosscast::detail {
 class Backend;
 class Registration;
 class RuntimeState;
-
-/// Copies a struct from a plugin that may have been built with fewer or more fields.
-template <class Struct>
-Struct read_abi_struct(const Struct* given) {
-  Struct copy{};
-  if (given != nullptr) std::memcpy(&copy, given, std::min(given->struct_size, sizeof(Struct)));
-  return copy;
-}
 
 /// Source container, destination container, source dtype, destination dtype, mode.
 using EntryKey = std::tuple<xc_container, xc_container, xc_dtype, xc_dtype, xc_mode>;
@@ -70,6 +63,11 @@ class Backend {
   const xc_expressions& expressions() const { return expressions_; }
 
   std::span<const Entry> entries(const EntryKey& key) const;
+  /// The plugin's byte copy, which has no key. Null if the plugin lacks the extension.
+  const Entry* byte_copy() const {
+    return byte_copy_.copy != nullptr ? &byte_copy_entry_ : nullptr;
+  }
+  const std::vector<NamedKernel>& kernels() const { return kernels_; }
   const std::vector<DType>& dtypes() const { return dtypes_; }
   const std::deque<Container>& containers() const { return containers_; }
   const std::vector<std::unique_ptr<DeviceState>>& devices() const { return devices_; }
@@ -101,6 +99,9 @@ class Backend {
   xc_streams streams_{};
   xc_native native_{};
   xc_expressions expressions_{};
+  xc_byte_copy byte_copy_{};
+  Entry byte_copy_entry_{};
+  std::vector<NamedKernel> kernels_;
   std::vector<DType> dtypes_;
   std::deque<Container> containers_;
   std::vector<Entry> entries_;  ///< Sorted by key.

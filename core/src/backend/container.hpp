@@ -27,13 +27,15 @@ struct Container {
   Container(const Container&) = delete;
   Container& operator=(const Container&) = delete;
 
-  /// Null if the host cannot address this memory.
-  const ContainerView* host_view() const {
+  /// Null if no conversion leads to that kind.
+  const ContainerView* view_as(xc_container kind) const {
     for (const ContainerView& view : views) {
-      if (view.as->id == XC_CONTAINER_HOST) return &view;
+      if (view.as->id == kind) return &view;
     }
     return nullptr;
   }
+  /// Null if the host cannot address this memory.
+  const ContainerView* host_view() const { return view_as(XC_CONTAINER_HOST); }
   /// Whether it is one of the core's own two, which belong to no plugin's device.
   bool is_builtin() const { return id <= XC_CONTAINER_MAPPED_FILE; }
 

@@ -136,7 +136,22 @@ class Planner {
         }
       }
     }
-    return best;
+    return best ? best : byte_copy(from, to);
+  }
+
+  /// The last resort within one device's default container, or what can be seen as that.
+  std::optional<RouteStep> byte_copy(const Endpoint& from, const Endpoint& to) const {
+    const DeviceState* device = from.memory_space.device;
+    if (device == nullptr || device != to.memory_space.device || from.dtype != to.dtype) return {};
+    const RouteStep step{RouteStep::Kind::entry,
+                         from,
+                         to,
+                         from.memory_space.container->view_as(device->container().id),
+                         to.memory_space.container->view_as(device->container().id),
+                         device->backend().byte_copy()};
+    const bool exists =
+        step.entry != nullptr && step.from_view != nullptr && step.to_view != nullptr;
+    return exists && is_usable(step) ? std::optional(step) : std::nullopt;
   }
 
   std::vector<const Entry*> entries(const EntryKey& key) const {

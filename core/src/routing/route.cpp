@@ -21,6 +21,8 @@ std::string RouteStep::describe() const {
   if (kind != Kind::entry) {
     text << device()->backend().name() << (kind == Kind::upload ? " uploads " : " downloads ")
          << from.dtype;
+  } else if (entry == entry->backend->byte_copy()) {
+    text << entry->backend->name() << " copies the bytes of " << from.dtype;
   } else if (from.dtype == to.dtype) {
     text << entry->backend->name() << " copies " << from.dtype;
   } else {

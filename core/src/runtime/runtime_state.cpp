@@ -100,6 +100,16 @@ std::vector<const Backend*> RuntimeState::start_all() {
   return running;
 }
 
+std::vector<const Backend*> RuntimeState::running() const {
+  const std::vector<const Backend*>& started = registry().backends();
+  std::vector<const Backend*> running;
+  for (const Slot& slot : slots_) {
+    const auto found = std::ranges::find(started, slot.config.name, &Backend::name);
+    if (found != started.end()) running.push_back(*found);
+  }
+  return running;
+}
+
 std::vector<BackendStatus> RuntimeState::statuses() const {
   std::vector<BackendStatus> statuses;
   for (const Slot& slot : slots_) {

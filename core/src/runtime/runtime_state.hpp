@@ -46,6 +46,8 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
 
   /// Starts every enabled backend, and gives those that run, in the config's order.
   std::vector<const Backend*> start_all();
+  /// Those that run already, in the config's order. It does not wait for one that is starting.
+  std::vector<const Backend*> running() const;
   std::vector<BackendStatus> statuses() const;
   /// The names of its own backends, and of those that ship with Crosscast, installed or not.
   std::vector<std::string> known_backends() const;

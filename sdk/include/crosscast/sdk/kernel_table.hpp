@@ -1,0 +1,72 @@
+// Named kernels for C++: a table that owns its descriptions, and functions that may throw.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "crosscast/abi_kernels.h"
+#include "crosscast/sdk/plugin.hpp"
+
+namespace crosscast::sdk {
+
+/// What a plugin gives for XC_EXTENSION_KERNELS. Fill it during initialisation, and keep it for as
+/// long as the plugin. It does not copy strings, so give it literals.
+class KernelTable {
+ public:
+  /// Gives XC_OK or XC_DECLINED, or throws. See xc_kernel.
+  using Run = std::function<xc_status(const xc_kernel_call&)>;
+
+  KernelTable() = default;
+  KernelTable(const KernelTable&) = delete;
+  KernelTable& operator=(const KernelTable&) = delete;
+
+  static constexpr xc_kernel_parameter input(const char* name, xc_dtype dtype,
+                                             const char* shape = nullptr) {
+    return {sizeof(xc_kernel_parameter), name, XC_PARAMETER_INPUT, dtype, shape};
+  }
+  static constexpr xc_kernel_parameter output(const char* name, xc_dtype dtype,
+                                              const char* shape = nullptr) {
+    return {sizeof(xc_kernel_parameter), name, XC_PARAMETER_OUTPUT, dtype, shape};
+  }
+  static constexpr xc_kernel_parameter scalar(const char* name, xc_dtype dtype) {
+    return {sizeof(xc_kernel_parameter), name, XC_PARAMETER_SCALAR, dtype, nullptr};
+  }
+
+  void add(const char* name, xc_container container, std::vector<xc_kernel_parameter> parameters,
+           Run run) {
+    Row& row = rows_.emplace_back();
+    row.run = std::move(run);
+    row.parameters = std::move(parameters);
+    for (const xc_kernel_parameter& parameter : row.parameters) row.list.push_back(&parameter);
+    row.kernel = {.struct_size = sizeof(xc_kernel),
+                  .name = name,
+                  .container = container,
+                  .flags = 0,
+                  .parameter_count = std::ssize(row.list),
+                  .parameters = row.list.data(),
+                  .context = &row.run,
+                  .run = [](void* context, const xc_kernel_call* call, xc_sink* sink) {
+                    return guarded(sink, [&] { return (*static_cast<Run*>(context))(*call); });
+                  }};
+    list_.push_back(&row.kernel);
+    table_ = {sizeof(xc_kernels), std::ssize(list_), list_.data()};
+  }
+
+  const xc_kernels* extension() const noexcept { return &table_; }
+
+ private:
+  struct Row {
+    Run run;
+    std::vector<xc_kernel_parameter> parameters;
+    std::vector<const xc_kernel_parameter*> list;
+    xc_kernel kernel{};
+  };
+
+  std::deque<Row> rows_;  // Its elements never move.
+  std::vector<const xc_kernel*> list_;
+  xc_kernels table_{sizeof(xc_kernels), 0, nullptr};
+};
+
+}  // namespace crosscast::sdk
