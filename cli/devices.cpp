@@ -9,6 +9,8 @@
 #include "byte_size.hpp"
 #include "commands.hpp"
 #include "crosscast/formats/printable.hpp"
+#include "crosscast/kernel.hpp"
+#include "crosscast/plugin_dtypes.hpp"
 
 namespace crosscast::cli {
 namespace {
@@ -30,6 +32,17 @@ const char* name_of(State state) {
   return "not_started";
 }
 
+Json dtypes_as_json(const Device& device) {
+  Json dtypes = Json::array();
+  for (const DType dtype : plugin_dtypes(device)) {
+    dtypes.push_back({{"name", dtype.name()},
+                      {"bits", dtype.bits()},
+                      {"carrier", dtype.carrier().name()},
+                      {"range", dtype.range()}});
+  }
+  return dtypes;
+}
+
 void print_json(const std::vector<Device>& devices, const std::vector<BackendStatus>& backends) {
   Json report{{"devices", Json::array()}, {"backends", Json::array()}};
   for (const Device& device : devices) {
@@ -41,7 +54,9 @@ void print_json(const std::vector<Device>& devices, const std::vector<BackendSta
                                  {"memory", info.memory},
                                  {"max_allocation", info.max_allocation},
                                  {"is_accelerator", info.is_accelerator},
-                                 {"containers", info.containers}});
+                                 {"containers", info.containers},
+                                 {"dtypes", dtypes_as_json(device)},
+                                 {"kernels", kernel_names(device)}});
   }
   for (const BackendStatus& backend : backends) {
     report["backends"].push_back({{"name", backend.name},
@@ -62,6 +77,12 @@ std::string describe(const DeviceInfo& info) {
   return info.features.empty() ? text : text + ')';
 }
 
+std::string describe(DType dtype) {
+  const std::string range = dtype.range().empty() ? "" : ", " + dtype.range();
+  return "dtype " + std::string(dtype.name()) + ": " + std::to_string(dtype.bits()) + " bits" +
+         range;
+}
+
 std::string why_no_device(const BackendStatus& backend) {
   if (backend.state == State::disabled) return "disabled by the config";
   return backend.state == State::failed ? "failed: " + backend.reason : "found no device";
@@ -70,7 +91,11 @@ std::string why_no_device(const BackendStatus& backend) {
 void print_table(const std::vector<Device>& devices, const std::vector<BackendStatus>& backends) {
   std::vector<std::pair<std::string, std::string>> rows;
   rows.reserve(devices.size() + backends.size());
-  for (const Device& device : devices) rows.emplace_back(device.name(), describe(device.info()));
+  for (const Device& device : devices) {
+    rows.emplace_back(device.name(), describe(device.info()));
+    for (const DType dtype : plugin_dtypes(device)) rows.emplace_back("", describe(dtype));
+    for (const std::string& name : kernel_names(device)) rows.emplace_back("", "kernel " + name);
+  }
   for (const BackendStatus& backend : backends) {
     const auto is_its = [&](const Device& device) { return device.info().backend == backend.name; };
     if (std::ranges::none_of(devices, is_its)) {

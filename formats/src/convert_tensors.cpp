@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "budget.hpp"
+#include "crosscast/runtime.hpp"
 #include "crosscast/sdk/detail/first_failure.hpp"
 #include "threads/workers.hpp"
 #include "tile_converter.hpp"
@@ -120,7 +121,7 @@ void convert_tensors(std::span<const OutputTensor> tensors, const InputFile& inp
   threads::Workers().parallel_for(budget.workers, 1, threads::Partition::fixed, work);
 
   if (const std::optional<TensorMisfit>& failure = queue.first_failure()) {
-    throw_misfit(failure->misfit, *failure->tensor, mode, input.path());
+    throw_misfit(device.runtime().cpu(), failure->misfit, *failure->tensor, mode, input.path());
   }
 }
 

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <span>
 #include <string>
 #include <tuple>
 
 #include "crosscast/error.hpp"
+#include "crosscast/sdk/detail/fork_safety.hpp"
 
 namespace crosscast::formats {
 namespace {
@@ -49,16 +51,26 @@ const ElementType* find_type(Predicate is_wanted) {
   return nullptr;
 }
 
+/// Like the dtype itself, it lasts as long as the process.
+const ElementType& type_of_plugin(DType dtype) {
+  const ElementType type{dtype.name(), dtype.bits(), "", raw, dtype};
+  const sdk::detail::BriefLock lock;
+  static auto* const known = new std::map<xc_dtype, ElementType>;
+  return known->emplace(dtype.id(), type).first->second;
+}
+
 }  // namespace
 
 const ElementType& element_type_of(DType dtype) {
-  const ElementType* type = find_type([&](const ElementType& t) { return t.dtype == dtype; });
-  if (type == nullptr) {
+  if (const ElementType* type = find_type([&](const ElementType& t) { return t.dtype == dtype; })) {
+    return *type;
+  }
+  if (dtype.lanes() > 1) {
     throw Error(ErrorCode::invalid_argument,
                 "neither .npy nor safetensors has a name for " + std::string(dtype.name()) +
                     "; use a built-in dtype, such as " + std::string(dtype.carrier().name()));
   }
-  return *type;
+  return type_of_plugin(dtype);
 }
 
 const ElementType* find_npy_type(char kind, int size) {

@@ -25,10 +25,12 @@ struct ElementType {
   constexpr int size() const { return bits / 8; }
   constexpr bool is_complex() const { return npy_kind == 'c'; }
   constexpr bool is_long_double() const { return npy_kind == 'f' && !dtype; }
+  constexpr bool is_from_plugin() const { return dtype && !dtype->is_builtin(); }
   constexpr bool is_convertible() const { return dtype || is_long_double(); }
 };
 
-/// Throws Error for a plugin's dtype, which no file format has a name for.
+/// A plugin's dtype is raw bytes to .npy, and unknown to safetensors. Throws Error for a short
+/// vector.
 const ElementType& element_type_of(DType dtype);
 
 /// Null if there is no such type. Raw bytes are none.

@@ -56,4 +56,8 @@ std::optional<Misfit> narrow_long_doubles(std::span<std::byte> values, DType dty
   return std::nullopt;
 }
 
+void round_long_doubles_to_odd(std::span<std::byte> values) {
+  narrow_long_doubles(values, float64, static_cast<Mode>(XC_MODE_ROUND_TO_ODD));
+}
+
 }  // namespace crosscast::formats

@@ -15,4 +15,8 @@ namespace crosscast::formats {
 /// front of the same bytes. Stops at the first value that does not fit, and returns it.
 std::optional<Misfit> narrow_long_doubles(std::span<std::byte> values, DType dtype, Mode mode);
 
+/// The same, to float64s that convert to any narrower type as the long doubles would. It never
+/// fails.
+void round_long_doubles_to_odd(std::span<std::byte> values);
+
 }  // namespace crosscast::formats

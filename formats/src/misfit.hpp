@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 
+#include "crosscast/device.hpp"
 #include "crosscast/mode.hpp"
 #include "crosscast/scalar.hpp"
 #include "tensor.hpp"
@@ -19,7 +20,7 @@ struct Misfit {
 };
 
 /// Throws the ConversionError that names the file, the tensor and the options that would help.
-[[noreturn]] void throw_misfit(const Misfit& misfit, const InputTensor& source, Mode mode,
-                               const std::filesystem::path& input);
+[[noreturn]] void throw_misfit(const Device& cpu, const Misfit& misfit, const InputTensor& source,
+                               Mode mode, const std::filesystem::path& input);
 
 }  // namespace crosscast::formats

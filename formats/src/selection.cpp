@@ -67,7 +67,18 @@ class Selector {
                   ? ", or save the real and imaginary parts as arrays of their own"
                   : ""));
     }
+    if (wanted_ != nullptr && tensor.type->is_long_double() && outgrows_float64(*wanted_)) {
+      refuse("cannot convert longdouble to " + std::string(wanted_->name) +
+             " in one step; convert it to " + std::string(wanted_->dtype->carrier().name()) +
+             " first");
+    }
     result_.tensors.push_back({&tensor, wanted_ != nullptr ? wanted_ : tensor.type});
+  }
+
+  /// Long doubles reach a plugin's dtype by way of float64, which would change large integers.
+  static bool outgrows_float64(const ElementType& type) {
+    return type.is_from_plugin() &&
+           (type.dtype->carrier() == int64 || type.dtype->carrier() == uint64);
   }
 
   void select_from_safetensors(FileFormat to) {
@@ -145,6 +156,11 @@ class Selector {
     const ElementType& type = *tensor.type;
     const bool is_npy = to == FileFormat::npy;
     if (is_npy ? type.npy_kind != ElementType::npy_none : !type.safetensors_name.empty()) return;
+    if (type.is_from_plugin()) {
+      refuse("safetensors cannot hold " + std::string(type.name) +
+             ", which is a plugin's dtype; write a .npy file, or choose a built-in type with " +
+             option("dtype"));
+    }
     const Wording remedy = type.is_convertible() ? "choose a type with " + option("dtype")
                            : is_npy              ? "write a .safetensors file"
                                                  : "write a .npy file";

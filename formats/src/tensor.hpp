@@ -38,7 +38,10 @@ struct OutputTensor {
   std::int64_t offset = 0;  ///< From the start of the file.
 
   bool is_converted() const { return type != source->type; }
-  std::int64_t size_bytes() const { return source->size_bytes * type->bits / source->type->bits; }
+  std::int64_t size_bytes() const {
+    return is_converted() ? source->size_bytes / source->type->size() * type->size()
+                          : source->size_bytes;
+  }
 };
 
 /// How messages refer to a tensor.

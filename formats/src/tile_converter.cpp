@@ -91,6 +91,9 @@ std::optional<Misfit> TileConverter::convert(const OutputTensor& tensor,
   std::optional<Misfit> misfit;
   if (from && to) {
     if (from != to || is_column_major) misfit = cast(*from, *to, tile);
+  } else if (to && !to->is_builtin()) {
+    round_long_doubles_to_odd(current_bytes(*tensor.source->type, tile));
+    misfit = cast(float64, *to, tile);
   } else {
     if (is_column_major) transpose(*tensor.source->type, tile);
     if (to) misfit = narrow_long_doubles(current_bytes(*tensor.source->type, tile), *to, mode_);

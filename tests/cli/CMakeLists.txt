@@ -4,6 +4,7 @@ find_program(
 
 if(CROSSCAST_TEST_PYTHON)
   set(environment CROSSCAST_PROGRAM=$<TARGET_FILE:crosscast_cli>
+                  CROSSCAST_TOY_PLUGIN=$<TARGET_FILE:crosscast_toy_fixed>
                   CROSSCAST_FAULTY_PLUGIN=$<TARGET_FILE:crosscast_faulty>)
   add_test(NAME cli COMMAND ${CROSSCAST_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py)
   set_tests_properties(cli PROPERTIES SKIP_RETURN_CODE 77

@@ -19,6 +19,7 @@
 #include "crosscast/kernel.hpp"
 #include "crosscast/mode.hpp"
 #include "crosscast/native.hpp"
+#include "crosscast/plugin_dtypes.hpp"
 #include "crosscast/runtime.hpp"
 #include "crosscast/scalar.hpp"
 #include "crosscast/stream.hpp"

@@ -1,8 +1,10 @@
 #include "crosscast/runtime.hpp"
 
+#include <algorithm>
 #include <ostream>
 
 #include "crosscast/error.hpp"
+#include "crosscast/plugin_dtypes.hpp"
 #include "runtime/access.hpp"
 #include "runtime/runtime_state.hpp"
 #include "values/dtype_catalog.hpp"
@@ -58,6 +60,19 @@ const DeviceInfo& Device::info() const { return state_->info(); }
 
 Runtime Device::runtime() const {
   return detail::Access::make<Runtime>(state_->runtime().shared_from_this());
+}
+
+std::vector<DType> plugin_dtypes(const Device& device) {
+  const bool is_the_cpu = device.name() == "cpu";
+  std::vector<DType> dtypes;
+  for (const detail::Backend* backend : detail::Access::state(device)->runtime().running()) {
+    const bool is_its_own = backend->name() == device.info().backend;
+    if (!is_its_own && !(is_the_cpu && backend->devices().empty())) continue;
+    for (const DType dtype : backend->dtypes()) {
+      if (std::ranges::count(dtypes, dtype) == 0) dtypes.push_back(dtype);
+    }
+  }
+  return dtypes;
 }
 
 std::ostream& operator<<(std::ostream& out, const Device& device) { return out << device.name(); }
