@@ -16,6 +16,7 @@ install(FILES ${PROJECT_BINARY_DIR}/crosscast.pc DESTINATION ${CMAKE_INSTALL_LIB
 install(DIRECTORY docs/ TYPE DOC)
 install(DIRECTORY sdk/example_plugin sdk/example_plugin_c sdk/example_plugin_fixed
                   examples/host_application DESTINATION ${CMAKE_INSTALL_DATADIR}/crosscast/examples)
+install(DIRECTORY examples/python_plugin DESTINATION ${CMAKE_INSTALL_DATADIR}/crosscast/examples)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ DEB)

@@ -21,3 +21,6 @@ endforeach()
 foreach(target crosscast_toy crosscast_plain crosscast_toy_fixed)
   crosscast_compile_options(${target})
 endforeach()
+
+add_subdirectory(python_plugin)
+crosscast_compile_options(crosscast_abacus)

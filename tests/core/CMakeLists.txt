@@ -13,6 +13,8 @@ crosscast_add_test(
           array/views_test.cpp
           backend/backend_test.cpp
           backend/loader_test.cpp
+          backend/older_host_test.cpp
+          copy/byte_copy_test.cpp
           copy/pipeline_test.cpp
           copy/planner_test.cpp
           copy/plugin_dtype_test.cpp
@@ -21,6 +23,7 @@ crosscast_add_test(
           expression/running_test.cpp
           expression/staging_test.cpp
           function/function_test.cpp
+          kernel/kernel_test.cpp
           runtime/config_test.cpp
           runtime/counters_test.cpp
           runtime/fork_test.cpp
@@ -30,6 +33,10 @@ crosscast_add_test(
           values/values_test.cpp
   LIBRARIES crosscast_test_backends crosscast::conformance)
 crosscast_precompile(core_test <support/catch.hpp> <crosscast/crosscast.hpp>)
+
+add_dependencies(core_test crosscast_abacus)
+set_source_files_properties(backend/older_host_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                            ABACUS_PLUGIN="$<TARGET_FILE:crosscast_abacus>")
 
 # Plugin files for the loader, kept where no runtime would discover them.
 set(samples ${CMAKE_CURRENT_BINARY_DIR}/samples)

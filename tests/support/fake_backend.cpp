@@ -1,6 +1,7 @@
 #include "support/fake_backend.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -8,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "crosscast/abi_byte_copy.h"
 #include "crosscast/sdk/scalar_cast.hpp"
 #include "support/deferred_streams.hpp"
 #include "support/linked_backend.hpp"
@@ -202,6 +204,26 @@ xc_status run_kernel(void* /*context*/, const xc_copy* copy, xc_sink* sink) {
   });
 }
 
+xc_status copy_bytes(const xc_device_transfer* given, xc_sink* sink) {
+  return sdk::guarded(sink, [bytes = *given]() -> xc_status {
+    FakeDevice& device = FakeDevice::of(bytes.device);
+    if (has_run_out(device.activity().declines_after)) return XC_DECLINED;
+    insist(bytes.source != bytes.destination ||
+               std::abs(bytes.source_offset - bytes.destination_offset) >= bytes.size,
+           "a byte copy that overlaps");
+    device.submit(bytes.stream, [&device, bytes] {
+      const auto start = [&](void* handle, std::int64_t offset) {
+        return device.memory().base(handle, offset, offset + bytes.size) + offset;
+      };
+      ++device.activity().kernels;
+      std::memcpy(start(bytes.destination, bytes.destination_offset),
+                  start(bytes.source, bytes.source_offset), bytes.size);
+    });
+    return XC_OK;
+  });
+}
+constexpr xc_byte_copy byte_copy{sizeof(xc_byte_copy), copy_bytes};
+
 constexpr xc_streams streams =
     deferred_streams([](xc_device* device, xc_stream** stream, xc_sink* sink) {
       return sdk::guarded(sink, [&] { *stream = FakeDevice::of(device).create_stream(); });
@@ -221,6 +243,7 @@ class FakePlugin final : public sdk::Plugin {
 
   const void* extension(std::string_view name) noexcept override {
     if (name == XC_EXTENSION_STREAMS && driver_.model.streams) return &streams;
+    if (name == XC_EXTENSION_BYTE_COPY && driver_.model.byte_copy) return &byte_copy;
     return name == XC_EXTENSION_NATIVE && driver_.model.native ? &native : nullptr;
   }
 

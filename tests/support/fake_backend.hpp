@@ -29,6 +29,8 @@ struct FakeModel {
   Kernels kernels = Kernels::none;
   /// Entries for plain dense copies between two of its devices.
   bool peer_copies = false;
+  /// The byte copy extension. Each of its copies counts as a kernel, and may be declined as one.
+  bool byte_copy = false;
   /// Streams whose work does not begin until something waits for it.
   bool streams = false;
   bool native = false;

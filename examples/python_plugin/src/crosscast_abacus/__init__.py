@@ -1,0 +1,1 @@
+"""Holds libcrosscast_abacus.so, which Crosscast finds without importing this package."""
