@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <numeric>
 #include <stdexcept>
 #include <string>
@@ -12,6 +13,7 @@
 #include "budget.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/formats/printable.hpp"
+#include "crosscast/sdk/plugin.hpp"
 #include "files.hpp"
 #include "support/catch.hpp"
 #include "support/temporary_directory.hpp"
@@ -24,14 +26,16 @@ namespace fs = std::filesystem;
 namespace tiny_device = testing::tiny_device;
 using testing::contents_of;
 
-/// A float32 .npy input, and an output that already exists.
+/// A .npy input, of float32 unless `descr` says what else their bytes are, and an output that
+/// already exists.
 struct Files {
   testing::TemporaryDirectory folder;
   fs::path input;
   fs::path output = folder.write("out.npy", "old");
 
-  Files(const std::vector<float>& values, const std::string& shape, bool column_major = false) {
-    const std::string text = "{'descr':'<f4','shape':(" + shape +
+  Files(const std::vector<float>& values, const std::string& shape, bool column_major = false,
+        const std::string& descr = "<f4") {
+    const std::string text = "{'descr':'" + descr + "','shape':(" + shape +
                              "),'fortran_order':" + (column_major ? "True}" : "False}");
     std::string bytes = "\x93NUMPY";
     bytes += {1, 0, static_cast<char>(text.size()), 0};
@@ -57,6 +61,27 @@ struct Files {
     throw std::logic_error("the conversion succeeded");
   }
 };
+
+TEST_CASE("a plugin's dtype may have any size, and any carrier") {
+  const xc_plugin_init start = [](const xc_host* table, xc_sink* sink) {
+    return sdk::initialize(table, sink, [](const sdk::Host& host) {
+      host.register_plugin(std::make_unique<sdk::Plugin>());
+      host.register_dtype({.name = "acme.odd", .bits = 24, .carrier = XC_INT64});
+    });
+  };
+  const Runtime runtime(Config{.backends = {{{.name = "acme", .entry = start}}}});
+  const DType odd = runtime.dtype("acme.odd");
+
+  const Files files({1.1F, 2.2F, 3.3F}, "2,2", /*column_major=*/true, "|V3");
+  files.convert({.input_dtype = odd}, runtime);
+  const std::string in = contents_of(files.input).substr(fs::file_size(files.input) - 12);
+  CHECK(contents_of(files.output).find("'<V3'") != std::string::npos);
+  CHECK(contents_of(files.output).substr(128) ==
+        in.substr(0, 3) + in.substr(6, 3) + in.substr(3, 3) + in.substr(9, 3));
+
+  const Error error = Files({}, "0,", false, "longdouble").failure({.dtype = odd}, runtime);
+  CHECK(std::string(error.what()).ends_with("convert it to int64 first"));
+}
 
 TEST_CASE("the summary counts tensors and bytes") {
   const Files files({1, 2, 3}, "3,");
