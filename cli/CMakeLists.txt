@@ -14,6 +14,7 @@ add_executable(
   devices.cpp
   explain.cpp
   main.cpp
+  offered_plugins.cpp
   progress_bar.cpp)
 crosscast_compile_options(crosscast_cli)
 set_target_properties(crosscast_cli PROPERTIES OUTPUT_NAME crosscast)

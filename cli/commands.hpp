@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "crosscast/runtime.hpp"
+#include "offered_plugins.hpp"
 
 namespace crosscast::cli {
 
@@ -20,7 +21,9 @@ enum class ExitStatus {
 struct Settings {
   std::optional<std::string> config;
 
-  Config load_config() const { return config ? Config::load(*config) : Config::from_environment(); }
+  Config load_config() const {
+    return with_offered_plugins(config ? Config::load(*config) : Config::from_environment());
+  }
 };
 
 struct ConvertArguments {

@@ -62,6 +62,7 @@ add_library(
   src/routing/route.cpp
   src/runtime/backend_list.cpp
   src/runtime/config.cpp
+  src/runtime/plugin_offers.cpp
   src/runtime/runtime.cpp
   src/runtime/runtime_state.cpp
   src/runtime/text_encoding.cpp

@@ -14,6 +14,7 @@ nanobind_add_module(
   src/expressions.cpp
   src/files.cpp
   src/interpreter_lock.cpp
+  src/kernels.cpp
   src/module.cpp
   src/runtime.cpp)
 crosscast_compile_options(crosscast_python)

@@ -39,6 +39,7 @@ from ._errors import (
     OutOfMemoryError,
 )
 from ._files import ConvertSummary, convert_file
+from ._kernels import Kernel, KernelVersion
 from ._operators import Expression, cast, where
 from ._runtime import (
     Counters,
@@ -65,6 +66,8 @@ __all__ = [
     "FileError",
     "Function",
     "InvalidInputError",
+    "Kernel",
+    "KernelVersion",
     "OutOfBoundsError",
     "OutOfMemoryError",
     "Plan",

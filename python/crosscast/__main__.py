@@ -5,8 +5,13 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+from ._discovery import offered_plugins
+
 
 def main() -> NoReturn:
+    # The program reads the config, and takes those of them that the config asks for.
+    lines = (f"{name}={file}" for name, file in offered_plugins(lambda _: True))
+    os.environ["_CROSSCAST_OFFERED_PLUGINS"] = "\n".join(lines)
     os.execv(Path(__file__).parent / "bin" / "crosscast", ["crosscast", *sys.argv[1:]])
 
 

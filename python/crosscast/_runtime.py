@@ -6,14 +6,37 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from . import _core
+from . import _core, _discovery
 
 _runtimes: dict[str, _core.Runtime] = {}
+#: The distributions' plugins in the current runtime, but for those whose failure has been logged.
+_discovered: set[str] = set()
+
+
+def _start(config: _core.Config) -> _core.Runtime:
+    names = []
+    for name, file in _discovery.offered_plugins(config.wants):
+        config.offer(name, file)
+        names.append(name)
+    started = _core.Runtime(config)
+    _discovered.clear()
+    _discovered.update(names)
+    return started
 
 
 def runtime() -> _core.Runtime:
     # Of two threads that come first, setdefault lets only one win.
-    return _runtimes.get("current") or _runtimes.setdefault("current", _core.Runtime())
+    return _runtimes.get("current") or _runtimes.setdefault(
+        "current", _start(_core.Config.from_environment())
+    )
+
+
+def warn_of_failed_plugins() -> None:
+    """For after a search of all backends, from which a broken one would just be missing."""
+    for name, reason in backend_failures().items():
+        if name in _discovered:
+            _discovered.discard(name)
+            _discovery.warn(f"the Crosscast plugin {name} did not start: {reason}")
 
 
 def configure(config: str | os.PathLike[str] | Mapping[str, Any] | None = None) -> None:
@@ -23,13 +46,14 @@ def configure(config: str | os.PathLike[str] | Mapping[str, Any] | None = None) 
     Arrays that exist keep the backends that they were made with.
     """
     if config is None:
-        _runtimes["current"] = _core.Runtime()
+        settings = _core.Config.from_environment()
     elif isinstance(config, Mapping):
         import json
 
-        _runtimes["current"] = _core.Runtime.from_json(json.dumps(config, default=os.fspath), "")
+        settings = _core.Config.from_json(json.dumps(config, default=os.fspath))
     else:
-        _runtimes["current"] = _core.Runtime.from_file(os.fspath(config))
+        settings = _core.Config.from_file(os.fspath(config))
+    _runtimes["current"] = _start(settings)
 
 
 class Device(str):
@@ -41,6 +65,10 @@ class Device(str):
     features: list[str]
     memory: int
     is_accelerator: bool
+    #: Those that its plugin brings. The CPU also has those of plugins with no device.
+    dtypes: list[str]
+    #: The names that `Kernel` takes for this device.
+    kernels: list[str]
 
 
 def devices() -> list[Device]:
@@ -49,6 +77,7 @@ def devices() -> list[Device]:
     for facts in runtime().devices():
         found.append(Device(facts["name"]))
         vars(found[-1]).update(facts)
+    warn_of_failed_plugins()
     return found
 
 

@@ -29,6 +29,7 @@ void bind_array(nb::module_& module);
 void bind_exchange(nb::module_& module);
 void bind_expressions(nb::module_& module);
 void bind_files(nb::module_& module);
+void bind_kernels(nb::module_& module);
 
 /// The slots that give an Array the buffer protocol.
 const PyType_Slot* buffer_slots();

@@ -97,6 +97,7 @@ NB_MODULE(_core, module) {  // NOLINT
   bind_exchange(module);
   bind_expressions(module);
   bind_files(module);
+  bind_kernels(module);
 
   module.attr("version") = crosscast::version();
   nb::list dtypes;

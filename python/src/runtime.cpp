@@ -2,35 +2,48 @@
 
 #include "bindings.hpp"
 #include "crosscast/creation.hpp"
+#include "crosscast/detail/plugin_offers.hpp"
+#include "crosscast/kernel.hpp"
+#include "crosscast/plugin_dtypes.hpp"
 
 namespace crosscast::python {
 namespace {
 
 using namespace nb::literals;
 
-nb::dict describe(const DeviceInfo& info) {
+using detail::PluginOffers;
+
+nb::dict describe(const Device& device) {
+  const DeviceInfo& info = device.info();
+  nb::list dtypes;
+  for (const DType dtype : plugin_dtypes(device)) dtypes.append(dtype.name());
   return nb::cast<nb::dict>(
       nb::dict().type()("name"_a = info.name, "backend"_a = info.backend,
                         "description"_a = info.description, "features"_a = info.features,
-                        "memory"_a = info.memory, "is_accelerator"_a = info.is_accelerator));
+                        "memory"_a = info.memory, "is_accelerator"_a = info.is_accelerator,
+                        "dtypes"_a = dtypes, "kernels"_a = kernel_names(device)));
 }
 
 }  // namespace
 
 void bind_runtime(nb::module_& module) {
-  nb::class_<Runtime>(module, "Runtime")
-      .def(nb::init<>())
-      .def_static("from_file", &Runtime::from_config)
+  nb::class_<PluginOffers>(module, "Config")
+      .def_static("from_environment", [] { return PluginOffers(Config::from_environment()); })
+      .def_static(
+          "from_file",
+          [](const std::filesystem::path& file) { return PluginOffers(Config::load(file)); })
       .def_static("from_json",
-                  [](std::string_view json, const std::filesystem::path& base) {
-                    Config config = Config::parse(json);
-                    config.base_directory = base;
-                    return Runtime(config);
-                  })
+                  [](std::string_view json) { return PluginOffers(Config::parse(json)); })
+      .def("wants", &PluginOffers::wants)
+      .def("offer", &PluginOffers::offer);
+
+  nb::class_<Runtime>(module, "Runtime")
+      .def("__init__",
+           [](Runtime* self, const PluginOffers& offers) { new (self) Runtime(offers.config()); })
       .def("devices",
            [](const Runtime& self) {
              nb::list all;
-             for (const Device& device : self.devices()) all.append(describe(device.info()));
+             for (const Device& device : self.devices()) all.append(describe(device));
              return all;
            })
       .def("default_device", [](const Runtime& self) { return self.default_device().name(); })

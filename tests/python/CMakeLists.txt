@@ -7,5 +7,7 @@ find_package(Python REQUIRED COMPONENTS Interpreter)
 add_test(NAME python COMMAND Python::Interpreter -B -m pytest -q -rfEs -p no:cacheprovider
                              ${CMAKE_CURRENT_SOURCE_DIR})
 set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python
+                CROSSCAST_BUILD_DIR=${PROJECT_BINARY_DIR}
+                CROSSCAST_ABACUS_PLUGIN=$<TARGET_FILE:crosscast_abacus>
                 CROSSCAST_TOY_PLUGIN=$<TARGET_FILE:crosscast_toy_fixed>)
 set_tests_properties(python PROPERTIES ENVIRONMENT "${environment}")

@@ -16,6 +16,7 @@ settings.load_profile("seeded")
 def default_runtime(monkeypatch):
     monkeypatch.delenv("CROSSCAST_CONFIG", raising=False)
     monkeypatch.delenv("CROSSCAST_DEVICE", raising=False)
+    monkeypatch.delenv("CROSSCAST_DISCOVERY", raising=False)
     xc.configure()
 
 
@@ -26,6 +27,14 @@ def toy():
         pytest.skip("CROSSCAST_TOY_PLUGIN does not name the example plugin")
     xc.configure({"backends": [{"name": "toy", "path": plugin}]})
     return "toy:0"
+
+
+@pytest.fixture
+def abacus_plugin():
+    """The file of the example that has a named kernel and a byte copy."""
+    if not (plugin := os.environ.get("CROSSCAST_ABACUS_PLUGIN")):
+        pytest.skip("CROSSCAST_ABACUS_PLUGIN does not name the example plugin")
+    return plugin
 
 
 @pytest.fixture(params=["cpu", "opencl:0", "toy:0"])

@@ -36,11 +36,7 @@ std::string name_of_file(const std::filesystem::path& path) {
 BackendConfig normalized(BackendConfig backend) {
   if (backend.name.empty()) backend.name = name_of_file(backend.path);
   backend.name = lower_case(backend.name);
-  if (!is_valid_name(backend.name)) {
-    throw Error(ErrorCode::config, quote(backend.name) +
-                                       " cannot name a backend; use letters, digits, \"_\" and "
-                                       "\"-\", and not \"auto\"");
-  }
+  require_backend_name(backend.name);
   for (auto& [name, value] : std::exchange(backend.options, {})) {
     backend.options[lower_case(name)] = std::move(value);
   }
@@ -48,6 +44,13 @@ BackendConfig normalized(BackendConfig backend) {
 }
 
 }  // namespace
+
+void require_backend_name(std::string_view name) {
+  if (is_valid_name(name)) return;
+  throw Error(ErrorCode::config, quote(name) +
+                                     " cannot name a backend; use letters, digits, \"_\" and "
+                                     "\"-\", and not \"auto\"");
+}
 
 bool is_own_backend(std::string_view name) { return std::ranges::count(own_backends, name) != 0; }
 

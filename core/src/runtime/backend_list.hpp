@@ -11,6 +11,9 @@ namespace crosscast::detail {
 
 inline constexpr std::array<std::string_view, 3> own_backends{"cpu", "cuda", "opencl"};
 
+/// Throws Error unless a backend can have the name, which is in lower case.
+void require_backend_name(std::string_view name);
+
 /// Whether the name is that of a backend which ships with Crosscast, installed here or not.
 bool is_own_backend(std::string_view name);
 
