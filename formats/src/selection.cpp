@@ -67,18 +67,16 @@ class Selector {
                   ? ", or save the real and imaginary parts as arrays of their own"
                   : ""));
     }
-    if (wanted_ != nullptr && tensor.type->is_long_double() && outgrows_float64(*wanted_)) {
-      refuse("cannot convert longdouble to " + std::string(wanted_->name) +
-             " in one step; convert it to " + std::string(wanted_->dtype->carrier().name()) +
-             " first");
-    }
+    if (options_.dtype && tensor.type->is_long_double()) require_long_double_route(*options_.dtype);
     result_.tensors.push_back({&tensor, wanted_ != nullptr ? wanted_ : tensor.type});
   }
 
   /// Long doubles reach a plugin's dtype by way of float64, which would change large integers.
-  static bool outgrows_float64(const ElementType& type) {
-    return type.is_from_plugin() &&
-           (type.dtype->carrier() == int64 || type.dtype->carrier() == uint64);
+  void require_long_double_route(DType dtype) const {
+    const DType carrier = dtype.carrier();
+    if (dtype.is_builtin() || (carrier != int64 && carrier != uint64)) return;
+    refuse("cannot convert longdouble to " + std::string(dtype.name()) +
+           " in one step; convert it to " + std::string(carrier.name()) + " first");
   }
 
   void select_from_safetensors(FileFormat to) {
