@@ -63,6 +63,7 @@ add_library(
   src/runtime/backend_list.cpp
   src/runtime/config.cpp
   src/runtime/plugin_offers.cpp
+  src/runtime/json_document.cpp
   src/runtime/runtime.cpp
   src/runtime/runtime_state.cpp
   src/runtime/text_encoding.cpp

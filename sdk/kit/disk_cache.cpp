@@ -13,6 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include "crosscast/sdk/detail/directory.hpp"
+
 namespace crosscast::kit {
 namespace {
 
@@ -119,13 +121,12 @@ void DiskCache::evict() const {
   };
   std::vector<File> files;
   std::error_code failure;
-  for (fs::directory_iterator entry(directory_, failure), end; !failure && entry != end;
-       entry.increment(failure)) {
-    if (!entry->path().filename().string().starts_with(file_prefix)) continue;
+  for (const std::string& name : sdk::detail::names_in_directory(directory_.c_str(), file_prefix)) {
+    const fs::path file = directory_ / name;
     std::error_code gone;  // Another process may be evicting too.
-    const fs::file_time_type used = entry->last_write_time(gone);
-    const auto size = static_cast<std::int64_t>(entry->file_size(gone));
-    if (!gone) files.push_back({used, size, entry->path()});
+    const fs::file_time_type used = fs::last_write_time(file, gone);
+    const auto size = static_cast<std::int64_t>(fs::file_size(file, gone));
+    if (!gone) files.push_back({used, size, file});
   }
 
   std::ranges::sort(files, std::greater(), &File::used);

@@ -11,6 +11,7 @@
 
 #include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
+#include "crosscast/sdk/detail/directory.hpp"
 #include "crosscast/sdk/detail/fork_safety.hpp"
 #include "values/names.hpp"
 
@@ -62,12 +63,9 @@ fs::path Loader::resolve(const fs::path& path) const {
 std::vector<std::string> Loader::discover() const {
   std::set<std::string> names;
   for (const fs::path& directory : directories_) {
-    std::error_code absent;
-    for (const fs::directory_entry& entry : fs::directory_iterator(directory, absent)) {
-      const std::string stem = entry.path().stem().string();
-      if (entry.path().extension() == file_extension && stem.starts_with(file_prefix)) {
-        names.insert(stem.substr(file_prefix.size()));
-      }
+    for (const fs::path file : sdk::detail::names_in_directory(directory.c_str(), file_prefix)) {
+      if (file.extension() != file_extension) continue;
+      names.insert(file.stem().string().substr(file_prefix.size()));
     }
   }
   return {names.begin(), names.end()};

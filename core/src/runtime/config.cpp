@@ -6,12 +6,12 @@
 #include <cstdlib>
 #include <fstream>
 #include <limits>
-#include <set>
 #include <system_error>
 
 #include <nlohmann/json.hpp>
 
 #include "crosscast/error.hpp"
+#include "runtime/json_document.hpp"
 #include "runtime/text_encoding.hpp"
 #include "values/names.hpp"
 
@@ -23,30 +23,8 @@ using detail::quote;
 using Json = nlohmann::json;
 
 constexpr std::size_t max_size = 1 << 20;
-constexpr int max_depth = 32;
 
 [[noreturn]] void fail(const std::string& problem) { throw Error(ErrorCode::config, problem); }
-
-Json parse_json(const std::string& text) {
-  // JSON lets the last of two equal keys win in silence, which would hide a mistake.
-  std::vector<std::set<std::string>> open_objects;
-  const auto watch = [&open_objects](int depth, Json::parse_event_t event, const Json& parsed) {
-    using enum Json::parse_event_t;
-    if (depth > max_depth) fail("it is nested more than " + std::to_string(max_depth) + " deep");
-    if (event == object_start) open_objects.emplace_back();
-    if (event == object_end) open_objects.pop_back();
-    if (event == key && !open_objects.back().insert(lower_case(parsed.get<std::string>())).second) {
-      fail("the key " + quote(parsed.get<std::string>()) + " appears twice in one object");
-    }
-    return true;
-  };
-  try {
-    return Json::parse(text, watch, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    fail("it is not valid JSON: " + std::string(message.substr(message.find("] ") + 2)));
-  }
-}
 
 /// A JSON value, and the way to it for messages.
 class Value {
@@ -144,7 +122,8 @@ BackendConfig read_backend(const Value& object) {
 
 Config read_config(std::string_view bytes) {
   if (bytes.size() > max_size) fail("it is larger than 1 MiB");
-  const Json json = parse_json(detail::to_utf8(bytes));
+  detail::JsonDocument document;
+  const Json& json = document.parse(detail::to_utf8(bytes));
   Config config;
   Value(json, "").read(
       {{"plugin_paths",

@@ -1,6 +1,7 @@
 #include "functions/subprocess.hpp"
 
 #include <fcntl.h>
+#include <ftw.h>
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -9,6 +10,7 @@
 #include <cerrno>
 #include <chrono>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -71,18 +73,21 @@ pid_t spawn(std::vector<std::string> command, const std::string& output) {
 
 PrivateFolder::PrivateFolder() {
   const char* parent = std::getenv("TMPDIR");
-  std::string pattern = parent != nullptr && parent[0] == '/' ? parent : "/tmp";
-  pattern += "/crosscast-XXXXXX";
-  if (::mkdtemp(pattern.data()) == nullptr) {
+  path_ = parent != nullptr && parent[0] == '/' ? parent : "/tmp";
+  path_ += "/crosscast-XXXXXX";
+  if (::mkdtemp(path_.data()) == nullptr) {
     const int error = errno;
-    check(error, "cannot make the temporary folder " + pattern);
+    check(error, "cannot make the temporary folder " + path_);
   }
-  path_ = pattern;
 }
 
+// std::filesystem::remove_all would throw from here when no memory is left.
 PrivateFolder::~PrivateFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
+  constexpr int most_open_folders = 4;
+  const auto remove = [](const char* path, const struct stat*, int, FTW*) {
+    return std::remove(path);
+  };
+  ::nftw(path_.c_str(), remove, most_open_folders, FTW_DEPTH | FTW_PHYS);
 }
 
 std::string PrivateFolder::write(std::string_view name, std::string_view bytes) const {

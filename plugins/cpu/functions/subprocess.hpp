@@ -1,7 +1,6 @@
 // Running other programs, in whatever state the application has left the process.
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -17,14 +16,14 @@ class PrivateFolder {
   PrivateFolder& operator=(const PrivateFolder&) = delete;
   ~PrivateFolder();
 
-  std::string path_of(std::string_view name) const { return path_ / name; }
+  std::string path_of(std::string_view name) const { return path_ + "/" + std::string(name); }
   /// Gives the file's path.
   std::string write(std::string_view name, std::string_view bytes) const;
   /// Empty if there is no such file.
   std::string read(std::string_view name) const;
 
  private:
-  std::filesystem::path path_;
+  std::string path_;
 };
 
 struct Outcome {
