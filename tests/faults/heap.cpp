@@ -12,12 +12,13 @@ namespace {
 
 std::atomic<std::int64_t> live = 0;
 thread_local std::int64_t countdown = -1;
+thread_local bool keeps_failing = false;
 
 std::int64_t size_of(void* block) { return static_cast<std::int64_t>(::malloc_usable_size(block)); }
 
 void* allocate(std::size_t size, std::size_t alignment) {
   void* block = nullptr;
-  const bool is_due = countdown == 0;
+  const bool is_due = countdown == 0 || (keeps_failing && countdown < 0);
   if (countdown >= 0) --countdown;
   if (is_due ||
       ::posix_memalign(&block, std::max(alignment, alignof(std::max_align_t)), size) != 0) {
@@ -37,7 +38,17 @@ void release(void* block) {
 namespace crosscast::testing::heap {
 
 std::int64_t live_bytes() { return live; }
-void fail_after(std::int64_t allocations) { countdown = allocations; }
+
+void fail_after(std::int64_t allocations) {
+  countdown = allocations;
+  keeps_failing = false;
+}
+
+void run_out_after(std::int64_t allocations) {
+  countdown = allocations;
+  keeps_failing = true;
+}
+
 bool is_armed() { return countdown >= 0; }
 
 }  // namespace crosscast::testing::heap

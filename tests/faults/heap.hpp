@@ -10,6 +10,8 @@ std::int64_t live_bytes();
 
 /// Lets this thread make so many allocations, and fails the next. Negative: none fails.
 void fail_after(std::int64_t allocations);
+/// The same, but every later one fails too, until `fail_after` is called.
+void run_out_after(std::int64_t allocations);
 /// Whether that failure is still to come.
 bool is_armed();
 

@@ -36,7 +36,7 @@ class Memory {
     if (size > capacity - used_) throw sdk::Failure(XC_OUT_OF_MEMORY, "the fake memory is full");
     used_ += size;
     void* handle = reinterpret_cast<void*>(++last_handle_);
-    blocks_[handle].assign(size, std::byte{0xCD});
+    blocks_.emplace(handle, std::vector(size, std::byte{0xCD}));
     return handle;
   }
 

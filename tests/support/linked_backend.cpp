@@ -13,7 +13,9 @@ BackendConfig linked_backend(const std::string& name, PluginStart start) {
           .options = {{"start", std::to_string(address)}},
           .entry = [](const xc_host* table, xc_sink* sink) {
             return sdk::initialize(table, sink, [](const sdk::Host& host) {
-              (*reinterpret_cast<PluginStart*>(host.count_option("start").value_or(0)))(host);
+              // A host that has run out of memory gives no option.
+              const auto found = host.count_option("start");
+              if (found) (*reinterpret_cast<PluginStart*>(*found))(host);
             });
           }};
 }
