@@ -26,6 +26,16 @@ add_library(
   src/backend/loader.cpp
   src/backend/named_kernel.cpp
   src/backend/sink.cpp
+  src/c_api/arguments.cpp
+  src/c_api/array.cpp
+  src/c_api/copy.cpp
+  src/c_api/dlpack.cpp
+  src/c_api/errors.cpp
+  src/c_api/evaluate.cpp
+  src/c_api/expression.cpp
+  src/c_api/handles.cpp
+  src/c_api/runtime.cpp
+  src/c_api/stream.cpp
   src/copy/executor.cpp
   src/copy/pipeline.cpp
   src/copy/routed_copy.cpp

@@ -20,6 +20,7 @@ CORE = [
     "core/src/function",
     "core/src/expression",
     "core/src/stream",
+    "core/src/c_api",
 ]
 
 # For each folder, what it may include besides itself.

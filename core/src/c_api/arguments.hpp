@@ -1,0 +1,78 @@
+// From C arguments other than handles to checked C++ values. Each function throws BadArgument.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+#include "crosscast/c_api.h"
+#include "crosscast/copy.hpp"
+#include "crosscast/dims.hpp"
+#include "crosscast/dtype.hpp"
+#include "crosscast/error.hpp"
+#include "crosscast/mode.hpp"
+
+namespace crosscast::c_api {
+
+/// A parameter as c_api.h calls it, or one item of a list.
+struct ArgumentName {
+  ArgumentName(const char* whole) : parameter(whole) {}
+  ArgumentName(std::string_view list, std::int32_t number = -1) : parameter(list), item(number) {}
+
+  std::string_view parameter;
+  std::int32_t item = -1;
+};
+
+/// A breach of the C API's own rules. The caller sees it after the name of the function.
+class BadArgument : public Error {
+ public:
+  BadArgument(const ArgumentName& name, const std::string& problem);
+};
+
+void require_pointer(const void* pointer, const ArgumentName& name);
+/// A list may be null only if it is empty.
+void require_list(std::int64_t count, const void* items, std::string_view name);
+/// No flag but the known ones may be set.
+void require_flags(std::uint64_t flags, std::uint64_t known);
+
+/// Where an output goes.
+template <class T>
+T& place_of(T* pointer, const ArgumentName& name) {
+  require_pointer(pointer, name);
+  return *pointer;
+}
+
+std::string_view text_of(const char* text, const ArgumentName& name);
+inline std::string_view text_or_empty(const char* text) { return text == nullptr ? "" : text; }
+
+Dims dims_of(std::int32_t rank, const std::int64_t* values, std::string_view name);
+DType dtype_numbered(xc_dtype dtype);
+Mode mode_numbered(std::uint64_t mode);
+CopyOptions copy_options_of(const crosscast_copy_options* options);
+
+/// The size that a struct starts with, which may be that of an older or a newer header.
+std::size_t struct_size_of(const void* fields, const ArgumentName& name);
+
+/// Copies what the caller's struct has of the `known_size` bytes that this library knows. Any
+/// further bytes must be zero.
+void read_options(const void* given, void* known, std::size_t known_size);
+
+/// With zero for each field that the caller's struct lacks.
+template <class Options>
+Options options_of(const Options* given) {
+  Options known{};
+  if (given != nullptr) read_options(given, &known, sizeof known);
+  return known;
+}
+
+/// Sets the fields that the caller's struct has room for, and leaves its size.
+template <class Info>
+void write_info(Info* given, Info known) {
+  known.struct_size = struct_size_of(given, "info");
+  std::memcpy(given, &known, std::min(known.struct_size, sizeof known));
+}
+
+}  // namespace crosscast::c_api

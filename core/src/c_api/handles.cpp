@@ -1,0 +1,53 @@
+#include "c_api/handles.hpp"
+
+#include <cstring>
+
+namespace crosscast::c_api {
+namespace {
+
+std::string with_spaces(const std::vector<std::string>& words) {
+  std::string text;
+  for (const std::string& word : words) text += (text.empty() ? "" : " ") + word;
+  return text;
+}
+
+}  // namespace
+
+DescribedDevice::DescribedDevice(const Device& described)
+    : device(described),
+      features(with_spaces(described.info().features)),
+      containers(with_spaces(described.info().containers)) {}
+
+Header* find_header(void* pointer) noexcept {
+  if (pointer == nullptr) return nullptr;
+  // It reads no more than a pointer's worth, since a common slip is to pass a handle's address.
+  std::uint64_t signature = 0;
+  std::memcpy(&signature, pointer, sizeof signature);
+  return signature == Header::expected_signature ? static_cast<Header*>(pointer) : nullptr;
+}
+
+Header& require_header(void* handle, std::string_view kind, const ArgumentName& name) {
+  Header* header = find_header(handle);
+  if (header != nullptr && header->kind == kind) return *header;
+  const std::string found = header != nullptr   ? "a " + std::string(header->kind)
+                            : handle == nullptr ? "null"
+                                                : "not a handle";
+  throw BadArgument(name, "is " + found + "; pass a " + std::string(kind));
+}
+
+Scalar literal_of(crosscast_expression* handle, const ArgumentName& name) {
+  const std::optional<Scalar>& literal = value_of(handle, name).literal;
+  if (literal) return *literal;
+  throw BadArgument(name,
+                    "is not a literal; make it with crosscast_expression_int, _float or _scalar");
+}
+
+}  // namespace crosscast::c_api
+
+crosscast_status crosscast_release(void* handle) {
+  if (handle == nullptr) return CROSSCAST_OK;
+  crosscast::c_api::Header* header = crosscast::c_api::find_header(handle);
+  if (header == nullptr) return CROSSCAST_INVALID_ARGUMENT;
+  header->destroy(header);
+  return CROSSCAST_OK;
+}
