@@ -14,6 +14,9 @@ set_tests_properties(
   PROPERTIES ENVIRONMENT_MODIFICATION CROSSCAST_DEVICE=unset: PASS_REGULAR_EXPRESSION
              "Reading 1 of sensor 2, 70000, is beyond float16.*Sensor 2 holds 0.25 65504 -1.5 8\n")
 
+add_subdirectory(c_host)
+crosscast_compile_options(c_host)
+
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples/plugins)
 foreach(folder example_plugin example_plugin_c example_plugin_fixed)
   add_subdirectory(../sdk/${folder} ${folder})

@@ -56,6 +56,7 @@ function(crosscast_skip_test name reason)
 endfunction()
 
 add_subdirectory(bench)
+add_subdirectory(c_api)
 add_subdirectory(cli)
 add_subdirectory(conformance)
 add_subdirectory(core)
