@@ -34,6 +34,7 @@ add_library(
   src/c_api/evaluate.cpp
   src/c_api/expression.cpp
   src/c_api/handles.cpp
+  src/c_api/kernel.cpp
   src/c_api/runtime.cpp
   src/c_api/stream.cpp
   src/copy/executor.cpp

@@ -1,3 +1,9 @@
+foreach(plugin forwarding_plugin kernel_plugin)
+  add_library(c_api_${plugin} MODULE ${plugin}.c)
+  crosscast_compile_options(c_api_${plugin})
+  target_link_libraries(c_api_${plugin} PRIVATE crosscast::sdk)
+endforeach()
+
 # Builds C99 into the program <name>_test, and runs it as the test <name>.
 function(add_c_test name)
   crosscast_add_test_program(${name} ${ARGN})
@@ -9,26 +15,26 @@ function(add_c_test name)
 endfunction()
 
 add_c_test(c_host_api from_c/arrays_test.c from_c/check.c from_c/expressions_test.c
-           from_c/runtime_test.c)
-add_dependencies(c_host_api_test crosscast_toy_fixed)
-target_compile_definitions(c_host_api_test
-                           PRIVATE EXAMPLE_PLUGINS="$<TARGET_FILE_DIR:crosscast_toy_fixed>")
+           from_c/kernels_test.c from_c/runtime_test.c)
+add_dependencies(c_host_api_test c_api_kernel_plugin crosscast_toy_fixed)
+target_compile_definitions(c_host_api_test PRIVATE EXAMPLE_PLUGINS="$<TARGET_FILE_DIR:crosscast_toy_fixed>"
+                                                   KERNEL_PLUGIN="$<TARGET_FILE:c_api_kernel_plugin>")
 
 # The page's ```c blocks continue one another.
 crosscast_extract_examples(declarations docs/c-api.md "c file-scope" "" "")
 crosscast_extract_examples(statements docs/c-api.md c "" "")
 configure_file(doc_examples.c.in doc_examples.c @ONLY)
 add_c_test(docs_c-api ${CMAKE_CURRENT_BINARY_DIR}/doc_examples.c)
-
-add_library(c_api_forwarding_plugin MODULE forwarding_plugin.c)
-crosscast_compile_options(c_api_forwarding_plugin)
-target_link_libraries(c_api_forwarding_plugin PRIVATE crosscast::sdk)
+add_dependencies(docs_c-api_test c_api_kernel_plugin)
+file(GENERATE OUTPUT backends.json
+     CONTENT [[{"backends": [{"name": "acme", "path": "$<TARGET_FILE:c_api_kernel_plugin>"}]}]])
 
 crosscast_add_test(c_api SOURCES arguments_test.cpp calls.cpp device_test.cpp frozen_api.cpp scene.cpp
                    LIBRARIES crosscast_test_backends)
-add_dependencies(c_api_test c_api_forwarding_plugin)
+add_dependencies(c_api_test c_api_forwarding_plugin c_api_kernel_plugin)
 target_compile_definitions(
   c_api_test PRIVATE FORWARDING_PLUGIN="$<TARGET_FILE:c_api_forwarding_plugin>"
+                     KERNEL_PLUGIN="$<TARGET_FILE:c_api_kernel_plugin>"
                      C_API_HEADER="${PROJECT_SOURCE_DIR}/core/include/crosscast/c_api.h")
 
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)

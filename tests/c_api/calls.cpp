@@ -15,9 +15,9 @@ template <class T, class... Choices>
 constexpr bool is_one_of = (std::is_same_v<T, Choices> || ...);
 
 template <class T>
-constexpr bool is_handle =
-    is_one_of<T, crosscast_error*, crosscast_runtime*, crosscast_device*, crosscast_array*,
-              crosscast_stream*, crosscast_event*, crosscast_expression*, crosscast_function*>;
+constexpr bool is_handle = is_one_of<T, crosscast_error*, crosscast_runtime*, crosscast_device*,
+                                     crosscast_array*, crosscast_stream*, crosscast_event*,
+                                     crosscast_expression*, crosscast_function*, crosscast_kernel*>;
 
 template <class T>
 T from_word(Word word) {
@@ -190,6 +190,11 @@ std::vector<Call> good_calls(Scene& s) {
       CALL(crosscast_scan, s.operand, blank, blank),
       CALL(crosscast_sort, s.operand, blank, blank),
       CALL(crosscast_sort_by_key, s.operand, s.operand, blank, blank, blank),
+
+      CALL(crosscast_kernel_find, s.runtime, "acme.scale", blank),
+      CALL(crosscast_kernel_find_on, s.cpu, "acme.scale", blank),
+      CALL(crosscast_kernel_call, s.kernel, 1, &s.there, 1, &s.scratch, 1, &s.literal, blank)
+          .allowing_null(7),
   };
 }
 

@@ -268,3 +268,11 @@ FUNCTION(crosscast_sort, crosscast_status(crosscast_expression*, const crosscast
 FUNCTION(crosscast_sort_by_key, crosscast_status(crosscast_expression*, crosscast_expression*,
                                                  const crosscast_sort_options*, crosscast_array**,
                                                  crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_kernel_find,
+         crosscast_status(crosscast_runtime*, const char*, crosscast_kernel**, crosscast_error**));
+FUNCTION(crosscast_kernel_find_on,
+         crosscast_status(crosscast_device*, const char*, crosscast_kernel**, crosscast_error**));
+FUNCTION(crosscast_kernel_call,
+         crosscast_status(crosscast_kernel*, int32_t, crosscast_array* const*, int32_t,
+                          crosscast_array* const*, int32_t, crosscast_expression* const*,
+                          crosscast_device**, crosscast_error**));

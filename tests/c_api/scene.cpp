@@ -16,6 +16,7 @@ void require_ok(crosscast_status status, crosscast_error* error) {
 
 std::string config_json(const std::vector<BackendConfig>& backends) {
   std::string json = R"({"backends": [{"name": "cpu", "required": true})";
+  json += R"(, {"name": "acme", "required": true, "path": ")" KERNEL_PLUGIN R"("})";
   for (const BackendConfig& backend : backends) {
     json += R"(, {"name": ")" + backend.name + R"(", "path": ")" FORWARDING_PLUGIN;
     json += R"(", "required": true, "options": {"entry": )";
@@ -51,12 +52,14 @@ Scene::Scene(const FakeModel& model) : fake(model) {
   host = handles.make<crosscast_array>(crosscast_array_wrap, cpu, ints.data(), XC_INT32, 1,
                                        shape.data(), nullptr, nullptr);
   there = on_device(ints);
+  scratch = on_device(ints);
   stream = handles.make<crosscast_stream>(crosscast_stream_create, device);
   event = handles.make<crosscast_event>(crosscast_stream_record, stream);
   operand = handles.make<crosscast_expression>(crosscast_expression_array, there);
   literal = handles.make<crosscast_expression>(crosscast_expression_int, 2);
   add = handles.make<crosscast_function>(
       crosscast_function_create, "int plus(int a, int b) { return a + b; }", 0, nullptr, nullptr);
+  kernel = handles.make<crosscast_kernel>(crosscast_kernel_find, runtime, "acme.scale");
 
   crosscast_error* error = nullptr;
   crosscast_stream_wait(nullptr, &error);

@@ -22,7 +22,7 @@ crosscast_error_info info_of(crosscast_error* error);
 /// Throws the message unless the status is CROSSCAST_OK.
 void require_ok(crosscast_status status, crosscast_error* error);
 
-/// The JSON of a config with these linked backends, and the CPU. All start with the runtime.
+/// The JSON of a config with these linked backends, kernel_plugin.c and the CPU, all required.
 std::string config_json(const std::vector<BackendConfig>& backends);
 
 /// Calls functions that give handles, and releases those in the order in which they were made.
@@ -87,6 +87,8 @@ struct Scene {
   crosscast_expression* operand;  ///< Of `there`.
   crosscast_expression* literal;
   crosscast_function* add;
+  crosscast_kernel* kernel;
+  crosscast_array* scratch;  ///< On the device, for any call to write.
   std::unique_ptr<crosscast_error, decltype(&crosscast_release)> failure{nullptr,
                                                                          crosscast_release};
 };

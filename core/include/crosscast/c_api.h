@@ -47,6 +47,7 @@ typedef struct crosscast_stream crosscast_stream;
 typedef struct crosscast_event crosscast_event;
 typedef struct crosscast_expression crosscast_expression;
 typedef struct crosscast_function crosscast_function;
+typedef struct crosscast_kernel crosscast_kernel;
 
 /* Later releases may add codes. Where abi.h has the same meaning, it has the same number. */
 typedef int32_t crosscast_status;
@@ -57,10 +58,10 @@ enum {
   CROSSCAST_DEVICE_LOST = 4,
   CROSSCAST_INVALID_ARGUMENT = 5,
   CROSSCAST_COMPILE_ERROR = 6,  /* The message has the compiler's log. */
-  CROSSCAST_UNAVAILABLE = 7,    /* A backend or a device is absent, or failed to start. */
+  CROSSCAST_UNAVAILABLE = 7,    /* A backend, device or kernel is absent, or failed to start. */
   CROSSCAST_FAILED = 8,         /* Anything else, such as a failure inside a driver. */
   CROSSCAST_OUT_OF_BOUNDS = 64, /* An axis or a position is outside the array. */
-  CROSSCAST_NO_ROUTE = 65,      /* No backend can make the copy. */
+  CROSSCAST_NO_ROUTE = 65,      /* No backend can make the copy, or run the kernel. */
   CROSSCAST_CONFIG_ERROR = 66
 };
 
@@ -429,6 +430,22 @@ crosscast_status crosscast_sort_by_key(crosscast_expression* keys, crosscast_exp
                                        const crosscast_sort_options* options,
                                        crosscast_array** sorted_keys,
                                        crosscast_array** sorted_values, crosscast_error** error);
+
+/* ---- Kernels that plugins register by name ---- */
+
+/* With the versions of every device, which starts every enabled backend; or with those of one. */
+crosscast_status crosscast_kernel_find(crosscast_runtime* runtime, const char* name,
+                                       crosscast_kernel** result, crosscast_error** error);
+crosscast_status crosscast_kernel_find_on(crosscast_device* device, const char* name,
+                                          crosscast_kernel** result, crosscast_error** error);
+/* Runs the best version that takes the arrays' dtypes and shapes, and gives its device in `chosen`,
+ * which may be NULL. Arrays may be anywhere, in any layout. Each scalar is a literal. The work is
+ * complete on return. */
+crosscast_status crosscast_kernel_call(crosscast_kernel* kernel, int32_t input_count,
+                                       crosscast_array* const* inputs, int32_t output_count,
+                                       crosscast_array* const* outputs, int32_t scalar_count,
+                                       crosscast_expression* const* scalars,
+                                       crosscast_device** chosen, crosscast_error** error);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

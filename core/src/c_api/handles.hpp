@@ -15,6 +15,7 @@
 #include "crosscast/error.hpp"
 #include "crosscast/expression.hpp"
 #include "crosscast/function.hpp"
+#include "crosscast/kernel.hpp"
 #include "crosscast/runtime.hpp"
 #include "crosscast/stream.hpp"
 
@@ -60,6 +61,7 @@ CROSSCAST_KIND(crosscast_stream, Stream);
 CROSSCAST_KIND(crosscast_event, Event);
 CROSSCAST_KIND(crosscast_expression, Formula);
 CROSSCAST_KIND(crosscast_function, Function);
+CROSSCAST_KIND(crosscast_kernel, Kernel);
 #undef CROSSCAST_KIND
 
 template <class Opaque>

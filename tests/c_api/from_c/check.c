@@ -82,8 +82,8 @@ void count_call(void* counter) { ++*(int*)counter; }
 /* Handles go in the order in which they came, so the runtime goes before what needs it. */
 static void run(test_case body) {
   const char* config =
-      "{\"plugin_paths\": [\".\"], \"backends\": [{\"name\": \"toy_fixed\"}],"
-      " \"default_device\": \"toy_fixed\"}";
+      "{\"plugin_paths\": [\".\"], \"default_device\": \"toy_fixed\", \"backends\": ["
+      "{\"name\": \"toy_fixed\"}, {\"name\": \"acme\", \"path\": \"" KERNEL_PLUGIN "\"}]}";
   OK(crosscast_runtime_create(
       OPTIONS(runtime, .config_json = config, .base_directory = EXAMPLE_PLUGINS), &runtime,
       &error));
@@ -97,7 +97,7 @@ static void run(test_case body) {
 }
 
 int main(void) {
-  const test_case* const files[] = {runtime_cases, array_cases, expression_cases};
+  const test_case* const files[] = {runtime_cases, array_cases, expression_cases, kernel_cases};
   int cases = 0;
   for (size_t file = 0; file < sizeof files / sizeof *files; ++file) {
     for (const test_case* body = files[file]; *body != NULL; ++body, ++cases) run(*body);

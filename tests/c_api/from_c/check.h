@@ -6,7 +6,7 @@
 
 /* Where each call that is checked puts its error. */
 extern crosscast_error* error;
-/* With the example plugin toy_fixed, and its two devices. */
+/* With the example plugin toy_fixed and ../kernel_plugin.c, and its two devices. */
 extern crosscast_runtime* runtime;
 extern crosscast_device* cpu;
 extern crosscast_device* toy;
@@ -52,5 +52,6 @@ typedef void (*test_case)(void);
 extern const test_case runtime_cases[];
 extern const test_case array_cases[];
 extern const test_case expression_cases[];
+extern const test_case kernel_cases[];
 
 #endif
