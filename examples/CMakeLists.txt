@@ -16,6 +16,7 @@ set_tests_properties(
 
 add_subdirectory(c_host)
 crosscast_compile_options(c_host)
+set_target_properties(c_host PROPERTIES LINKER_LANGUAGE CXX)  # For a sanitizer's runtime.
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples/plugins)
 foreach(folder example_plugin example_plugin_c example_plugin_fixed)
