@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SENSORS = 3, TURNS = 4 };
+enum { sensor_count = 3, turn_count = 4 };
 
 static crosscast_error_info describe(crosscast_error* error) {
   crosscast_error_info info = {.struct_size = sizeof info};
@@ -41,9 +41,10 @@ static crosscast_device* open_device(const char* config_file) {
 }
 
 /* Converts as it transfers. A reading that is too large is reported, and then clamped. */
-static crosscast_array* store(const double readings[SENSORS][TURNS], crosscast_device* device) {
-  const int64_t shape[] = {SENSORS, TURNS};
-  const int64_t size = sizeof(double[SENSORS][TURNS]);
+static crosscast_array* store(const double readings[sensor_count][turn_count],
+                              crosscast_device* device) {
+  const int64_t shape[] = {sensor_count, turn_count};
+  const int64_t size = sizeof(double[sensor_count][turn_count]);
   crosscast_error* error;
   crosscast_array* stored;
   check(crosscast_array_create(device, XC_FLOAT16, 2, shape, NULL, &stored, &error), &error);
@@ -85,18 +86,19 @@ static int64_t count_above(crosscast_array* readings, double limit) {
 static void print_sensor(crosscast_array* readings, int sensor) {
   crosscast_error* error;
   crosscast_array* row;
-  double values[TURNS];
+  double values[turn_count];
   check(crosscast_array_index(readings, 0, sensor, &row, &error), &error);
   check(crosscast_array_read(row, XC_FLOAT64, sizeof values, values, NULL, &error), &error);
   crosscast_release(row);
 
   printf("Sensor %d holds", sensor);
-  for (int turn = 0; turn < TURNS; ++turn) printf(" %g", values[turn]);
+  for (int turn = 0; turn < turn_count; ++turn) printf(" %g", values[turn]);
   printf("\n");
 }
 
 int main(int argc, char** argv) {
-  const double readings[SENSORS][TURNS] = {{1, 2, 3, 4}, {10, 20, 30, 40}, {0.25, 70000, -1.5, 8}};
+  const double readings[sensor_count][turn_count] = {
+      {1, 2, 3, 4}, {10, 20, 30, 40}, {0.25, 70000, -1.5, 8}};
   crosscast_device* device = open_device(argc > 1 ? argv[1] : NULL);
   crosscast_array* stored = store(readings, device);
   print_sensor(stored, 2);

@@ -18,15 +18,6 @@ std::string to_string(const ArgumentName& name) {
 BadArgument::BadArgument(const ArgumentName& name, const std::string& problem)
     : Error(ErrorCode::invalid_argument, to_string(name) + " " + problem) {}
 
-void require_pointer(const void* pointer, const ArgumentName& name) {
-  if (pointer == nullptr) throw BadArgument(name, "is null, and this function needs it");
-}
-
-void require_list(std::int64_t count, const void* items, std::string_view name) {
-  if (count < 0) throw BadArgument(name, "cannot have a length of " + std::to_string(count));
-  if (count > 0) require_pointer(items, name);
-}
-
 void require_flags(std::uint64_t flags, std::uint64_t known) {
   if ((flags & ~known) == 0) return;
   throw BadArgument("options.flags", "has the unknown flags " + std::to_string(flags & ~known) +

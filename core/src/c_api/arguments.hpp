@@ -32,9 +32,18 @@ class BadArgument : public Error {
   BadArgument(const ArgumentName& name, const std::string& problem);
 };
 
-void require_pointer(const void* pointer, const ArgumentName& name);
+template <class T>
+void require_pointer(T* pointer, const ArgumentName& name) {
+  if (pointer == nullptr) throw BadArgument(name, "is null, and this function needs it");
+}
+
 /// A list may be null only if it is empty.
-void require_list(std::int64_t count, const void* items, std::string_view name);
+template <class T>
+void require_list(std::int64_t count, T* items, std::string_view name) {
+  if (count < 0) throw BadArgument(name, "cannot have a length of " + std::to_string(count));
+  if (count > 0) require_pointer(items, name);
+}
+
 /// No flag but the known ones may be set.
 void require_flags(std::uint64_t flags, std::uint64_t known);
 

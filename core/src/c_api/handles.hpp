@@ -123,6 +123,7 @@ std::vector<ValueOf<Opaque>> values_of(std::int32_t count, Opaque* const* handle
                                        std::string_view name) {
   require_list(count, handles, name);
   std::vector<ValueOf<Opaque>> values;
+  values.reserve(count);
   for (std::int32_t k = 0; k < count; ++k) values.push_back(value_of(handles[k], {name, k}));
   return values;
 }

@@ -113,7 +113,8 @@ crosscast_status crosscast_dtype_get_info(xc_dtype dtype, crosscast_dtype_info* 
   return guard(error, [&] {
     const DType described = dtype_numbered(dtype);
     // A name is a whole literal, or a whole string that is never freed, so it ends in a NUL.
-    write_info(info, {.name = described.name().data(),
+    const char* name = described.name().data();
+    write_info(info, {.name = name,
                       .size = static_cast<std::int32_t>(described.size()),
                       .alignment = described.alignment(),
                       .bits = described.bits(),

@@ -4,14 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_HANDLES = 256, MOST_VALUES = 16 };
+enum { most_handles = 256, most_values = 16 };
 
 crosscast_error* error;
 crosscast_runtime* runtime;
 crosscast_device* cpu;
 crosscast_device* toy;
 
-static void* kept[MOST_HANDLES];
+static void* kept[most_handles];
 static int kept_count;
 static int checks;
 
@@ -32,7 +32,7 @@ crosscast_error_info check_status(crosscast_status status, crosscast_status expe
 }
 
 void* keep(void* handle) {
-  CHECK(handle != NULL && kept_count < MOST_HANDLES);
+  CHECK(handle != NULL && kept_count < most_handles);
   return kept[kept_count++] = handle;
 }
 
@@ -52,8 +52,8 @@ crosscast_array* reshaped(crosscast_array* array, int32_t rank, const int64_t* s
 }
 
 int holds(crosscast_array* array, int32_t count, const double* values) {
-  double found[MOST_VALUES];
-  CHECK(count <= MOST_VALUES);
+  double found[most_values];
+  CHECK(count <= most_values);
   OK(crosscast_array_read(array, XC_FLOAT64, count * (int64_t)sizeof *found, found, NULL, &error));
   for (int32_t k = 0; k < count; ++k) {
     if (found[k] != values[k]) return 0;

@@ -49,20 +49,20 @@ static void a_bad_config_is_refused(void) {
         crosscast_runtime_create(OPTIONS(runtime, .release = count_call), &made, &error));
 }
 
-struct log {
+struct Log {
   int releases; /* It is first, for count_call. */
   int toys_found;
 };
 
 static void write_log(void* context, xc_log_level level, const char* message) {
-  struct log* log = context;
+  struct Log* log = context;
   if (level == XC_LOG_INFO && is_text(message, "toy_fixed: found one toy")) ++log->toys_found;
 }
 
 static void a_log_lasts_as_long_as_anything_of_its_runtime(void) {
   const char* config =
       "{\"plugin_paths\": [\"" EXAMPLE_PLUGINS "\"], \"backends\": [{\"name\": \"toy_fixed\"}]}";
-  struct log log = {0};
+  struct Log log = {0};
   crosscast_runtime* watched;
   crosscast_device* device;
   OK(crosscast_runtime_create(OPTIONS(runtime, .config_json = config, .log = write_log,
