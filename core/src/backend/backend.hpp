@@ -62,6 +62,7 @@ class Backend {
   const xc_native& native() const { return native_; }
   const xc_expressions& expressions() const { return expressions_; }
 
+  std::span<const Entry> entries() const { return entries_; }
   std::span<const Entry> entries(const EntryKey& key) const;
   /// The plugin's byte copy, which has no key. Null if the plugin lacks the extension.
   const Entry* byte_copy() const {

@@ -1,0 +1,109 @@
+#include "crosscast/detail/registrations.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "array/array_state.hpp"
+#include "backend/sink.hpp"
+#include "copy/routed_copy.hpp"
+#include "runtime/runtime_state.hpp"
+
+namespace crosscast::detail {
+namespace {
+
+const Container& container_of(const Backend& backend, xc_container id) {
+  if (id == XC_CONTAINER_HOST) return host_container();
+  if (id == XC_CONTAINER_MAPPED_FILE) return mapped_file_container();
+  return *std::ranges::find(backend.containers(), id, &Container::id);
+}
+
+/// The layout that a routed copy between the same arrays would give the entry.
+IterationSpace space_for(const ArrayState& source, const ArrayState& destination, xc_mode mode) {
+  IterationSpace space(destination.shape, Side::count);
+  space.set_operand(Side::source, source.strides);
+  space.set_operand(Side::destination, destination.strides);
+  if (mode != XC_MODE_ROUND_TO_ODD && can_fail(source.dtype, destination.dtype, Mode{mode})) {
+    space.pack(Side::index, 1);
+    for (int axis = 0; axis < space.rank(); ++axis) {
+      if (source.strides[axis] == 0) space.stride(Side::index, axis) = 0;
+    }
+  }
+  space.simplify(Side::destination);
+  return space;
+}
+
+}  // namespace
+
+Registrations::Registrations(Runtime runtime, std::string_view backend)
+    : runtime_(std::move(runtime)) {
+  const std::vector<const Backend*>& running = Access::state(runtime_)->registry().backends();
+  const auto found = std::ranges::find(running, backend, &Backend::name);
+  if (found != running.end()) backend_ = *found;
+}
+
+std::vector<RegisteredEntry> Registrations::entries() const {
+  std::vector<RegisteredEntry> entries;
+  if (backend_ == nullptr) return entries;
+  for (const Entry& entry : backend_->entries()) {
+    entries.push_back(
+        {.number = entries.size(),
+         .source_container = container_of(*backend_, entry.source_container).name,
+         .destination_container = container_of(*backend_, entry.destination_container).name,
+         .source_dtype = DType(entry.source_dtype),
+         .destination_dtype = DType(entry.destination_dtype),
+         .mode = entry.mode,
+         .is_dense_only = (entry.flags & XC_ENTRY_DENSE_ONLY) != 0,
+         .is_between_devices = (entry.flags & XC_ENTRY_BETWEEN_DEVICES) != 0,
+         .function = entry.copy});
+  }
+  return entries;
+}
+
+std::vector<DType> Registrations::dtypes() const {
+  return backend_ != nullptr ? backend_->dtypes() : std::vector<DType>();
+}
+
+std::vector<Device> Registrations::devices() const {
+  std::vector<Device> devices;
+  if (backend_ == nullptr) return devices;
+  for (const auto& device : backend_->devices()) {
+    devices.push_back(Access::make<Device>(device->runtime().share(*device)));
+  }
+  return devices;
+}
+
+const void* Registrations::extension(const char* name) const {
+  if (backend_ == nullptr || backend_->plugin().extension == nullptr) return nullptr;
+  return backend_->plugin().extension(backend_->plugin().context, name);
+}
+
+EntryResult Registrations::run(const RegisteredEntry& entry, const Array& source,
+                               const Array& destination, bool on_stream) const {
+  const Entry& original = backend_->entries()[entry.number];
+  const ArrayState& from = state_of(source);
+  const ArrayState& to = state_of(destination);
+  const Container& origin = container_of(*backend_, original.source_container);
+  const Container& target = container_of(*backend_, original.destination_container);
+  const RouteStep step{.kind = RouteStep::Kind::entry,
+                       .from = {{from.storage->device().get(), origin}, from.dtype},
+                       .to = {{to.storage->device().get(), target}, to.dtype},
+                       .from_view = &origin.views.front(),
+                       .to_view = &target.views.front(),
+                       .entry = &original};
+
+  DeviceState* device = step.device();
+  NativeStream stream(nullptr, nullptr);
+  const bool is_queued = on_stream && device != nullptr && device->streams() != nullptr;
+  if (is_queued) stream = device->create_stream();
+  Misfit misfit;
+  const bool has_run = run_step(step, from.memory(), to.memory(), space_for(from, to, entry.mode),
+                                misfit, stream.get());
+  if (is_queued) {
+    Sink sink;
+    sink.check(device->streams()->synchronize(stream.get(), &sink), device->name(),
+               "finish a stream's work");
+  }
+  return {.has_declined = !has_run, .misfit = static_cast<const xc_misfit&>(misfit)};
+}
+
+}  // namespace crosscast::detail
