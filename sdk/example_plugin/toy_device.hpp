@@ -51,7 +51,7 @@ class Device final : public sdk::Device {
   std::int64_t free_;
 };
 
-class Plugin final : public sdk::Plugin {
+class Plugin : public sdk::Plugin {
  public:
   explicit Plugin(std::int64_t memory) : memory_(memory) {}
 

@@ -2,9 +2,13 @@
 // each of its values with bits to spare, so the host reaches every other dtype with one rounding.
 #pragma once
 
+#include <crosscast/abi_conformance.h>
+
+#include <array>
 #include <bit>
 #include <crosscast/sdk/scalar_cast.hpp>
 #include <cstdint>
+#include <limits>
 
 namespace toy {
 
@@ -28,5 +32,20 @@ inline crosscast::sdk::CastResult to_fixed(std::uint64_t bits, xc_mode mode) {
   if (mode != XC_MODE_EXACT) steps = sdk::nearest_integer(steps);
   return sdk::encode(steps, sdk::format_of(XC_INT32), mode);
 }
+
+constexpr xc_known_value known(double value, std::uint32_t bits, xc_fit fit) {
+  return {sizeof(xc_known_value), fixed_info.name, value, {bits, 0}, fit};
+}
+
+/// What the conformance suite cannot work out by itself: the meaning of the bits, the way of
+/// rounding, and where exactly the range ends.
+inline constexpr std::array known_values{
+    known(1, 0x0001'0000, XC_FIT_EXACT),
+    known(-1.5, 0xFFFE'8000, XC_FIT_EXACT),
+    known(-32768, 0x8000'0000, XC_FIT_EXACT),
+    known(0x1.8p-16, 2, XC_FIT_ROUNDED),  // A tie goes to the even step, up or down.
+    known(0x2.8p-16, 2, XC_FIT_ROUNDED),
+    known(32768, 0x7FFF'FFFF, XC_FIT_OUT_OF_RANGE),
+    known(std::numeric_limits<double>::quiet_NaN(), 0, XC_FIT_OUT_OF_RANGE)};
 
 }  // namespace toy

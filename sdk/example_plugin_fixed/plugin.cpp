@@ -8,6 +8,25 @@
 namespace toy {
 namespace {
 
+/// The toy's plugin, which also tells the conformance suite what some values of toy.fixed must be.
+class FixedPlugin final : public Plugin {
+ public:
+  using Plugin::Plugin;
+
+  const void* extension(std::string_view name) noexcept override {
+    static constexpr xc_conformance table{sizeof table, known_values.data(), known_values.size()};
+    return name == XC_EXTENSION_CONFORMANCE ? &table : nullptr;
+  }
+};
+
+xc_container register_fixed_device(const sdk::Host& host) {
+  const std::int64_t size = host.count_option("memory").value_or(std::int64_t{1} << 30);
+  host.register_plugin(std::make_unique<FixedPlugin>(size));
+  const xc_container memory = host.register_container({.name = "toy.memory"});
+  host.register_device({.description = "A toy", .memory = size, .container = memory});
+  return memory;
+}
+
 /// float32 to float16 on the device, with any strides. Without it, the elements would go to the
 /// host and back.
 void register_fast_copy(const sdk::Host& host, xc_container memory) {
@@ -65,7 +84,7 @@ void register_fixed(const sdk::Host& host) {
 
 xc_status crosscast_plugin_init(const xc_host* host, xc_sink* sink) {
   return crosscast::sdk::initialize(host, sink, [](const crosscast::sdk::Host& registry) {
-    const xc_container memory = toy::register_device(registry);
+    const xc_container memory = toy::register_fixed_device(registry);
     toy::register_fast_copy(registry, memory);
     toy::register_shared_memory(registry, memory);
     toy::register_fixed(registry);
