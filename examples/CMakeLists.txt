@@ -19,10 +19,10 @@ crosscast_compile_options(c_host)
 set_target_properties(c_host PROPERTIES LINKER_LANGUAGE CXX)  # For a sanitizer's runtime.
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples/plugins)
-foreach(folder example_plugin example_plugin_c example_plugin_fixed)
+foreach(folder example_plugin example_plugin_c example_plugin_fixed example_plugin_streams)
   add_subdirectory(../sdk/${folder} ${folder})
 endforeach()
-foreach(target crosscast_toy crosscast_plain crosscast_toy_fixed)
+foreach(target crosscast_toy crosscast_plain crosscast_toy_fixed crosscast_toy_streams)
   crosscast_compile_options(${target})
 endforeach()
 
