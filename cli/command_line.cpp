@@ -41,9 +41,9 @@ Example:
 
 constexpr const char* conform_examples = R"(Examples:
   crosscast conform --plugin build/libcrosscast_acme.so
-  crosscast conform --device opencl:1 --depth quick --only 'values/*/float16'
+  crosscast conform --device opencl:1 --depth quick --only 'entry/*/float16'
 
-Exit status: 0 no case failed; 1 one did; 2 the suite could not run.)";
+Exit status: 0 no case failed; 1 one did; 2 the suite could not run, or tested nothing.)";
 
 /// Unlike CLI11's own binding, this tells an empty value from none, so that an unset shell variable
 /// is an error rather than a default.

@@ -1,10 +1,13 @@
 add_library(
   crosscast_conformance STATIC
+  src/bits.cpp
   src/buffer.cpp
   src/column.cpp
+  src/entry_samples.cpp
   src/known_answers.cpp
   src/number_format.cpp
   src/operand.cpp
+  src/plugin_dtype.cpp
   src/random_layout.cpp
   src/reference.cpp
   src/samples.cpp
@@ -15,6 +18,8 @@ add_library(
   src/builtins/batch.cpp
   src/builtins/call.cpp
   src/cases/builtins.cpp
+  src/cases/dtypes.cpp
+  src/cases/entries.cpp
   src/cases/environment.cpp
   src/cases/expressions.cpp
   src/cases/fills.cpp

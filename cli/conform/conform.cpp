@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 #include <iostream>
 
@@ -21,6 +22,8 @@ BackendConfig backend_for(const ConformArguments& arguments, const std::filesyst
                         .path = std::filesystem::absolute(file),
                         .required = true,
                         .priority = 1};
+  // The runtime knows a backend by its name in lower case.
+  for (char& c : backend.name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   for (const std::string& option : arguments.options) {
     const std::size_t equals = option.find('=');
     if (equals == std::string::npos) {
@@ -50,6 +53,7 @@ conformance::Options suite_options(const ConformArguments& arguments) {
                                .skip = arguments.skip,
                                .seed = arguments.seed,
                                .include_huge = arguments.huge};
+  if (arguments.plugin) options.backend = backend_for(arguments, *arguments.plugin).name;
   if (arguments.depth == "quick") options.depth = conformance::Depth::quick;
   if (arguments.depth == "thorough") options.depth = conformance::Depth::thorough;
   return options;
@@ -70,30 +74,54 @@ std::string command_for(const Settings& settings, const ConformArguments& argume
   return arguments.huge ? command + " --huge" : command;
 }
 
+WorkerOptions worker_options(const Settings& settings, const ConformArguments& arguments) {
+  return {.open_device = [config = settings.load_config(),
+                          &arguments] { return open_device(config, arguments); },
+          .suite = suite_options(arguments),
+          .jobs = arguments.jobs,
+          .timeout = std::chrono::seconds(arguments.timeout)};
+}
+
+/// Without a device that opens, these are the cases that every device gets.
+std::vector<std::string> names_to_list(const Settings& settings,
+                                       const ConformArguments& arguments) {
+  if (arguments.plugin || arguments.device) {
+    try {
+      return survey(worker_options(settings, arguments)).selected;
+    } catch (const Error& error) {
+      std::cerr << "crosscast: the list lacks the groups entry and dtype: " << error.what() << '\n';
+    }
+  }
+  return conformance::case_names(suite_options(arguments));
+}
+
 }  // namespace
 
 ExitStatus run(const Settings& settings, const ConformArguments& arguments) {
-  const conformance::Options suite = suite_options(arguments);
   if (arguments.list) {
-    for (const std::string& name : conformance::case_names(suite)) std::cout << name << '\n';
+    for (const std::string& name : names_to_list(settings, arguments)) std::cout << name << '\n';
     return ExitStatus::done;
   }
   if (!arguments.plugin && !arguments.device) {
     throw Error(ErrorCode::invalid_argument, "say what to test: --plugin FILE or --device DEV");
   }
 
-  const Config config = settings.load_config();
   const bool shows_progress = ::isatty(STDERR_FILENO) != 0;
-  const Findings findings =
-      run_in_workers({.open_device = [&] { return open_device(config, arguments); },
-                      .suite = suite,
-                      .jobs = arguments.jobs,
-                      .timeout = std::chrono::seconds(arguments.timeout)},
-                     [shows_progress](std::size_t done, std::size_t all) {
-                       if (shows_progress) std::cerr << '\r' << done << " of " << all << " cases";
-                     });
+  const Findings findings = run_in_workers(
+      worker_options(settings, arguments), [shows_progress](std::size_t done, std::size_t all) {
+        if (shows_progress) std::cerr << '\r' << done << " of " << all << " cases";
+      });
   if (shows_progress) std::cerr << "\r\033[K";
   (arguments.json ? write_json : write_text)(std::cout, findings, command_for(settings, arguments));
+
+  const bool has_failure = std::ranges::count(findings.results, conformance::Outcome::failed,
+                                              &conformance::CaseResult::outcome) != 0;
+  if (!has_failure && !reached_backend(findings)) {
+    throw Error(ErrorCode::invalid_argument,
+                "nothing of the backend " + findings.survey.backend +
+                    " was tested: each selected case was unsupported, or ran on another backend; "
+                    "select more, such as --only entry");
+  }
   return conforms(findings) ? ExitStatus::done : ExitStatus::refused;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <iomanip>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <ostream>
 
@@ -36,6 +37,48 @@ void write_cases(std::ostream& out, const Findings& findings, Outcome outcome,
     out << count - most_shown << " more " << to_string(outcome) << "; --json gives all\n\n";
 }
 
+struct UnreachedEntry {
+  std::string name;
+  std::string reason;
+};
+
+/// Those that were selected come first, since their reasons are news.
+std::vector<UnreachedEntry> unreached_entries(const Findings& findings) {
+  std::map<std::string, const CaseResult*> selected;
+  for (const std::string& name : findings.survey.selected) selected[name] = nullptr;
+  for (const CaseResult& result : findings.results) selected[result.name] = &result;
+
+  std::vector<UnreachedEntry> entries;
+  std::vector<UnreachedEntry> left_out;
+  for (const std::string& name : findings.survey.entries) {
+    const auto found = selected.find(name);
+    if (found == selected.end()) {
+      left_out.push_back({name, "its case was not selected"});
+    } else if (found->second == nullptr) {
+      entries.push_back({name, "its case was not run, after repeated crashes"});
+    } else if (found->second->outcome == Outcome::unsupported) {
+      entries.push_back({name, found->second->reason});
+    }
+  }
+  entries.insert(entries.end(), left_out.begin(), left_out.end());
+  return entries;
+}
+
+void write_entries(std::ostream& out, const Findings& findings) {
+  const std::size_t registered = findings.survey.entries.size();
+  if (registered == 0) return;
+  const std::vector<UnreachedEntry> unreached = unreached_entries(findings);
+  out << "\nReached " << registered - unreached.size() << " of the " << registered
+      << " entries that " << findings.survey.backend << " registered."
+      << (unreached.empty() ? "\n" : " Not reached:\n");
+  for (std::size_t k = 0; k < std::min(unreached.size(), most_shown); ++k) {
+    out << "  " << unreached[k].name << ": " << unreached[k].reason << '\n';
+  }
+  if (unreached.size() > most_shown) {
+    out << "  " << unreached.size() - most_shown << " more; --json gives all\n";
+  }
+}
+
 template <class Cell>
 void write_row(std::ostream& out, const std::string& title, const Cell& cell) {
   out << std::left << std::setw(12) << title << std::right;
@@ -45,8 +88,12 @@ void write_row(std::ostream& out, const std::string& title, const Cell& cell) {
 
 }  // namespace
 
+bool reached_backend(const Findings& findings) {
+  return std::ranges::any_of(findings.results, &CaseResult::reached_backend);
+}
+
 bool conforms(const Findings& findings) {
-  return findings.results.size() == findings.selected &&
+  return reached_backend(findings) && findings.results.size() == findings.survey.selected.size() &&
          std::ranges::count(findings.results, Outcome::failed, &CaseResult::outcome) == 0;
 }
 
@@ -69,23 +116,30 @@ void write_text(std::ostream& out, const Findings& findings, const std::string& 
     return std::ranges::count(results, outcome, &CaseResult::outcome);
   });
 
-  if (results.size() < findings.selected) {
-    out << "\nAfter repeated crashes, " << findings.selected - results.size()
-        << " cases were not run.";
+  write_entries(out, findings);
+
+  const std::size_t selected = findings.survey.selected.size();
+  if (results.size() < selected) {
+    out << "\nAfter repeated crashes, " << selected - results.size() << " cases were not run.";
   }
   out << '\n'
-      << findings.device << " passed " << std::ranges::count_if(results, &CaseResult::passed)
-      << " of " << findings.selected << " cases.\n";
+      << findings.survey.device << " passed " << std::ranges::count_if(results, &CaseResult::passed)
+      << " of " << selected << " cases.\n";
 }
 
 void write_json(std::ostream& out, const Findings& findings, const std::string& command) {
   using Json = nlohmann::ordered_json;
-  Json report{{"device", findings.device}, {"conforms", conforms(findings)}};
+  Json report{{"device", findings.survey.device}, {"conforms", conforms(findings)}};
   for (const Outcome outcome : outcomes) {
     report["counts"][std::string(to_string(outcome))] =
         std::ranges::count(findings.results, outcome, &CaseResult::outcome);
   }
-  report["counts"]["not_run"] = findings.selected - findings.results.size();
+  report["counts"]["not_run"] = findings.survey.selected.size() - findings.results.size();
+  report["entries"] = {{"registered", findings.survey.entries.size()},
+                       {"unreached", Json::array()}};
+  for (const auto& [name, reason] : unreached_entries(findings)) {
+    report["entries"]["unreached"].push_back({{"name", name}, {"reason", reason}});
+  }
   for (const CaseResult& result : findings.results) {
     Json entry{{"name", result.name}, {"outcome", to_string(result.outcome)}};
     if (!result.passed())

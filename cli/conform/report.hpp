@@ -7,12 +7,15 @@
 
 namespace crosscast::cli {
 
-/// Whether every selected case ran, and none failed.
+/// Whether any case gave the backend under test something to do.
+bool reached_backend(const Findings& findings);
+/// Whether that is so, every selected case ran, and none failed.
 bool conforms(const Findings& findings);
 
 // `command` repeats the run; followed by --only and a name, it repeats one case.
 
-/// The first cases that did not pass, a table of outcomes for each group, and the verdict.
+/// The first cases that did not pass, a table of outcomes for each group, the first entries that no
+/// case reached, and the verdict.
 void write_text(std::ostream& out, const Findings& findings, const std::string& command);
 void write_json(std::ostream& out, const Findings& findings, const std::string& command);
 

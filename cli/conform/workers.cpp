@@ -20,25 +20,37 @@ using conformance::Outcome;
 using nlohmann::json;
 
 constexpr int most_deaths = 3;
+constexpr int poll_milliseconds = 200;
 
-/// A child's side. It sends {"device"} and then an {"outcome", "reason"} for each case, or
-/// {"error"}.
-void serve(const WorkerOptions& options, const std::deque<std::string>& names,
-           const Child::Send& send) {
-  const auto send_json = [&send](const json& message) {
-    send(message.dump(-1, ' ', false, json::error_handler_t::replace));
+using SendJson = std::function<void(const json&)>;
+
+/// The body of a child that opens the device and works with it. It sends {"error"} if either fails.
+template <class Work>
+auto with_device(const WorkerOptions& options, Work work) {
+  return [&options, work = std::move(work)](const Child::Send& send) {
+    const SendJson send_json = [&send](const json& message) {
+      send(message.dump(-1, ' ', false, json::error_handler_t::replace));
+    };
+    try {
+      work(options.open_device(), send_json);
+    } catch (const std::exception& error) {
+      send_json({{"error", error.what()}});
+    }
   };
-  conformance::Options share = options.suite;
-  share.only.assign(names.begin(), names.end());
-  try {
-    const Device device = options.open_device();
-    send_json({{"device", device.name() + " (" + device.info().description + ")"}});
-    conformance::run(device, share, [&](const CaseResult& result) {
-      send_json({{"outcome", result.outcome}, {"reason", result.reason}});
-    });
-  } catch (const std::exception& error) {
-    send_json({{"error", error.what()}});
-  }
+}
+
+json parse_message(const std::string& line) {
+  json message = json::parse(line);
+  if (message.contains("error")) throw Error(ErrorCode::unavailable, message["error"]);
+  return message;
+}
+
+std::string silence(const WorkerOptions& options) {
+  return "gave no answer for " + std::to_string(options.timeout.count()) + " s";
+}
+
+[[noreturn]] void throw_failure_to_open(const std::string& how) {
+  throw Error(ErrorCode::unavailable, "while it opened the device, the process " + how);
 }
 
 /// Sees a share of the cases through, with a new child for the rest whenever one dies.
@@ -51,7 +63,7 @@ class Worker {
 
   void start() {
     has_device_ = false;
-    child_.emplace([this](const Child::Send& send) { serve(options_, pending_, send); });
+    child_.emplace(with_device(options_, std::bind_front(&Worker::serve, this)));
     last_news_ = Clock::now();
   }
 
@@ -62,47 +74,61 @@ class Worker {
     if (!child_) return;
     if (!is_readable) {
       if (Clock::now() - last_news_ < options_.timeout) return;
-      return note_death("gave no answer for " + std::to_string(options_.timeout.count()) + " s");
+      return note_death(silence(options_));
     }
     std::vector<std::string> lines;
     const bool is_open = child_->read(lines);
     const std::string fault = is_open ? "" : child_->wait();
-    for (const std::string& line : lines) take(json::parse(line));
+    for (const std::string& line : lines) take(parse_message(line));
     if (is_open) return;
     if (fault.empty() && pending_.empty()) return child_.reset();
     note_death(fault.empty() ? "exited" : fault);
   }
 
  private:
+  /// The child's side. It sends {"opened"}, and then a message for each case.
+  void serve(const Device& device, const SendJson& send) const {
+    conformance::Options share = options_.suite;
+    share.only.assign(pending_.begin(), pending_.end());
+    send({{"opened", true}});
+    conformance::run(device, share, [&send](const CaseResult& result) {
+      send({{"name", result.name},
+            {"outcome", result.outcome},
+            {"reason", result.reason},
+            {"reached_backend", result.reached_backend}});
+    });
+  }
+
   void take(const json& message) {
     last_news_ = Clock::now();
-    if (message.contains("error")) throw Error(ErrorCode::unavailable, message["error"]);
-    if (message.contains("device")) {
-      findings_.device = message["device"];
+    if (message.contains("opened")) {
       has_device_ = true;
+    } else if (message["name"] == pending_.front()) {
+      finish_case(message["outcome"], message["reason"], message["reached_backend"]);
     } else {
-      finish_case(message["outcome"], message["reason"]);
+      throw Error(ErrorCode::unavailable,
+                  "the case " + pending_.front() +
+                      " has vanished: the plugin must register the same in every process");
     }
   }
 
-  void finish_case(Outcome outcome, std::string reason) {
-    findings_.results.push_back({std::move(pending_.front()), outcome, std::move(reason)});
+  void finish_case(Outcome outcome, std::string reason, bool reached_backend) {
+    findings_.results.push_back(
+        {std::move(pending_.front()), outcome, std::move(reason), reached_backend});
     pending_.pop_front();
     last_result_ = findings_.results.size() - 1;
   }
 
   void note_death(const std::string& how) {
     child_.reset();
-    if (!has_device_) {
-      throw Error(ErrorCode::unavailable, "while it opened the device, the process " + how);
-    }
+    if (!has_device_) throw_failure_to_open(how);
     if (pending_.empty()) {
       CaseResult& last = findings_.results[last_result_];
       if (last.outcome == Outcome::failed) return;
-      last = {last.name, Outcome::failed, "after this, its last case, the process " + how};
+      last = {last.name, Outcome::failed, "after this, its last case, the process " + how, true};
       return;
     }
-    finish_case(Outcome::failed, "the process " + how);
+    finish_case(Outcome::failed, "the process " + how, /*reached_backend=*/true);
     if (++deaths_ < most_deaths && !pending_.empty()) start();
   }
 
@@ -118,13 +144,38 @@ class Worker {
 
 }  // namespace
 
+Survey survey(const WorkerOptions& options) {
+  Child child(with_device(options, [&options](const Device& device, const SendJson& send) {
+    const conformance::Options& suite = options.suite;
+    send({{"device", device.name() + " (" + device.info().description + ")"},
+          {"backend", suite.backend.empty() ? device.info().backend : suite.backend},
+          {"selected", conformance::case_names(device, suite)},
+          {"entries",
+           conformance::case_names(device, {.only = {"entry"}, .backend = suite.backend})}});
+  }));
+
+  const Clock::time_point deadline = Clock::now() + options.timeout;
+  std::vector<std::string> lines;
+  while (lines.empty()) {
+    pollfd pipe{.fd = child.descriptor(), .events = POLLIN};
+    if (::poll(&pipe, 1, poll_milliseconds) <= 0) {
+      if (Clock::now() >= deadline) throw_failure_to_open(silence(options));
+    } else if (!child.read(lines)) {
+      const std::string fault = child.wait();
+      throw_failure_to_open(fault.empty() ? "exited" : fault);
+    }
+  }
+  const json answer = parse_message(lines.front());
+  return {answer["device"], answer["backend"], answer["selected"], answer["entries"]};
+}
+
 Findings run_in_workers(const WorkerOptions& options,
                         const std::function<void(std::size_t done, std::size_t all)>& on_result) {
-  const std::vector<std::string> names = conformance::case_names(options.suite);
+  Findings findings{.survey = survey(options)};
+  const std::vector<std::string>& names = findings.survey.selected;
   if (names.empty()) {
     throw Error(ErrorCode::invalid_argument, "no case is selected; --list gives their names");
   }
-  Findings findings{.selected = names.size()};
   std::deque<Worker> workers;
   std::map<std::string, std::size_t> places;
   for (std::size_t k = 0; k < names.size(); ++k) {
@@ -139,7 +190,7 @@ Findings run_in_workers(const WorkerOptions& options,
     pipes.reserve(workers.size());
     for (const Worker& worker : workers)
       pipes.push_back({.fd = worker.descriptor(), .events = POLLIN});
-    ::poll(pipes.data(), pipes.size(), /*timeout=*/200);
+    ::poll(pipes.data(), pipes.size(), poll_milliseconds);
     for (std::size_t k = 0; k < workers.size(); ++k) workers[k].advance(pipes[k].revents != 0);
     on_result(findings.results.size(), names.size());
   }

@@ -18,11 +18,21 @@ struct WorkerOptions {
   std::chrono::seconds timeout;  ///< For one case.
 };
 
+/// What there is to test, which only a process that has loaded the plugin can tell.
+struct Survey {
+  std::string device;                 ///< "opencl:0 (its description)"
+  std::string backend;                ///< The one under test.
+  std::vector<std::string> selected;  ///< The cases, in the suite's order.
+  std::vector<std::string> entries;   ///< The case of each registered entry, selected or not.
+};
+
+/// Asks a child. Throws Error if the device does not open.
+Survey survey(const WorkerOptions& options);
+
 struct Findings {
-  std::string device;  ///< "opencl:0 (its description)"
+  Survey survey;
   /// In the suite's order. A worker that has died three times leaves the rest of its cases out.
   std::vector<conformance::CaseResult> results;
-  std::size_t selected = 0;
 };
 
 /// Calls `on_result` as results arrive. Throws Error if no case is selected, or if the device does

@@ -23,7 +23,7 @@ std::optional<std::int64_t> Image::first_difference(const Image& other) const {
 
 Buffer::Buffer(const Device& device, const BufferPlacement& placement, Image original)
     : original_(std::move(original)),
-      bytes_(empty(placement.is_host ? device.runtime().cpu() : device,
+      bytes_(empty(placement.is_host ? device.runtime().cpu() : placement.device.value_or(device),
                    {std::ssize(original_.bytes())}, uint8, placement.container)) {
   upload(original_, bytes_);
 }

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "bits.hpp"
 #include "crosscast/array.hpp"
 #include "crosscast/device.hpp"
 #include "operand.hpp"
@@ -28,13 +29,12 @@ class Image {
   std::span<std::uint8_t> bytes() { return bytes_; }
   std::span<const std::uint8_t> bytes() const { return bytes_; }
 
-  /// An element of 1, 2, 4 or 8 bytes.
-  std::uint64_t load(std::int64_t offset, std::int64_t size) const {
-    std::uint64_t bits = 0;
+  Bits load(std::int64_t offset, std::int64_t size) const {
+    Bits bits = 0;
     copy_element(&bits, &bytes_[offset], size);
     return bits;
   }
-  void store(std::int64_t offset, std::int64_t size, std::uint64_t bits) {
+  void store(std::int64_t offset, std::int64_t size, Bits bits) {
     copy_element(&bytes_[offset], &bits, size);
   }
 
@@ -44,10 +44,11 @@ class Image {
  private:
   /// A memcpy of constant size is one move, where any other is a call.
   static void copy_element(void* to, const void* from, std::int64_t size) {
-    if (size == 1) std::memcpy(to, from, 1);
-    if (size == 2) std::memcpy(to, from, 2);
-    if (size == 4) std::memcpy(to, from, 4);
-    if (size == 8) std::memcpy(to, from, 8);
+    if (size == 1) return void(std::memcpy(to, from, 1));
+    if (size == 2) return void(std::memcpy(to, from, 2));
+    if (size == 4) return void(std::memcpy(to, from, 4));
+    if (size == 8) return void(std::memcpy(to, from, 8));
+    std::memcpy(to, from, size);
   }
 
   std::vector<std::uint8_t> bytes_;

@@ -22,6 +22,8 @@ struct Context {
   Depth depth;
   Random random;
   SampleCache& samples;
+  std::string backend;  ///< The one under test, which may have no device.
+  bool reached_backend;
   bool was_staged = false;
 
   /// Chooses a number by the depth.
@@ -32,7 +34,13 @@ struct Context {
 
   /// Counts a copy's route toward the outcome.
   void note_route(const Array& source, const Array& destination, const CopyOptions& options = {}) {
-    if (Plan(source, destination, options).is_staged()) was_staged = true;
+    const Plan plan(source, destination, options);
+    if (plan.is_staged()) was_staged = true;
+    if (reached_backend) return;
+    // Each step starts with the name of the backend that takes it.
+    for (const std::string& step : plan.steps()) {
+      if (step.starts_with(backend + ' ')) reached_backend = true;
+    }
   }
 
   /// A copy that is under test, unlike one that sets a case up or reads its results.

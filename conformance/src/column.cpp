@@ -92,7 +92,8 @@ Column to_column(const Array& array) {
   const Array dense = lanes.is_contiguous() ? lanes : lanes.clone();
   const Image image = download(dense.reshape({-1}).reinterpret(uint8));
   const std::int64_t size = lanes.dtype().size();
-  for (std::int64_t at = 0; at < std::ssize(column); ++at) column[at] = image.load(at * size, size);
+  for (std::int64_t at = 0; at < std::ssize(column); ++at)
+    column[at] = low_word(image.load(at * size, size));
   return column;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <compare>
 #include <cstdint>
 #include <limits>
@@ -28,6 +29,11 @@ class Magnitude {
   std::optional<std::uint64_t> whole_part() const {
     if (exponent_ > 0) return std::nullopt;
     return exponent_ <= -64 ? 0 : significand_ >> -exponent_;
+  }
+
+  /// Exact for every value of a built-in dtype.
+  long double value() const {
+    return std::ldexp(static_cast<long double>(significand_), exponent_);
   }
 
   friend auto operator<=>(const Magnitude&, const Magnitude&) = default;

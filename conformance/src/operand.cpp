@@ -161,6 +161,7 @@ std::ostream& operator<<(std::ostream& out, const OperandModel& operand) {
   } else {
     out << placement.container;
   }
+  if (placement.device) out << " on " << *placement.device;
   return out << ' ' << operand.dtype << ' ' << operand.layout.shape() << " with byte strides "
              << strides << " from byte " << origin;
 }

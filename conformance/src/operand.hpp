@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -76,6 +77,7 @@ Cursor stored_positions(const SlicedLayout& layout);
 struct BufferPlacement {
   bool is_host = false;        ///< Foreign host memory, and not the device under test.
   std::string container = {};  ///< On the device. Empty means its default.
+  std::optional<Device> device = std::nullopt;  ///< If it is not the one under test.
 
   // Only foreign memory can be misaligned.
   std::int64_t misalignment = 0;  ///< Extra bytes before the block.

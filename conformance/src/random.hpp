@@ -49,6 +49,14 @@ class Random {
     }
   }
 
+  /// Keeps at most `count` of the items, in a random order.
+  template <class T>
+  std::vector<T> sample(std::vector<T> items, std::int64_t count) {
+    shuffle(items);
+    if (std::ssize(items) > count) items.erase(items.begin() + count, items.end());
+    return items;
+  }
+
  private:
   std::uint64_t position_;
 };

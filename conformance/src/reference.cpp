@@ -1,5 +1,7 @@
 #include "crosscast/conformance/reference.hpp"
 
+#include <algorithm>
+
 #include "number_format.hpp"
 
 namespace crosscast::conformance {
@@ -72,6 +74,16 @@ Conversion reference_conversion(DType from, DType to, std::uint64_t bits) {
   const Number x = source.decode(bits);
   if (destination.kind == DTypeKind::boolean) return to_bool(x);
   return destination.is_float() ? to_float(x, destination) : to_integer(x, source, destination);
+}
+
+std::uint64_t reference_round_to_odd(DType from, DType to, std::uint64_t bits) {
+  const Conversion nearest = reference_conversion(from, to, bits);
+  const Number x = number_format(from).decode(bits);
+  if (nearest.exact || x.kind != Kind::finite) return nearest.saturate;
+
+  const Format& destination = number_format(to);
+  const std::uint64_t odd = destination.floor_code(x.magnitude) | 1;
+  return destination.encode(x.negative, std::min(odd, destination.largest));
 }
 
 bool is_acceptable(DType from, DType to, std::uint64_t expected, std::uint64_t actual) {

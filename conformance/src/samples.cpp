@@ -41,9 +41,9 @@ Samples SampleCache::distinct(const Cast& cast) {
   Samples samples = all(cast);
   Random(seed_, cast.name()).shuffle(samples.fitting);
 
-  std::unordered_set<std::optional<std::uint64_t>> results;
+  std::unordered_set<std::uint64_t> results;
   std::erase_if(samples.fitting, [&results](const Sample& sample) {
-    return results.size() == enough || !results.insert(sample.result).second;
+    return results.size() == enough || !results.insert(low_word(sample.result.value_or(0))).second;
   });
   return samples;
 }

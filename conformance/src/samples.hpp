@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "bits.hpp"
 #include "crosscast/conformance/depth.hpp"
 #include "crosscast/conformance/reference.hpp"
 #include "crosscast/dtype.hpp"
@@ -23,11 +24,11 @@ struct Cast {
 };
 
 struct Sample {
-  std::uint64_t source;
-  std::optional<std::uint64_t> result;  ///< Absent for a misfit.
+  Bits source;
+  std::optional<Bits> result;  ///< Absent for a misfit.
 };
 
-/// It is the same bits in every dtype, and fits them all.
+/// It is the same bits in every built-in dtype, and fits them all.
 inline constexpr Sample zero_sample{0, 0};
 
 Sample make_sample(const Cast& cast, std::uint64_t source);

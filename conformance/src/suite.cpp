@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <exception>
+#include <optional>
 #include <utility>
 
 #include "case.hpp"
 #include "cases/groups.hpp"
+#include "crosscast/abi_expressions.h"
 #include "crosscast/error.hpp"
 
 namespace crosscast::conformance {
@@ -25,11 +27,30 @@ bool matches_any(const std::vector<std::string>& patterns, const std::string& na
   });
 }
 
+std::string backend_under_test(const Device& device, const Options& options) {
+  return options.backend.empty() ? device.info().backend : options.backend;
+}
+
+/// Whether the backend has a part in any work on the device. It has none if the device's memory is
+/// the host's, unless it computes there or has an entry on the way.
+bool serves_every_case(const Device& device, const std::string& backend) {
+  if (device.info().backend != backend) return false;
+  const detail::Registrations registrations(device.runtime(), backend);
+  return device.info().containers.front() != "host" ||
+         registrations.extension(XC_EXTENSION_EXPRESSIONS) != nullptr;
+}
+
 /// The simplest cases come first, so that the first failure is the easiest to understand.
-Cases select_cases(const Options& options) {
+Cases select_cases(const std::optional<Device>& device, const Options& options) {
   Cases cases;
   add_known_cases(cases);
   add_value_cases(cases, options.depth);
+  if (device) {
+    const detail::Registrations registrations(device->runtime(),
+                                              backend_under_test(*device, options));
+    add_dtype_cases(cases, registrations);
+    add_entry_cases(cases, registrations);
+  }
   add_environment_cases(cases, options.depth);
   add_layout_cases(cases, options.depth);
   add_fill_cases(cases);
@@ -50,17 +71,27 @@ Cases select_cases(const Options& options) {
   return cases;
 }
 
+std::vector<std::string> names_of(Cases cases) {
+  std::vector<std::string> names;
+  for (Case& selected : cases) names.push_back(std::move(selected.name));
+  return names;
+}
+
 CaseResult run_case(const Case& selected, Context context) {
+  const auto result = [&](Outcome outcome, std::string reason) {
+    return CaseResult{selected.name, outcome, std::move(reason),
+                      context.reached_backend && outcome != Outcome::unsupported};
+  };
   try {
     selected.run(context);
-    return {selected.name, context.was_staged ? Outcome::staged : Outcome::native, {}};
+    return result(context.was_staged ? Outcome::staged : Outcome::native, {});
   } catch (const Unsupported& error) {
-    return {selected.name, Outcome::unsupported, error.what()};
+    return result(Outcome::unsupported, error.what());
   } catch (const Error& error) {
     const bool has_route = error.code() != ErrorCode::no_route;
-    return {selected.name, has_route ? Outcome::failed : Outcome::unsupported, error.what()};
+    return result(has_route ? Outcome::failed : Outcome::unsupported, error.what());
   } catch (const std::exception& error) {
-    return {selected.name, Outcome::failed, error.what()};
+    return result(Outcome::failed, error.what());
   }
 }
 
@@ -80,19 +111,24 @@ std::string_view to_string(Outcome outcome) {
   return "failed";
 }
 
+std::vector<std::string> case_names(const Device& device, const Options& options) {
+  return names_of(select_cases(device, options));
+}
+
 std::vector<std::string> case_names(const Options& options) {
-  std::vector<std::string> names;
-  for (Case& selected : select_cases(options)) names.push_back(std::move(selected.name));
-  return names;
+  return names_of(select_cases(std::nullopt, options));
 }
 
 std::vector<CaseResult> run(const Device& device, const Options& options,
                             const std::function<void(const CaseResult&)>& on_result) {
   SampleCache samples(options.depth, options.seed);
   std::vector<CaseResult> results;
-  for (const Case& selected : select_cases(options)) {
+  const std::string backend = backend_under_test(device, options);
+  const bool is_reached = serves_every_case(device, backend);
+  for (const Case& selected : select_cases(device, options)) {
     const Random random(options.seed, selected.name);
-    results.push_back(run_case(selected, {device, options.depth, random, samples}));
+    results.push_back(
+        run_case(selected, {device, options.depth, random, samples, backend, is_reached}));
     if (on_result) on_result(results.back());
   }
   return results;

@@ -1,7 +1,7 @@
 #include "trial.hpp"
 
 #include <algorithm>
-#include <ios>
+#include <cstring>
 #include <optional>
 #include <string>
 
@@ -12,11 +12,6 @@
 namespace crosscast::conformance {
 namespace {
 
-/// "65520 (0x477ff000)"
-std::string describe(DType dtype, std::uint64_t bits) {
-  return text(Scalar::from_bits(dtype, bits), " (0x", std::hex, bits, ")");
-}
-
 std::string describe(const Trial& trial) {
   return text(trial.options.mode, trial.options.all_or_nothing ? ", all-or-nothing" : "",
               " copy from ", trial.source, " to ", trial.destination,
@@ -24,8 +19,8 @@ std::string describe(const Trial& trial) {
 }
 
 struct Misfit {
-  Dims index;
-  std::uint64_t bits;
+  std::int64_t position;  ///< In row-major order.
+  Bits bits;
 };
 
 /// Writes the source's elements into its image, and gives the first that must be refused.
@@ -38,7 +33,7 @@ std::optional<Misfit> write_source(const OperandModel& source, const Contents& c
   for (std::int64_t position = 0, count = source.layout.size(); position < count; ++position) {
     const Sample& sample = contents.at(positions.next());
     image.store(offsets.next(), size, sample.source);
-    if (!sample.result && !first) first = Misfit{source.layout.index_at(position), sample.source};
+    if (!sample.result && !first) first = Misfit{position, sample.source};
   }
   return first;
 }
@@ -63,6 +58,15 @@ bool overlaps(const Trial& trial) {
   return false;
 }
 
+/// "element [1, 2] = 65520 (0x477ff000)"
+std::string describe_element(const Dims& index, DType dtype, Bits bits) {
+  return text("element ", index, " = ", describe_bits(dtype, bits));
+}
+
+std::string describe(const OperandModel& source, const Misfit& misfit) {
+  return describe_element(source.layout.index_at(misfit.position), source.dtype, misfit.bits);
+}
+
 void check_report(const Trial& trial, const std::optional<Misfit>& misfit,
                   const std::optional<ConversionError>& error) {
   if (!misfit) {
@@ -71,14 +75,12 @@ void check_report(const Trial& trial, const std::optional<Misfit>& misfit,
   }
 
   const DType from = trial.source.dtype;
-  const auto element = [&] {
-    return text("element ", misfit->index, " = ", describe(from, misfit->bits));
-  };
-  if (!error) fail(element(), " does not fit, but the copy succeeded");
-  if (error->index() != misfit->index || error->value().dtype() != from ||
-      error->value().bits() != misfit->bits) {
-    fail(element(), " is the first misfit, but the error names ", error->index(), " = ",
-         error->value().dtype(), " ", describe(error->value().dtype(), error->value().bits()));
+  if (!error) fail(describe(trial.source, *misfit), " does not fit, but the copy succeeded");
+  if (error->index() != trial.source.layout.index_at(misfit->position) ||
+      error->value().dtype() != from || error->value().bits() != misfit->bits) {
+    fail(describe(trial.source, *misfit), " is the first misfit, but the error names ",
+         error->index(), " = ", error->value().dtype(), " ",
+         describe_bits(error->value().dtype(), error->value().bits()));
   }
   if (error->source_dtype() != from || error->destination_dtype() != trial.destination.dtype ||
       error->mode() != trial.options.mode) {
@@ -87,19 +89,39 @@ void check_report(const Trial& trial, const std::optional<Misfit>& misfit,
   }
 }
 
-void check_elements(const Trial& trial, const Contents& contents, const Image& image) {
-  const DType from = trial.source.dtype;
-  const DType to = trial.destination.dtype;
-  const SlicedLayout& layout = trial.source.layout;
-  Cursor offsets = trial.destination.offsets();
-  Cursor positions = stored_positions(layout);
+void check_report(const OperandModel& source, const std::optional<Misfit>& misfit,
+                  const xc_misfit& report) {
+  if (report.index < 0) {
+    if (misfit) fail(describe(source, *misfit), " does not fit, but the entry succeeded");
+    return;
+  }
+  Misfit named{report.index, 0};
+  std::memcpy(&named.bits, report.value, source.dtype.size());
+  if (named.position >= source.layout.size()) {
+    fail("the entry names a misfit at index ", named.position, ", past the last element");
+  }
+  if (!misfit) fail("every value fits, but the entry refused ", describe(source, named));
+  if (named.position != misfit->position || named.bits != misfit->bits) {
+    fail(describe(source, *misfit), " is the first misfit, but the entry names ",
+         describe(source, named));
+  }
+}
+
+/// Checks the first `count` elements in row-major order.
+template <class Equivalent>
+void check_elements(const OperandModel& source, const OperandModel& destination,
+                    const Contents& contents, const Image& image, std::int64_t count,
+                    const Equivalent& is_equivalent) {
+  const DType to = destination.dtype;
+  Cursor offsets = destination.offsets();
+  Cursor positions = stored_positions(source.layout);
   const std::int64_t size = to.size();
-  for (std::int64_t position = 0, count = layout.size(); position < count; ++position) {
-    const auto& [source, result] = contents.at(positions.next());
-    const std::uint64_t actual = image.load(offsets.next(), size);
-    if (result && actual != *result && !is_acceptable(from, to, *result, actual)) {
-      fail("element ", layout.index_at(position), " = ", describe(from, source), " became ",
-           describe(to, actual), ", not ", describe(to, *result));
+  for (std::int64_t position = 0; position < count; ++position) {
+    const auto& [bits, result] = contents.at(positions.next());
+    const Bits actual = image.load(offsets.next(), size);
+    if (result && actual != *result && !is_equivalent(*result, actual)) {
+      fail(describe_element(source.layout.index_at(position), source.dtype, bits), " became ",
+           describe_bits(to, actual), ", not ", describe_bits(to, *result));
     }
   }
 }
@@ -118,6 +140,15 @@ void check_unchanged(const Image& before, const Image& after, const char* meanin
   if (const std::optional<std::int64_t> offset = before.first_difference(after)) {
     fail(meaning, ": byte ", *offset, " of its buffer changed");
   }
+}
+
+void check_surroundings(const OperandModel& destination, const Image& before, Image& after) {
+  restore_elements(destination, before, after);
+  check_unchanged(before, after, "a write fell outside the destination");
+}
+
+void check_source(const Buffer& input) {
+  check_unchanged(input.original(), download(input.bytes()), "the source was written");
 }
 
 std::optional<ConversionError> attempt(const Trial& trial, const Array& source,
@@ -152,12 +183,54 @@ void run_and_compare(Context& context, const Trial& trial, const Contents& conte
   if (misfit && (trial.options.all_or_nothing || overlaps(trial))) {
     check_unchanged(output.original(), after, "the destination was written despite a misfit");
   } else {
-    if (!misfit) check_elements(trial, contents, after);
-    restore_elements(trial.destination, output.original(), after);
-    check_unchanged(output.original(), after, "a write fell outside the destination");
+    check_elements(trial.source, trial.destination, contents, after, misfit ? 0 : source.size(),
+                   [&](Bits expected, Bits actual) {
+                     return is_acceptable(source.dtype(), destination.dtype(), low_word(expected),
+                                          low_word(actual));
+                   });
+    check_surroundings(trial.destination, output.original(), after);
   }
-  if (!trial.shares_buffer) {
-    check_unchanged(input.original(), download(input.bytes()), "the source was written");
+  if (!trial.shares_buffer) check_source(input);
+}
+
+bool run_and_compare(Context& context, const EntryTrial& trial, const Contents& contents) {
+  const OperandModel& source = trial.source;
+  const OperandModel& destination = trial.destination;
+  Image image(source.buffer_size(), context.random);
+  const std::optional<Misfit> misfit = write_source(source, contents, image);
+  const Buffer input(context.device, source.placement, std::move(image));
+  const Buffer output(context.device, destination.placement,
+                      Image(destination.buffer_size(), context.random));
+
+  const detail::EntryResult result =
+      trial.run(source.view(input.bytes()), destination.view(output.bytes()), trial.on_stream);
+  Image after = download(output.bytes());
+  if (result.has_declined) {
+    check_unchanged(output.original(), after, "the entry declined, but wrote to the destination");
+  } else {
+    check_report(source, misfit, result.misfit);
+    check_elements(source, destination, contents, after,
+                   misfit ? misfit->position : source.layout.size(), trial.is_equivalent);
+    check_surroundings(destination, output.original(), after);
+  }
+  check_source(input);
+  return !result.has_declined;
+}
+
+std::string describe(const EntryTrial& trial) {
+  return text("copy from ", trial.source, " to ", trial.destination,
+              trial.on_stream ? ", on a stream if the device has any" : "");
+}
+
+/// Adds the trial to whatever goes wrong in it.
+template <class AnyTrial>
+auto run_and_explain(Context& context, const AnyTrial& trial, const Contents& contents) {
+  try {
+    return run_and_compare(context, trial, contents);
+  } catch (const Failure& failure) {
+    fail(failure.what(), "; in the ", describe(trial));
+  } catch (const Error& error) {
+    throw Error(error.code(), text(error.what(), "; in the ", describe(trial)));
   }
 }
 
@@ -179,13 +252,11 @@ Trial make_trial(const Cast& cast, const SlicedLayout& source, const SlicedLayou
 }
 
 void check(Context& context, const Trial& trial, const Contents& contents) {
-  try {
-    run_and_compare(context, trial, contents);
-  } catch (const Failure& failure) {
-    fail(failure.what(), "; in the ", describe(trial));
-  } catch (const Error& error) {
-    throw Error(error.code(), text(error.what(), "; in the ", describe(trial)));
-  }
+  run_and_explain(context, trial, contents);
+}
+
+bool check(Context& context, const EntryTrial& trial, const Contents& contents) {
+  return run_and_explain(context, trial, contents);
 }
 
 }  // namespace crosscast::conformance

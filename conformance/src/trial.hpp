@@ -8,6 +8,7 @@
 
 #include "case.hpp"
 #include "crosscast/copy.hpp"
+#include "crosscast/detail/registrations.hpp"
 #include "operand.hpp"
 #include "samples.hpp"
 
@@ -64,5 +65,19 @@ Trial make_trial(const Cast& cast, const SlicedLayout& source, const SlicedLayou
 /// Throws Failure unless the destination gets the samples' results, or the first misfit is
 /// reported, and nothing else changes.
 void check(Context& context, const Trial& trial, const Contents& contents);
+
+/// A copy that goes straight to one entry, past the planner.
+struct EntryTrial {
+  OperandModel source;
+  OperandModel destination;
+  bool on_stream;
+  std::function<detail::EntryResult(const Array& source, const Array& destination, bool on_stream)>
+      run;
+  /// Whether a result is as good as the expected one, which has other bits.
+  std::function<bool(Bits expected, Bits actual)> is_equivalent;
+};
+
+/// As `check`, by the rules of xc_copy_entry. Returns false if the entry declined.
+bool check(Context& context, const EntryTrial& trial, const Contents& contents);
 
 }  // namespace crosscast::conformance

@@ -1,11 +1,14 @@
 import json
 import os
 import shlex
+import shutil
 
 import pytest
 from program import crosscast
 
 PLUGIN = os.environ["CROSSCAST_FAULTY_PLUGIN"]
+VALUES = "values/float32/float16/checked"
+ENTRY = "entry/float32/float16/checked/host/host/strided"
 ITS_CASES = ["--only", "*/float32/float16/checked", "--only", "stream"]
 
 
@@ -58,7 +61,7 @@ def test_the_suite_goes_on_after_a_crash_but_not_for_ever():
 
 
 def test_a_hang_is_a_failure():
-    only = ["--only", "values/float32/float16/checked"]
+    only = ["--only", VALUES]
     assert "gave no answer for 1 s" in conform("hangs", *only, "--timeout", "1", status=1).stdout
 
 
@@ -67,9 +70,49 @@ def test_what_keeps_the_suite_from_running_is_an_error():
         "while it opened the device, the process crashed"
         in conform("crashes_at_once", status=2).stderr
     )
+    assert (
+        "while it opened the device, the process gave no answer for 1 s"
+        in conform("hangs_at_once", "--timeout", "1", status=2).stderr
+    )
     assert "no case is selected" in conform("none", "--only", "nothing", status=2).stderr
     assert "absent.so" in crosscast("conform", "--plugin", "absent.so", status=2).stderr
     assert "--plugin FILE or --device DEV" in crosscast("conform", status=2).stderr
+
+
+def test_entries_that_no_case_reached_are_listed():
+    assert report("none", "--only", "entry", status=0)["entries"] == {
+        "registered": 1,
+        "unreached": [],
+    }
+    assert report("none", "--only", VALUES, status=0)["entries"]["unreached"] == [
+        {"name": ENTRY, "reason": "its case was not selected"}
+    ]
+    assert (
+        "Reached 0 of the 1 entries that faulty registered. Not reached:\n"
+        f"  {ENTRY}: it declined every copy\n"
+    ) in conform("declines", "--only", "entry", status=2).stdout
+
+
+@pytest.mark.parametrize(("fault", "cases"), [("none", "values/int8/bool"), ("declines", "entry")])
+def test_a_run_that_tests_nothing_of_the_plugin_does_not_succeed(fault, cases):
+    result = conform(fault, "--only", cases, "--json", status=2)
+    assert "nothing of the backend faulty was tested" in result.stderr
+    assert not json.loads(result.stdout)["conforms"]
+
+
+def test_a_plugins_file_may_have_capitals_in_its_name():
+    plugin = shutil.copy(PLUGIN, "libcrosscast_Acme.so")
+    assert (
+        "Reached 1 of the 1" in crosscast("conform", "--plugin", plugin, "--only", "entry").stdout
+    )
+
+
+def test_the_list_has_a_plugins_entries_if_it_loads():
+    assert conform("none", "--list", "--only", "entry", status=0).stdout == f"{ENTRY}\n"
+    assert ENTRY not in conform("none", "--list", "--skip", "entry/float32", status=0).stdout
+    result = conform("crashes_at_once", "--list", status=0)
+    assert VALUES in result.stdout
+    assert "the list lacks the groups entry and dtype" in result.stderr
 
 
 def test_a_device_is_named_and_cases_are_listed():

@@ -1,6 +1,7 @@
 crosscast_add_test(
   conformance
-  SOURCES cpu_test.cpp reference_test.cpp suite_test.cpp sweep_test.cpp
+  SOURCES cpu_test.cpp frozen_abi.cpp reference_test.cpp registrations_test.cpp suite_test.cpp
+          sweep_test.cpp
   LIBRARIES crosscast::conformance)
 target_include_directories(conformance_test PRIVATE ${PROJECT_SOURCE_DIR}/sdk/example_plugin)
 set_source_files_properties(sweep_test.cpp PROPERTIES COMPILE_OPTIONS -O2)

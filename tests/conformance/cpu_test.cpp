@@ -61,9 +61,11 @@ TEST_CASE("the CPU conforms on every SIMD target") {
         cpu_with({{"simd", target}, {"streaming", "true"}, {"cache_size", "8000000"}});
     REQUIRE(simd_targets(cpu).front() == target);
     // What the system's compiler makes of a function's text is not the plugin's SIMD code.
-    const std::vector<std::string> compiled{"builtin/*/function", "builtin/*/atomics"};
-    check_conformance(cpu,
-                      {.skip = target == targets.front() ? std::vector<std::string>() : compiled});
+    std::vector<std::string> skipped{"builtin/*/function", "builtin/*/atomics"};
+    // The group "values" has run the loops of these entries.
+    skipped.insert(skipped.end(), {"entry/*checked", "entry/*/exact", "entry/*/saturate"});
+    if (target == targets.front()) skipped.clear();
+    check_conformance(cpu, {.skip = skipped});
   }
 }
 

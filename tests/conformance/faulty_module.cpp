@@ -83,9 +83,11 @@ xc_status crosscast_plugin_init(const xc_host* host, xc_sink* sink) {
       {"writes_past_end", faulty_plugin<Fault::writes_past_end>},
       {"ignores_offset", faulty_plugin<Fault::ignores_offset>},
       {"ignores_stride_sign", faulty_plugin<Fault::ignores_stride_sign>},
+      {"declines", faulty_plugin<Fault::declines>},
       {"crashes", faulty_plugin<Fault::crashes>},
       {"hangs", faulty_plugin<Fault::hangs>},
       {"crashes_at_once", [](const xc_host*, xc_sink*) -> xc_status { std::abort(); }},
+      {"hangs_at_once", [](const xc_host*, xc_sink*) -> xc_status { return ::pause(); }},
       {"is_late", late_plugin<false>},
       {"signals_early", late_plugin<true>}};
   return sdk::guarded(sink, [&] {

@@ -26,6 +26,7 @@ enum class Fault {
   reports_first_in_memory,
   raises_flag,
   loses_device,
+  declines,
   crashes,
   hangs
 };
@@ -36,6 +37,7 @@ class FaultyKernel {
 
   xc_status run() const {
     if (fault_ == Fault::loses_device) return XC_DEVICE_LOST;
+    if (fault_ == Fault::declines) return XC_DECLINED;
     if (fault_ == Fault::crashes) std::raise(SIGSEGV);
     if (fault_ == Fault::hangs) ::pause();
     if (fault_ == Fault::raises_flag) std::feraiseexcept(FE_INEXACT);

@@ -134,6 +134,18 @@ TEST_CASE("the reference agrees with the processor") {
   check_static_cast<double, bool>();
 }
 
+TEST_CASE("rounding to odd marks what it loses, and stops at the largest value") {
+  const auto to_half = [](float value) {
+    return reference_round_to_odd(xc::float32, xc::float16, std::bit_cast<std::uint32_t>(value));
+  };
+  CHECK(to_half(1.0F) == 0x3C00);
+  CHECK(to_half(0x1.000002p0F) == 0x3C01);
+  CHECK(to_half(0x1.007FFEp0F) == 0x3C01);
+  CHECK(to_half(-1e-30F) == 0x8001);
+  CHECK(to_half(1e30F) == 0x7BFF);
+  CHECK(to_half(std::numeric_limits<float>::infinity()) == 0x7C00);
+}
+
 TEST_CASE("any NaN will do, except in a copy within one dtype") {
   CHECK(is_acceptable(xc::float32, xc::float16, 0x7E00, 0xFC01));
   CHECK_FALSE(is_acceptable(xc::float16, xc::float16, 0x7E00, 0xFC01));

@@ -23,7 +23,7 @@ Trial broadcast_trial(const Cast& cast, const SlicedLayout& destination) {
 
 void check_fill(Context& context, const Cast& cast, const SlicedLayout& layout,
                 const Sample& sample) {
-  const Scalar value = Scalar::from_bits(cast.from, sample.source);
+  const Scalar value = Scalar::from_bits(cast.from, low_word(sample.source));
   Trial trial = broadcast_trial(cast, layout);
   trial.action = [value](const Array&, const Array& destination, const CopyOptions& options) {
     destination.fill(value, options.mode);
@@ -99,7 +99,7 @@ void constant_as_source(Context& context) {
     if (context.random.one_in(3))
       trial.destination.placement = random_host_placement(context.random);
     trial.action = [&](const Array&, const Array& destination, const CopyOptions& options) {
-      const Scalar value = Scalar::from_bits(cast.from, sample.source);
+      const Scalar value = Scalar::from_bits(cast.from, low_word(sample.source));
       context.copy(constant(context.device, destination.shape(), value), destination, options);
     };
     check(context, trial, Contents(sample));

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "case.hpp"
+#include "crosscast/detail/registrations.hpp"
 
 namespace crosscast::conformance {
 
@@ -21,6 +22,8 @@ void add_scan_cases(Cases& cases, Depth depth);
 void add_sort_cases(Cases& cases, Depth depth);
 void add_builtin_cases(Cases& cases, Depth depth);
 void add_huge_cases(Cases& cases);
+void add_dtype_cases(Cases& cases, const detail::Registrations& registrations);
+void add_entry_cases(Cases& cases, const detail::Registrations& registrations);
 
 /// The casts whose values are checked at a depth, with those of one pair of dtypes together.
 std::vector<Cast> value_casts(Depth depth);

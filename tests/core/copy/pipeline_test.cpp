@@ -47,7 +47,7 @@ TEST_CASE("a device conforms through tiny chunks, with and without streams") {
   const Kernels kernels = GENERATE(Kernels::none, Kernels::dense_only, Kernels::strided);
   CAPTURE(streams, kernels);
   const Rig rig({.memory = tiny, .pinned = true, .kernels = kernels, .streams = streams});
-  check_conformance(rig.device, {.skip = {"large"},
+  check_conformance(rig.device, {.skip = {"large", "entry"},
                                  .depth = xc::conformance::Depth::quick,
                                  .seed = 2 * static_cast<std::uint64_t>(kernels) + streams});
   CHECK(rig.fake->queued == 0);

@@ -5,7 +5,7 @@ if(NOT TARGET crosscast_cuda)
 endif()
 
 # The real plugin on a real GPU.
-add_test(NAME cuda_gpu COMMAND crosscast_cli conform --device cuda --depth quick)
+add_test(NAME cuda_gpu COMMAND crosscast_cli conform --device cuda --depth quick --skip entry)
 set_tests_properties(cuda_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "^crosscast: the backend cuda .* did not start"
                                          ENVIRONMENT_MODIFICATION "CROSSCAST_CONFIG=unset:")
 

@@ -12,8 +12,9 @@ using xc::testing::check_conformance;
 
 namespace {
 
-/// They are in expression_test.cpp.
-const Strings computations{"expression", "function", "algorithm", "builtin"};
+/// The computations are in expression_test.cpp. Each entry needs several kernels, so a test below
+/// takes a sample of them.
+const Strings tested_elsewhere{"expression", "function", "algorithm", "builtin", "entry"};
 
 /// Needs one kernel.
 bool can_convert(const xc::Device& gpu) { return is_counting(counting_on(gpu, 100).to(xc::int64)); }
@@ -22,12 +23,19 @@ bool can_convert(const xc::Device& gpu) { return is_counting(counting_on(gpu, 10
 
 TEST_CASE("the plugin conforms", "[conformance]") {
   const Rig rig;
-  check_conformance(rig.gpu(), {.skip = computations, .depth = Depth::quick});
+  check_conformance(rig.gpu(), {.skip = tested_elsewhere, .depth = Depth::quick});
+}
+
+TEST_CASE("a sample of the entries conforms, within a GPU and between two", "[conformance]") {
+  const Rig rig({.gpus = {{}, {}}});
+  check_conformance(rig.gpu(),
+                    {.only = {"entry/float32/float16/checked", "entry/*/dense-between-devices"},
+                     .depth = Depth::quick});
 }
 
 TEST_CASE("the plugin conforms in every conversion", "[.][standard]") {
   const Rig rig;
-  check_conformance(rig.gpu(), {.skip = computations});
+  check_conformance(rig.gpu(), {.skip = tested_elsewhere});
 }
 
 TEST_CASE("a GPU without the newer conversion instructions gives the same bits") {

@@ -13,10 +13,18 @@ const std::vector<std::string> computations{"expression", "function", "algorithm
 }  // namespace
 
 TEST_CASE("the first device conforms, and converts every pair by itself", "[.][standard]") {
-  for (const auto& result : check_conformance(opencl_device(), {.skip = computations})) {
+  std::vector<std::string> skipped = computations;
+  skipped.emplace_back("entry");
+  for (const auto& result : check_conformance(opencl_device(), {.skip = skipped})) {
     CAPTURE(result.name);
     if (result.name.starts_with("values/")) CHECK(result.outcome == Outcome::native);
   }
+}
+
+TEST_CASE("an entry conforms when it is called directly", "[.][standard]") {
+  // Each entry needs several kernels. The group "layout" uses this one's too.
+  check_conformance(opencl_device(),
+                    {.only = {"entry/float32/float16/checked"}, .depth = Depth::quick});
 }
 
 TEST_CASE("the first device computes a sample by itself", "[.][computations]") {
@@ -38,7 +46,8 @@ TEST_CASE("every computation conforms", "[.][long]") {
 }
 
 TEST_CASE("everything conforms with a GPU's kernels", "[.][long]") {
-  check_conformance(opencl_device(GENERATE(as_gpu, as_minimal_gpu)), {.include_huge = true});
+  check_conformance(opencl_device(GENERATE(as_gpu, as_minimal_gpu)),
+                    {.skip = {"entry"}, .include_huge = true});
 }
 
 TEST_CASE("arrays of several GiB conform", "[.][long]") {

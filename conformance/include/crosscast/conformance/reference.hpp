@@ -24,6 +24,9 @@ struct Conversion {
 /// Uses integer arithmetic only, so the floating-point environment cannot affect it.
 Conversion reference_conversion(DType from, DType to, std::uint64_t bits);
 
+/// XC_MODE_ROUND_TO_ODD, for a destination that is a float.
+std::uint64_t reference_round_to_odd(DType from, DType to, std::uint64_t bits);
+
 /// Whether a conversion may give `actual` where the reference gives `expected`: they are the same
 /// bits, or both are NaN and the dtypes differ.
 bool is_acceptable(DType from, DType to, std::uint64_t expected, std::uint64_t actual);

@@ -23,6 +23,9 @@ struct Options {
   std::uint64_t seed = 0;
   /// Adds the group "huge", which needs `huge_case_memory` on the device.
   bool include_huge = false;
+  /// The running backend under test, whose registrations make the groups "entry" and "dtype". Empty
+  /// means the device's own. Name one that has no device, and only adds entries for host memory.
+  std::string backend = {};
 };
 
 /// The most bytes that a case of the group "huge" holds at once.
@@ -31,7 +34,7 @@ inline constexpr std::int64_t huge_case_memory = (std::int64_t{4} << 30) + (64 <
 enum class Outcome {
   native,       ///< Passed, with no copy under test going through staging chunks.
   staged,       ///< Passed, with at least one that did.
-  unsupported,  ///< There is no route for a copy, or no room for a huge case.
+  unsupported,  ///< A copy has no route, a huge case has no room, or an entry cannot be reached.
   failed
 };
 
@@ -42,11 +45,15 @@ struct CaseResult {
   Outcome outcome;
   std::string
       reason;  ///< Empty if the case passed. Else the first fault, and the copy that had it.
+  /// False if the case was unsupported, or other backends did all of its work.
+  bool reached_backend = false;
 
   bool passed() const { return outcome == Outcome::native || outcome == Outcome::staged; }
 };
 
 /// The cases that `run` would take, in its order.
+std::vector<std::string> case_names(const Device& device, const Options& options = {});
+/// Those that every device gets, which is all but the groups "entry" and "dtype".
 std::vector<std::string> case_names(const Options& options = {});
 
 /// Runs the selected cases on the calling thread, and calls `on_result` after each. Whatever goes
