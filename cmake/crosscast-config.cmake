@@ -1,4 +1,5 @@
-# find_package(crosscast) gives the targets crosscast::crosscast, for applications, and
-# crosscast::sdk, for plugins; and the function crosscast_add_plugin.
+# find_package(crosscast) gives the targets crosscast::crosscast, for applications, crosscast::sdk,
+# for plugins, and crosscast::kit, for those whose device compiles kernels; and the functions
+# crosscast_add_plugin and crosscast_embed.
 include(${CMAKE_CURRENT_LIST_DIR}/crosscast-targets.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/crosscast-plugin.cmake)

@@ -10,3 +10,25 @@ function(crosscast_add_plugin name)
   target_link_options(${target} PRIVATE
                       "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin_exports.map")
 endfunction()
+
+# crosscast_embed(<target> <name> <file>)
+#
+# Lets the target include "embedded/<name>.hpp", which holds the file's text as the string view
+# crosscast::embedded::<name>. That has internal linkage, so it cannot clash with a text of the kit.
+function(crosscast_embed target name file)
+  cmake_path(ABSOLUTE_PATH file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  file(
+    CONFIGURE
+    OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.hpp
+    CONTENT [[
+#pragma once
+#include <string_view>
+namespace crosscast::embedded {
+constexpr std::string_view @name@ = R"embedded(@text@)embedded";
+}
+]]
+    @ONLY)
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

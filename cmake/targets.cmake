@@ -45,24 +45,6 @@ function(crosscast_precompile target)
                             <mutex> <optional> <span> <sstream> <string> <vector> ${ARGN})
 endfunction()
 
-# Lets a target include "embedded/<name>.hpp", which holds a file's text as `embedded::<name>`.
-function(crosscast_embed target name file)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-  file(READ ${file} text)
-  file(
-    CONFIGURE
-    OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.hpp
-    CONTENT [[
-#pragma once
-#include <string_view>
-namespace crosscast::embedded {
-inline constexpr std::string_view @name@ = R"embedded(@text@)embedded";
-}
-]]
-    @ONLY)
-  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-endfunction()
-
 # Lets a target include "embedded/dialect.hpp", whose `embedded::dialect` is the parts of
 # crosscast/sdk/dialect.hpp as one text that includes nothing.
 function(crosscast_embed_dialect target)
@@ -81,14 +63,12 @@ function(crosscast_embed_dialect target)
   crosscast_embed(${target} dialect ${CMAKE_CURRENT_BINARY_DIR}/dialect.txt)
 endfunction()
 
-# One of the project's own plugins. It is installed, and built before anything that depends on
-# `crosscast_plugins`.
+# Makes a target of crosscast_add_plugin one of the project's own plugins. It is installed, and built
+# before anything that depends on `crosscast_plugins`.
 add_custom_target(crosscast_plugins)
-function(crosscast_ship_plugin name)
-  crosscast_add_plugin(${name} ${ARGN})
-  crosscast_compile_options(crosscast_${name})
-  set_target_properties(crosscast_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY
-                                                     ${PROJECT_BINARY_DIR}/lib/crosscast)
-  add_dependencies(crosscast_plugins crosscast_${name})
-  install(TARGETS crosscast_${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/crosscast)
+function(crosscast_ship target)
+  crosscast_compile_options(${target})
+  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/crosscast)
+  add_dependencies(crosscast_plugins ${target})
+  install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/crosscast)
 endfunction()

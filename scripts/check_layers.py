@@ -23,16 +23,19 @@ CORE = [
     "core/src/c_api",
 ]
 
+# These stand for a vendor's plugin, so they use only what is promised: nothing in `detail` either.
+KIT_PLUGINS = ["plugins/cuda", "plugins/opencl"]
+
 # For each folder, what it may include besides itself.
 ALLOWED = {
     "sdk/include": [],
+    "sdk/kit/include": ["sdk/include"],
     "sdk/kit": ["sdk/include"],
     "sdk/threads": ["sdk/include"],
     "core/include": ["sdk/include"],
     **{folder: [*PUBLIC, *CORE[:level]] for level, folder in enumerate(CORE)},
     "plugins/cpu": ["sdk/include", "sdk/kit", "sdk/threads"],
-    "plugins/cuda": ["sdk/include", "sdk/kit"],
-    "plugins/opencl": ["sdk/include", "sdk/kit"],
+    **{folder: ["sdk/include", "sdk/kit/include"] for folder in KIT_PLUGINS},
     "formats": [*PUBLIC, "sdk/threads"],
     "conformance": PUBLIC,
     "cli": APPLICATION,
@@ -59,6 +62,7 @@ def breaches(folder: str) -> Iterator[str]:
                 file.parent,
                 ROOT / folder,
                 ROOT / "sdk",
+                ROOT / "sdk/kit/include",
                 ROOT / "core/src",
                 *(ROOT / each for each in APPLICATION),
             ]
@@ -72,7 +76,8 @@ def breaches(folder: str) -> Iterator[str]:
             else:
                 homes = [folder, *ALLOWED[folder]]
                 is_allowed = any(header.resolve().is_relative_to(ROOT / home) for home in homes)
-            if not is_allowed:
+            is_unpromised = folder in KIT_PLUGINS and "/detail/" in name
+            if not is_allowed or is_unpromised:
                 yield f"{file.relative_to(ROOT)} may not include {name}"
 
 

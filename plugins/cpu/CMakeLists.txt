@@ -1,7 +1,7 @@
 find_package(hwy 1.0.3 CONFIG REQUIRED)
 find_library(SLEEF_LIBRARY sleef REQUIRED)
 
-crosscast_ship_plugin(
+crosscast_add_plugin(
   cpu
   simd/convert.cpp
   simd/fold.cpp
@@ -31,10 +31,11 @@ crosscast_ship_plugin(
   machine.cpp
   permutation.cpp
   plugin.cpp)
+crosscast_ship(crosscast_cpu)
 crosscast_embed_dialect(crosscast_cpu)
 target_include_directories(crosscast_cpu PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(crosscast_cpu PRIVATE crosscast_kit crosscast_threads hwy::hwy ${SLEEF_LIBRARY}
-                                            Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(crosscast_cpu PRIVATE crosscast_kit_internals crosscast_threads hwy::hwy
+                                            ${SLEEF_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
 # Neither errno nor the exception flags reach a caller, and minding them would keep loops scalar.
 set_source_files_properties(simd/fold.cpp simd/loops.cpp PROPERTIES COMPILE_OPTIONS

@@ -34,14 +34,12 @@ if(NOT version GREATER_EQUAL 12000)
 endif()
 
 # The half that needs no driver, which the tests also link to compile kernels as the plugin does.
-add_library(crosscast_cuda_compiler STATIC compiler.cpp shared_library.cpp target.cpp)
-crosscast_embed_dialect(crosscast_cuda_compiler)
+add_library(crosscast_cuda_compiler STATIC compiler.cpp shared_library.cpp)
 crosscast_compile_options(crosscast_cuda_compiler)
-crosscast_embed(crosscast_cuda_compiler prelude ${CMAKE_CURRENT_SOURCE_DIR}/prelude.cu)
 target_include_directories(crosscast_cuda_compiler INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(crosscast_cuda_compiler SYSTEM PUBLIC ${CROSSCAST_CUDA_INCLUDE_DIR}
-                                                                 ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(crosscast_cuda_compiler PUBLIC crosscast_kit ${CMAKE_DL_LIBS})
+target_include_directories(crosscast_cuda_compiler SYSTEM PUBLIC ${CROSSCAST_CUDA_INCLUDE_DIR})
+target_link_libraries(crosscast_cuda_compiler PUBLIC crosscast::sdk ${CMAKE_DL_LIBS})
 
-crosscast_ship_plugin(cuda driver.cpp memory.cpp platform.cpp plugin.cpp queue.cpp status.cpp)
-target_link_libraries(crosscast_cuda PRIVATE crosscast_cuda_compiler crosscast_kit)
+crosscast_add_plugin(cuda driver.cpp memory.cpp platform.cpp plugin.cpp queue.cpp status.cpp)
+crosscast_ship(crosscast_cuda)
+target_link_libraries(crosscast_cuda PRIVATE crosscast_cuda_compiler crosscast::kit)

@@ -3,16 +3,17 @@
 #include "memory.hpp"
 #include "program.hpp"
 #include "queue.hpp"
-#include "target.hpp"
 
 namespace crosscast::cuda {
 
 Driver::Driver(const DriverApi& api, const Hardware& hardware,
                const std::vector<std::string>& nvrtc_libraries)
-    : hardware_(hardware), context_(api, hardware.device), target_(kernel_target()) {
+    : hardware_(hardware),
+      context_(api, hardware.device),
+      target_{.dialect = kit::cuda_dialect({.has_ptx = true}), .max_parameter_size = 4096} {
   try {
     compiler_ = Compiler::find(nvrtc_libraries, hardware.architecture);
-    target_.compiler = compiler_->identity();
+    target_.compiler_identity = compiler_->identity();
   } catch (const sdk::Failure&) {
     why_no_compiler_ = std::current_exception();
   }
@@ -46,15 +47,15 @@ void Driver::release(kit::MemoryKind kind, void* handle) noexcept {
   release_memory(context_, kind, handle);
 }
 
-std::int64_t Driver::inspect(kit::MemoryKind kind, void* handle) {
+std::int64_t Driver::inspect_memory(kit::MemoryKind kind, void* handle) {
   require_support(kind);
-  return inspect_memory(context_, hardware_.ordinal, kind, handle);
+  return cuda::inspect_memory(context_, hardware_.ordinal, kind, handle);
 }
 
-Driver::Compiled Driver::compile(const std::string& source, bool wants_binary) {
+kit::CompileResult Driver::compile(const kit::CompileRequest& request) {
   if (!compiler_) std::rethrow_exception(why_no_compiler_);
-  const Compiler::Output output = compiler_->compile(source);
-  return {load(output.image()), wants_binary ? output.image() : std::string()};
+  const Compiler::Output output = compiler_->compile(request.source);
+  return {load(output.image()), request.wants_binary ? output.image() : std::string()};
 }
 
 std::unique_ptr<kit::Program> Driver::load(const std::string& binary) {

@@ -12,7 +12,7 @@
 
 #include "compiler.hpp"
 #include "context.hpp"
-#include "kit/driver.hpp"
+#include "crosscast/kit/driver.hpp"
 
 namespace crosscast::cuda {
 
@@ -41,9 +41,9 @@ class Driver final : public kit::Driver {
 
   void* allocate(kit::MemoryKind kind, std::int64_t size) override;
   void release(kit::MemoryKind kind, void* handle) noexcept override;
-  std::int64_t inspect(kit::MemoryKind kind, void* handle) override;
+  std::int64_t inspect_memory(kit::MemoryKind kind, void* handle) override;
 
-  Compiled compile(const std::string& source, bool wants_binary) override;
+  kit::CompileResult compile(const kit::CompileRequest& request) override;
   std::unique_ptr<kit::Program> load(const std::string& binary) override;
 
   std::unique_ptr<kit::Queue> create_queue() override;

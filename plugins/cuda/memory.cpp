@@ -37,8 +37,9 @@ Allocation allocation_at(const Context& context, CUdeviceptr address) {
 }
 
 std::string container_of(MemoryKind kind) {
-  if (kind == MemoryKind::device) return family.device_container;
-  return kind == MemoryKind::pinned ? family.pinned_container : family.managed_container;
+  if (kind == MemoryKind::device) return memory_model.device_container;
+  return kind == MemoryKind::pinned ? memory_model.pinned_container
+                                    : memory_model.managed_container;
 }
 
 [[noreturn]] void refuse(const std::string& why) { throw sdk::Failure(XC_INVALID_ARGUMENT, why); }

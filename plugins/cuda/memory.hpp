@@ -4,15 +4,15 @@
 #include <cstdint>
 
 #include "context.hpp"
-#include "kit/driver.hpp"
+#include "crosscast/kit/driver.hpp"
 
 namespace crosscast::cuda {
 
-inline constexpr kit::Family family{.device_container = "cuda.device",
-                                    .pinned_container = "cuda.pinned",
-                                    .managed_container = "cuda.managed",
-                                    .handles_are_addresses = true,
-                                    .copies_between_devices = true};
+inline constexpr kit::MemoryModel memory_model{.device_container = "cuda.device",
+                                               .pinned_container = "cuda.pinned",
+                                               .managed_container = "cuda.managed",
+                                               .handles_are_addresses = true,
+                                               .has_peer_copies = true};
 
 void* allocate_memory(const Context& context, kit::MemoryKind kind, std::int64_t size);
 void release_memory(const Context& context, kit::MemoryKind kind, void* handle) noexcept;

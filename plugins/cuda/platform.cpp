@@ -88,13 +88,13 @@ Platform::Platform(const Libraries& libraries)
   }
 }
 
-kit::Family Platform::family() const { return cuda::family; }
+kit::MemoryModel Platform::memory_model() const { return cuda::memory_model; }
 
 std::unique_ptr<kit::Driver> Platform::open(int index) {
   return std::make_unique<Driver>(api_, hardware_.at(index), nvrtc_libraries_);
 }
 
-Platform::Shared Platform::open_shared(void* /*queue*/) {
+kit::SharedDevice Platform::open_shared(void* /*queue*/) {
   throw sdk::Failure(XC_INVALID_ARGUMENT,
                      "a CUDA device already opens in its primary context, which the CUDA runtime "
                      "shares; use Runtime::device, and then wrap_native_stream");

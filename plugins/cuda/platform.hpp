@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "crosscast/kit/driver.hpp"
 #include "driver.hpp"
 #include "driver_api.hpp"
-#include "kit/driver.hpp"
 
 namespace crosscast::cuda {
 
@@ -23,10 +23,10 @@ class Platform final : public kit::Platform {
   /// Fails with XC_UNAVAILABLE if there is no usable driver, or no device.
   explicit Platform(const Libraries& libraries);
 
-  kit::Family family() const override;
-  const std::vector<kit::DeviceDescription>& devices() const override { return descriptions_; }
+  kit::MemoryModel memory_model() const override;
+  std::vector<kit::DeviceDescription> devices() const override { return descriptions_; }
   std::unique_ptr<kit::Driver> open(int index) override;
-  Shared open_shared(void* queue) override;
+  kit::SharedDevice open_shared(void* queue) override;
 
  private:
   DriverApi api_;

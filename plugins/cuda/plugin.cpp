@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "kit/driver.hpp"
+#include "crosscast/kit/driver.hpp"
 #include "platform.hpp"
 
 namespace crosscast::cuda {

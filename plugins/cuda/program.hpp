@@ -3,7 +3,7 @@
 #include <string>
 
 #include "context.hpp"
-#include "kit/driver.hpp"
+#include "crosscast/kit/driver.hpp"
 
 namespace crosscast::cuda {
 

@@ -10,31 +10,31 @@ namespace {
 
 /// Host and device memory lie in one address space, where the driver can tell which is which.
 CUdeviceptr unified(const void* address) { return reinterpret_cast<CUdeviceptr>(address); }
-CUdeviceptr unified(kit::Address address) { return unified(address.handle) + address.offset; }
+CUdeviceptr unified(kit::Location location) { return unified(location.handle) + location.offset; }
 
 }  // namespace
 
-Marker::Marker(const Context& context)
+Event::Event(const Context& context)
     : context_(context),
       event_(context.create(&DriverApi::cuEventCreate, &DriverApi::cuEventDestroy,
                             CU_EVENT_DISABLE_TIMING)) {}
 
-void Marker::place(CUstream stream) {
+void Event::place(CUstream stream) {
   context_.call(&DriverApi::cuEventRecord, event_.get(), stream);
 }
 
-void Marker::hold_back(CUstream stream) {
+void Event::hold_back(CUstream stream) {
   context_.call(&DriverApi::cuStreamWaitEvent, stream, event_.get(), CU_EVENT_WAIT_DEFAULT);
 }
 
-bool Marker::is_reached() {
+bool Event::is_reached() {
   const CUresult result = context_.attempt(&DriverApi::cuEventQuery, event_.get());
   if (result == CUDA_ERROR_NOT_READY) return false;
   check(context_.api(), result, "cuEventQuery");
   return true;
 }
 
-void Marker::wait() { context_.call(&DriverApi::cuEventSynchronize, event_.get()); }
+void Event::wait() { context_.call(&DriverApi::cuEventSynchronize, event_.get()); }
 
 Queue::Queue(const Context& context)
     : context_(context),
@@ -51,7 +51,7 @@ Queue::Queue(const Context& context, CUstream stream) : context_(context), strea
                        "the stream belongs to another device or context; create it in this "
                        "device's primary context, as the CUDA runtime does after cudaSetDevice");
   }
-  if (stream_ == CU_STREAM_PER_THREAD) latest_ = std::make_unique<Marker>(context_);
+  if (stream_ == CU_STREAM_PER_THREAD) latest_ = std::make_unique<Event>(context_);
 }
 
 template <class Submit>
@@ -65,24 +65,26 @@ void Queue::copy_bytes(CUdeviceptr source, CUdeviceptr destination, std::int64_t
   in_order([&] { context_.call(&DriverApi::cuMemcpyAsync, destination, source, size, stream_); });
 }
 
-void Queue::upload(const void* source, kit::Address destination, std::int64_t size) {
+void Queue::upload(const void* source, kit::Location destination, std::int64_t size) {
   copy_bytes(unified(source), unified(destination), size);
 }
 
-void Queue::download(kit::Address source, void* destination, std::int64_t size) {
+void Queue::download(kit::Location source, void* destination, std::int64_t size) {
   copy_bytes(unified(source), unified(destination), size);
 }
 
-void Queue::copy(kit::Driver& owner, kit::Address source, kit::Address destination,
-                 std::int64_t size) {
-  auto& peer = static_cast<Driver&>(owner);
-  if (peer.context().handle() == context_.handle()) {
-    return copy_bytes(unified(source), unified(destination), size);
-  }
-  peer.share_memory_with(context_);
+void Queue::copy(kit::Location source, kit::Location destination, std::int64_t size) {
+  copy_bytes(unified(source), unified(destination), size);
+}
+
+void Queue::copy_from_peer(kit::Driver& peer, kit::Location source, kit::Location destination,
+                           std::int64_t size) {
+  auto& owner = static_cast<Driver&>(peer);
+  if (owner.context().handle() == context_.handle()) return copy(source, destination, size);
+  owner.share_memory_with(context_);
   in_order([&] {
     context_.call(&DriverApi::cuMemcpyPeerAsync, unified(destination), context_.handle(),
-                  unified(source), peer.context().handle(), size, stream_);
+                  unified(source), owner.context().handle(), size, stream_);
   });
 }
 
@@ -106,14 +108,14 @@ void Queue::finish() {
   context_.call(&DriverApi::cuStreamSynchronize, stream_);
 }
 
-std::unique_ptr<kit::Marker> Queue::mark() {
-  auto marker = std::make_unique<Marker>(context_);
-  in_order([&] { marker->place(stream_); });
-  return marker;
+std::unique_ptr<kit::Event> Queue::record_event() {
+  auto event = std::make_unique<Event>(context_);
+  in_order([&] { event->place(stream_); });
+  return event;
 }
 
-void Queue::order_after(kit::Marker& marker) {
-  in_order([&] { static_cast<Marker&>(marker).hold_back(stream_); });
+void Queue::order_after(kit::Event& event) {
+  in_order([&] { static_cast<Event&>(event).hold_back(stream_); });
 }
 
 }  // namespace crosscast::cuda

@@ -4,14 +4,14 @@
 #include <memory>
 
 #include "context.hpp"
-#include "kit/driver.hpp"
+#include "crosscast/kit/driver.hpp"
 
 namespace crosscast::cuda {
 
-class Marker final : public kit::Marker {
+class Event final : public kit::Event {
  public:
   /// It counts as reached until it is first placed.
-  explicit Marker(const Context& context);
+  explicit Event(const Context& context);
 
   /// Puts it behind all that the stream holds now.
   void place(CUstream stream);
@@ -34,15 +34,16 @@ class Queue final : public kit::Queue {
   /// Over an application's stream of this context, or one of the default streams.
   Queue(const Context& context, CUstream stream);
 
-  void upload(const void* source, kit::Address destination, std::int64_t size) override;
-  void download(kit::Address source, void* destination, std::int64_t size) override;
-  void copy(kit::Driver& owner, kit::Address source, kit::Address destination,
-            std::int64_t size) override;
+  void upload(const void* source, kit::Location destination, std::int64_t size) override;
+  void download(kit::Location source, void* destination, std::int64_t size) override;
+  void copy(kit::Location source, kit::Location destination, std::int64_t size) override;
+  void copy_from_peer(kit::Driver& peer, kit::Location source, kit::Location destination,
+                      std::int64_t size) override;
   void launch(const kit::Launch& launch) override;
   void finish() override;
 
-  std::unique_ptr<kit::Marker> mark() override;
-  void order_after(kit::Marker& marker) override;
+  std::unique_ptr<kit::Event> record_event() override;
+  void order_after(kit::Event& event) override;
 
   void* native_handle() override { return stream_; }
 
@@ -57,7 +58,7 @@ class Queue final : public kit::Queue {
   CUstream stream_;
   /// Only for CU_STREAM_PER_THREAD, which names another stream on each thread that uses this queue.
   /// It follows the latest work, whichever of them has it.
-  std::unique_ptr<Marker> latest_;
+  std::unique_ptr<Event> latest_;
 };
 
 }  // namespace crosscast::cuda

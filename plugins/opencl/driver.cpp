@@ -5,12 +5,7 @@
 #include <mutex>
 #include <utility>
 
-#include "crosscast/sdk/operation_table.hpp"
-#include "embedded/language.hpp"
 #include "embedded/pocl_corrections.hpp"
-#include "embedded/prelude.hpp"
-#include "kit/processor.hpp"
-#include "kit/text.hpp"
 #include "program.hpp"
 #include "queue.hpp"
 
@@ -29,19 +24,11 @@ std::string platform_version(cl_device_id device) {
                             CL_PLATFORM_VERSION);
 }
 
-std::string language(cl_device_id device) {
-  kit::Text text;
-  for (const sdk::Format& format : sdk::formats) {
-    const std::string lane = sdk::dialect_name(format.id);
-    if (lane.empty() || format.id == XC_BOOL) continue;
-    for (const int lanes : {2, 3, 4, 8, 16}) {
-      text << "#define make_" << lane << lanes << " (" << lane << lanes << ")\n";
-    }
-  }
-  text << embedded::language;
-  if (platform_version(device).find("PoCL") != std::string::npos)
-    text << embedded::pocl_corrections;
-  return text.str();
+kit::Dialect dialect_of(cl_device_id device, const Capabilities& capabilities) {
+  kit::Dialect dialect = kit::opencl_dialect({.has_double = capabilities.has_double});
+  const bool is_pocl = platform_version(device).find("PoCL") != std::string::npos;
+  if (is_pocl) dialect.compute_prelude += embedded::pocl_corrections;
+  return dialect;
 }
 
 std::string options_for(cl_device_id device, const Capabilities& capabilities) {
@@ -62,17 +49,11 @@ kit::Target target_of(cl_device_id device, const Capabilities& capabilities,
     compiler.append("\n").append(device_info<std::string>(device, name));
   }
   const auto group_size = device_info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
-  return {.prelude = "#define XC_HAS_DOUBLE " + std::to_string(int{capabilities.has_double}) +
-                     "\n#define XC_BYPASSES_CACHES " +
-                     std::to_string(int{kit::is_streaming_faster()}) + "\n" +
-                     std::string(embedded::prelude),
-          .compiler = compiler + "\n" + options,
+  return {.dialect = dialect_of(device, capabilities),
+          .compiler_identity = compiler + "\n" + options,
           .is_serial = capabilities.is_serial,
-          .max_group_size = static_cast<int>(std::min<std::size_t>(group_size, 1024)),
           .cache_size = device_info<cl_long>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
-          .language = language(device),
-          .has_double = capabilities.has_double,
-          .pads_vectors = true,
+          .max_group_size = static_cast<int>(std::min<std::size_t>(group_size, 1024)),
           .max_parameter_size = static_cast<std::int64_t>(
               device_info<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE))};
 }
@@ -115,7 +96,7 @@ class Driver final : public kit::Driver {
     clFinish(own_queue_.get());
   }
 
-  std::int64_t inspect(MemoryKind kind, void* handle) override {
+  std::int64_t inspect_memory(MemoryKind kind, void* handle) override {
     require(kind == MemoryKind::device,
             "only a cl_mem can be wrapped; Runtime::wrap takes host memory");
     require(handle != nullptr, "the cl_mem is null");
@@ -131,13 +112,13 @@ class Driver final : public kit::Driver {
     return static_cast<std::int64_t>(info(CL_MEM_SIZE, std::size_t{}));
   }
 
-  Compiled compile(const std::string& source, bool wants_binary) override {
-    const char* text = source.c_str();
+  kit::CompileResult compile(const kit::CompileRequest& request) override {
+    const char* text = request.source.c_str();
     auto program =
         std::make_unique<Program>(create("clCreateProgramWithSource", clCreateProgramWithSource,
                                          context_.get(), 1, &text, nullptr),
                                   device_, options_);
-    std::string binary = wants_binary ? program->binary() : "";
+    std::string binary = request.wants_binary ? program->binary() : "";
     return {std::move(program), std::move(binary)};
   }
 

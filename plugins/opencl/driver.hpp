@@ -2,15 +2,15 @@
 
 #include <memory>
 
+#include "crosscast/kit/driver.hpp"
 #include "handles.hpp"
-#include "kit/driver.hpp"
 
 namespace crosscast::opencl {
 
 /// What the plugin makes use of on one device.
 struct Capabilities {
   bool is_serial;      ///< See kit::Target.
-  bool has_double;     ///< See XC_HAS_DOUBLE.
+  bool has_double;     ///< See kit::OpenclDialectOptions.
   bool flush_to_zero;  ///< Whether to ask the compiler to flush subnormals.
   bool is_cpu;         ///< Whether the device is the host's processor, whatever it is tuned as.
 };

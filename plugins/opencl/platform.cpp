@@ -88,11 +88,11 @@ class Platform final : public kit::Platform {
     for (cl_device_id device : handles_) descriptions_.push_back(describe(device));
   }
 
-  kit::Family family() const override {
+  kit::MemoryModel memory_model() const override {
     return {.device_container = "opencl.buffer", .pinned_container = "opencl.pinned"};
   }
 
-  const std::vector<kit::DeviceDescription>& devices() const override { return descriptions_; }
+  std::vector<kit::DeviceDescription> devices() const override { return descriptions_; }
 
   std::unique_ptr<kit::Driver> open(int index) override {
     cl_device_id device = handles_[index];
@@ -103,7 +103,7 @@ class Platform final : public kit::Platform {
         device, capabilities_of(device));
   }
 
-  Shared open_shared(void* handle) override {
+  kit::SharedDevice open_shared(void* handle) override {
     auto* queue = static_cast<cl_command_queue>(handle);
     if (queue == nullptr) throw sdk::Failure(XC_INVALID_ARGUMENT, "the cl_command_queue is null");
     auto* device = query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "kit/driver.hpp"
+#include "crosscast/kit/driver.hpp"
 
 namespace crosscast::opencl {
 

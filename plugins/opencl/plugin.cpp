@@ -1,5 +1,5 @@
 // The OpenCL plugin: the kit, over whatever drivers the ICD loader finds.
-#include "kit/driver.hpp"
+#include "crosscast/kit/driver.hpp"
 #include "platform.hpp"
 
 xc_status crosscast_plugin_init(const xc_host* host, xc_sink* sink) {

@@ -4,8 +4,8 @@
 #include <mutex>
 #include <string>
 
+#include "crosscast/kit/driver.hpp"
 #include "handles.hpp"
-#include "kit/driver.hpp"
 
 namespace crosscast::opencl {
 

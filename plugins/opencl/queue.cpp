@@ -7,23 +7,23 @@
 namespace crosscast::opencl {
 namespace {
 
-cl_mem buffer_of(const kit::Address& address) { return static_cast<cl_mem>(address.handle); }
+cl_mem buffer_of(const kit::Location& location) { return static_cast<cl_mem>(location.handle); }
 
-class Marker final : public kit::Marker {
+class Event final : public kit::Event {
  public:
-  explicit Marker(Owned<cl_event> event) : event_(std::move(event)) {}
+  explicit Event(Owned<cl_event> event) : event_(std::move(event)) {}
 
-  cl_event event() const { return event_.get(); }
+  cl_event handle() const { return event_.get(); }
 
   bool is_reached() override {
-    const auto state = query<cl_int>(clGetEventInfo, event(), CL_EVENT_COMMAND_EXECUTION_STATUS);
+    const auto state = query<cl_int>(clGetEventInfo, handle(), CL_EVENT_COMMAND_EXECUTION_STATUS);
     if (state < 0) check_wait(state, "queued work");
     return state == CL_COMPLETE;
   }
 
   void wait() override {
-    cl_event handle = event();
-    check_wait(clWaitForEvents(1, &handle), "clWaitForEvents");
+    cl_event event = handle();
+    check_wait(clWaitForEvents(1, &event), "clWaitForEvents");
   }
 
  private:
@@ -34,22 +34,21 @@ class Queue final : public kit::Queue {
  public:
   explicit Queue(Owned<cl_command_queue> queue) : queue_(std::move(queue)) {}
 
-  void upload(const void* source, kit::Address destination, std::int64_t size) override {
+  void upload(const void* source, kit::Location destination, std::int64_t size) override {
     check(clEnqueueWriteBuffer(queue_.get(), buffer_of(destination), CL_FALSE, destination.offset,
                                size, source, 0, nullptr, nullptr),
           "clEnqueueWriteBuffer");
     flush();
   }
 
-  void download(kit::Address source, void* destination, std::int64_t size) override {
+  void download(kit::Location source, void* destination, std::int64_t size) override {
     check(clEnqueueReadBuffer(queue_.get(), buffer_of(source), CL_FALSE, source.offset, size,
                               destination, 0, nullptr, nullptr),
           "clEnqueueReadBuffer");
     flush();
   }
 
-  void copy(kit::Driver& /*owner*/, kit::Address source, kit::Address destination,
-            std::int64_t size) override {
+  void copy(kit::Location source, kit::Location destination, std::int64_t size) override {
     check(clEnqueueCopyBuffer(queue_.get(), buffer_of(source), buffer_of(destination),
                               source.offset, destination.offset, size, 0, nullptr, nullptr),
           "clEnqueueCopyBuffer");
@@ -63,18 +62,18 @@ class Queue final : public kit::Queue {
 
   void finish() override { check_wait(clFinish(queue_.get()), "clFinish"); }
 
-  std::unique_ptr<kit::Marker> mark() override {
+  std::unique_ptr<kit::Event> record_event() override {
     cl_event handle = nullptr;
     check(clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &handle),
           "clEnqueueMarkerWithWaitList");
     Owned<cl_event> event(handle);
     flush();
-    return std::make_unique<Marker>(std::move(event));
+    return std::make_unique<Event>(std::move(event));
   }
 
-  void order_after(kit::Marker& marker) override {
-    cl_event event = static_cast<Marker&>(marker).event();
-    check(clEnqueueBarrierWithWaitList(queue_.get(), 1, &event, nullptr),
+  void order_after(kit::Event& event) override {
+    cl_event handle = static_cast<Event&>(event).handle();
+    check(clEnqueueBarrierWithWaitList(queue_.get(), 1, &handle, nullptr),
           "clEnqueueBarrierWithWaitList");
   }
 

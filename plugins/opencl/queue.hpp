@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "crosscast/kit/driver.hpp"
 #include "handles.hpp"
-#include "kit/driver.hpp"
 
 namespace crosscast::opencl {
 

@@ -1,8 +1,12 @@
-# What the OpenCL and CUDA plugins share. It is linked into each, and is not installed.
+# Streams, pools, caches and kernels, behind the driver interface in include/. It is linked into
+# each plugin that uses it.
 add_library(
   crosscast_kit STATIC
   device.cpp
+  dialects/cuda.cpp
+  dialects/opencl.cpp
   disk_cache.cpp
+  driver.cpp
   expressions/compute_source.cpp
   expressions/evaluate.cpp
   expressions/extension.cpp
@@ -15,13 +19,30 @@ add_library(
   memory_pool.cpp
   plugin.cpp
   program_cache.cpp
-  stream.cpp)
+  stream.cpp
+  validation.cpp)
+add_library(crosscast::kit ALIAS crosscast_kit)
+set_target_properties(crosscast_kit PROPERTIES EXPORT_NAME kit)
 crosscast_compile_options(crosscast_kit)
 crosscast_precompile(crosscast_kit)
-target_include_directories(crosscast_kit PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
-target_link_libraries(crosscast_kit PUBLIC crosscast::sdk Threads::Threads)
+target_include_directories(
+  crosscast_kit
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
+# With Threads::Threads, every user of the package would have to find that too.
+target_link_libraries(crosscast_kit PUBLIC crosscast::sdk PRIVATE -pthread)
 
-foreach(name axes convert copy dense evaluate float_codec index misfit operators pass reduce
-        rules scan search sort strided transposed)
-  crosscast_embed(crosscast_kit ${name} ${CMAKE_CURRENT_SOURCE_DIR}/kernels/${name}.cl)
+file(GLOB texts CONFIGURE_DEPENDS kernels/*.cl dialects/*.cl dialects/*.cu)
+foreach(file IN LISTS texts)
+  cmake_path(GET file STEM name)
+  crosscast_embed(crosscast_kit ${name} ${file})
 endforeach()
+crosscast_embed_dialect(crosscast_kit)
+
+install(TARGETS crosscast_kit EXPORT crosscast)
+install(DIRECTORY include/ TYPE INCLUDE)
+
+# The same with its private headers, as "kit/...", for the CPU plugin's disk cache and for tests.
+add_library(crosscast_kit_internals INTERFACE)
+target_include_directories(crosscast_kit_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/..)
+target_link_libraries(crosscast_kit_internals INTERFACE crosscast::kit)

@@ -3,23 +3,32 @@
 #include <memory>
 #include <utility>
 
-#include "kit/driver.hpp"
+#include "crosscast/kit/driver.hpp"
 #include "kit/memory_pool.hpp"
 #include "kit/program_cache.hpp"
+#include "kit/validation.hpp"
 
 namespace crosscast::kit {
 
 /// An open device, with what its streams share.
 struct Context {
-  Context(std::unique_ptr<Driver> opened, const DeviceDescription& description, bool has_addresses,
-          const DiskCache& disk, sdk::Host host)
+  Context(std::unique_ptr<Driver> opened, const DeviceDescription& description,
+          const MemoryModel& model, const DiskCache& disk, sdk::Host host)
       : driver(std::move(opened)),
-        addressed(has_addresses),
+        addressed(model.handles_are_addresses),
+        has_pinned_memory(model.pinned_container != nullptr),
         memory(*driver, description),
-        programs(*driver, disk, host) {}
+        programs(*driver, disk, host) {
+    validate(driver->target());
+  }
+
+  std::unique_ptr<Queue> create_queue() const {
+    return non_null(driver->create_queue(), "Driver::create_queue");
+  }
 
   std::unique_ptr<Driver> driver;
-  bool addressed;  ///< See Family::handles_are_addresses.
+  bool addressed;  ///< See MemoryModel::handles_are_addresses.
+  bool has_pinned_memory;
   MemoryPool memory;
   ProgramCache programs;
 };

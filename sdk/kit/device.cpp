@@ -32,7 +32,7 @@ void Device::on_stream(xc_stream* given, const Work& work) {
     stream = std::move(idle_streams_.back());
     idle_streams_.pop_back();
   }
-  if (!stream) stream.reset(new Stream(shared, shared.driver->create_queue()));
+  if (!stream) stream.reset(new Stream(shared, shared.create_queue()));
   try {
     work(*stream);
   } catch (...) {
@@ -74,10 +74,11 @@ xc_status Device::copy(const xc_copy& copy) {
   const xc_operand& source = *copy.source;
   const xc_operand& destination = *copy.destination;
   if (source.device != destination.device) {
-    Driver& owner = *sdk::from_opaque<Device>(source.device).context().driver;
+    Driver& peer = *sdk::from_opaque<Device>(source.device).context().driver;
     on_queue(copy.stream, [&](Queue& queue) {
-      queue.copy(owner, {source.handle, source.offset}, {destination.handle, destination.offset},
-                 copy.layout->extents[0] * source.strides[0]);
+      queue.copy_from_peer(peer, {source.handle, source.offset},
+                           {destination.handle, destination.offset},
+                           copy.layout->extents[0] * source.strides[0]);
     });
     return XC_OK;
   }

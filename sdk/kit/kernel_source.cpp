@@ -84,7 +84,7 @@ KernelShape shape_of(const Target& target, const KernelKey& key) {
 
 std::string scalar_source(const Target& target) {
   Text text;
-  text << target.prelude;
+  text << target.dialect.prelude;
   write_tables(text);
   text << embedded::float_codec;
   for (const int width : {32, 64}) {
@@ -122,7 +122,11 @@ std::string kernel_source(const Target& target, const KernelKey& key) {
 }
 
 std::string computing_source(const Target& target, std::string_view program) {
-  return scalar_source(target).append(target.language).append(program).append(target.language_end);
+  const Dialect& dialect = target.dialect;
+  return scalar_source(target)
+      .append(dialect.compute_prelude)
+      .append(program)
+      .append(dialect.compute_epilogue);
 }
 
 std::string to_string(const KernelKey& key) {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "crosscast/abi.h"
-#include "kit/driver.hpp"
+#include "crosscast/kit/target.hpp"
 
 namespace crosscast::kit {
 

@@ -9,6 +9,7 @@
 
 #include "crosscast/sdk/detail/iteration_space.hpp"
 #include "crosscast/sdk/dtype_table.hpp"
+#include "crosscast/sdk/plugin.hpp"
 #include "kit/division.hpp"
 
 namespace crosscast::kit {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <mutex>
 
-#include "kit/driver.hpp"
+#include "crosscast/kit/driver.hpp"
 
 namespace crosscast::kit {
 

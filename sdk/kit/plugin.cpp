@@ -2,17 +2,18 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "crosscast/kit/driver.hpp"
 #include "crosscast/sdk/dtype_table.hpp"
 #include "kit/device.hpp"
 #include "kit/disk_cache.hpp"
-#include "kit/driver.hpp"
 #include "kit/expressions/extension.hpp"
+#include "kit/validation.hpp"
 
 namespace crosscast::kit {
 namespace {
 
 using sdk::from_opaque;
-using Event = Stream::Event;
+using Checkpoint = Stream::Checkpoint;
 
 /// As sdk::guarded, for a function that reaches the driver.
 template <class Body>
@@ -31,7 +32,7 @@ constexpr xc_streams streams{
         [](xc_device* device, xc_stream** stream, xc_sink* sink) {
           return with_driver(sink, [&] {
             Context& context = context_of(device);
-            *stream = (new Stream(context, context.driver->create_queue()))->opaque();
+            *stream = (new Stream(context, context.create_queue()))->opaque();
           });
         },
     .destroy = [](xc_stream* stream) { DeleteUnlessForked()(&from_opaque<Stream>(stream)); },
@@ -44,21 +45,21 @@ constexpr xc_streams streams{
           return with_driver(
               sink, [&] { *event = from_opaque<Stream>(stream).record().release()->opaque(); });
         },
-    .destroy_event = [](xc_event* event) { DeleteUnlessForked()(&from_opaque<Event>(event)); },
+    .destroy_event = [](xc_event* event) { DeleteUnlessForked()(&from_opaque<Checkpoint>(event)); },
     .query_event =
         [](xc_event* event, std::int32_t* reached, xc_sink* sink) {
           return with_driver(
-              sink, [&] { *reached = from_opaque<Event>(event).marker->is_reached() ? 1 : 0; });
+              sink, [&] { *reached = from_opaque<Checkpoint>(event).event->is_reached() ? 1 : 0; });
         },
     .wait_event =
         [](xc_event* handle, xc_sink* sink) {
-          auto& event = from_opaque<Event>(handle);
-          return with_driver(sink, [&] { event.stream->wait(event); });
+          auto& checkpoint = from_opaque<Checkpoint>(handle);
+          return with_driver(sink, [&] { checkpoint.stream->wait(checkpoint); });
         },
     .order_after =
         [](xc_stream* stream, xc_event* event, xc_sink* sink) {
           return with_driver(sink, [&] {
-            from_opaque<Stream>(stream).queue().order_after(*from_opaque<Event>(event).marker);
+            from_opaque<Stream>(stream).queue().order_after(*from_opaque<Checkpoint>(event).event);
           });
         },
 };
@@ -68,9 +69,10 @@ class Plugin final : public sdk::Plugin {
   Plugin(const sdk::Host& host, std::unique_ptr<Platform> platform)
       : host_(host),
         platform_(platform.release()),
-        family_(platform_->family()),
+        memory_(platform_->memory_model()),
         devices_(platform_->devices()),
         disk_(DiskCache::from_options(host)) {
+    validate(memory_, devices_);
     if (const auto limit = host.count_option("memory_limit"); limit && *limit > 0) {
       for (DeviceDescription& device : devices_) device.memory = std::min(device.memory, *limit);
     }
@@ -93,13 +95,13 @@ class Plugin final : public sdk::Plugin {
 
   std::unique_ptr<sdk::Device> open(int index) override {
     refuse_forked_child();
-    return make_device(index, platform_->open(index));
+    return make_device(index, non_null(platform_->open(index), "Platform::open"));
   }
 
   std::unique_ptr<sdk::Device> open_shared(void* queue, std::int32_t& index) {
-    Platform::Shared shared = platform_->open_shared(queue);
+    SharedDevice shared = platform_->open_shared(queue);
     index = shared.index;
-    return make_device(index, std::move(shared.driver));
+    return make_device(index, non_null(std::move(shared.driver), "Platform::open_shared"));
   }
 
   const void* extension(std::string_view name) noexcept override;
@@ -113,11 +115,13 @@ class Plugin final : public sdk::Plugin {
                  {.name = name, .flags = addressed ? std::uint64_t{XC_CONTAINER_ADDRESSED} : 0});
     };
     const xc_container device =
-        add(MemoryKind::device, family_.device_container, family_.handles_are_addresses);
-    const xc_container pinned = add(MemoryKind::pinned, family_.pinned_container, true);
-    host_.register_conversion({.source = pinned, .destination = XC_CONTAINER_HOST});
-    if (family_.managed_container != nullptr) {
-      const xc_container managed = add(MemoryKind::managed, family_.managed_container, true);
+        add(MemoryKind::device, memory_.device_container, memory_.handles_are_addresses);
+    if (memory_.pinned_container != nullptr) {
+      const xc_container pinned = add(MemoryKind::pinned, memory_.pinned_container, true);
+      host_.register_conversion({.source = pinned, .destination = XC_CONTAINER_HOST});
+    }
+    if (memory_.managed_container != nullptr) {
+      const xc_container managed = add(MemoryKind::managed, memory_.managed_container, true);
       host_.register_conversion({.source = managed, .destination = device});
       host_.register_conversion({.source = managed, .destination = XC_CONTAINER_HOST});
     }
@@ -144,20 +148,20 @@ class Plugin final : public sdk::Plugin {
         }
         entry.destination_dtype = from.id;
         entry.flags = XC_ENTRY_DENSE_ONLY | XC_ENTRY_BETWEEN_DEVICES;
-        if (family_.copies_between_devices) host_.register_copy(entry);
+        if (memory_.has_peer_copies) host_.register_copy(entry);
       }
     }
   }
 
   std::unique_ptr<sdk::Device> make_device(int index, std::unique_ptr<Driver> driver) {
-    Owned<Context> context(new Context(std::move(driver), devices_.at(index),
-                                       family_.handles_are_addresses, disk_, host_));
+    Owned<Context> context(
+        new Context(std::move(driver), devices_.at(index), memory_, disk_, host_));
     return std::make_unique<Device>(std::move(context), containers_);
   }
 
   sdk::Host host_;
   Owned<Platform> platform_;
-  Family family_;
+  MemoryModel memory_;
   std::vector<DeviceDescription> devices_;
   DiskCache disk_;
   Containers containers_{};
@@ -174,14 +178,15 @@ constexpr xc_native native{
         [](xc_device* device, xc_container container, void* handle, std::int64_t* size,
            xc_sink* sink) {
           const MemoryKind kind = from_opaque<Device>(device).kind_of(container);
-          return with_driver(sink,
-                             [&] { *size = context_of(device).driver->inspect(kind, handle); });
+          return with_driver(
+              sink, [&] { *size = context_of(device).driver->inspect_memory(kind, handle); });
         },
     .wrap_stream =
         [](xc_device* device, void* handle, xc_stream** stream, xc_sink* sink) {
           return with_driver(sink, [&] {
             Context& context = context_of(device);
-            *stream = (new Stream(context, context.driver->wrap_queue(handle)))->opaque();
+            auto queue = non_null(context.driver->wrap_queue(handle), "Driver::wrap_queue");
+            *stream = (new Stream(context, std::move(queue)))->opaque();
           });
         },
     .stream_handle =
@@ -207,7 +212,8 @@ xc_status initialize(const xc_host* host, xc_sink* sink,
                      std::unique_ptr<Platform> (*start)(const sdk::Host& host)) noexcept {
   return sdk::initialize(host, sink, [start](const sdk::Host& table) {
     refuse_forked_child();
-    table.register_plugin(std::make_unique<Plugin>(table, start(table))).register_all();
+    auto platform = non_null(start(table), "start function");
+    table.register_plugin(std::make_unique<Plugin>(table, std::move(platform))).register_all();
   });
 }
 

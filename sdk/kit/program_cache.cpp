@@ -1,5 +1,7 @@
 #include "kit/program_cache.hpp"
 
+#include "kit/validation.hpp"
+
 namespace crosscast::kit {
 
 template <class Key, class Build>
@@ -27,10 +29,13 @@ const Program& ProgramCache::get(std::string_view name, std::string program) {
 
 std::unique_ptr<Program> ProgramCache::build(const std::string& name,
                                              const std::string& source) const {
-  const std::string identity = driver_.target().compiler + "\n" + source;
-  if (const auto binary = disk_.find(identity)) {
+  // Without the compiler in its key, a binary could reach a device that it was not made for.
+  const std::string& compiler = driver_.target().compiler_identity;
+  const bool uses_disk = !compiler.empty() && disk_.is_usable();
+  const std::string identity = compiler + "\n" + source;
+  if (const auto binary = uses_disk ? disk_.find(identity) : std::nullopt) {
     try {
-      std::unique_ptr<Program> program = driver_.load(*binary);
+      std::unique_ptr<Program> program = non_null(driver_.load(*binary), "Driver::load");
       host_.log(XC_LOG_DEBUG, "loaded the kernel " + name);
       return program;
     } catch (const sdk::Failure& failure) {
@@ -38,10 +43,11 @@ std::unique_ptr<Program> ProgramCache::build(const std::string& name,
       host_.log(XC_LOG_INFO, std::string("the driver refused a cached kernel: ") + failure.what());
     }
   }
-  Driver::Compiled compiled = driver_.compile(source, disk_.is_usable());
+  CompileResult compiled = driver_.compile({.source = source, .wants_binary = uses_disk});
+  std::unique_ptr<Program> program = non_null(std::move(compiled.program), "Driver::compile");
   host_.report_compilation("the kernel " + name);
-  if (!compiled.binary.empty()) disk_.store(identity, compiled.binary);
-  return std::move(compiled.program);
+  if (uses_disk && !compiled.binary.empty()) disk_.store(identity, compiled.binary);
+  return program;
 }
 
 }  // namespace crosscast::kit

@@ -4,8 +4,8 @@
 #include <memory>
 #include <mutex>
 
+#include "crosscast/kit/driver.hpp"
 #include "kit/disk_cache.hpp"
-#include "kit/driver.hpp"
 #include "kit/kernel_source.hpp"
 
 namespace crosscast::kit {

@@ -19,14 +19,20 @@ Stream::Stream(Context& context, std::unique_ptr<Queue> queue)
 
 void Stream::prepare_reports() {
   if (report_) return;
-  if (!slots_) slots_ = context_.memory.borrow(MemoryKind::pinned, slot_count * sizeof(Report));
+  if (!context_.has_pinned_memory) {
+    pageable_slots_.resize(slot_count);
+  } else if (!pinned_slots_) {
+    pinned_slots_ = context_.memory.borrow(MemoryKind::pinned, slot_count * sizeof(Report));
+  }
   MemoryPool::Loan report = context_.memory.borrow(MemoryKind::device, sizeof(Report));
   queue_->upload(&(slot(next_number_) = Report()), {report.get()}, sizeof(Report));
   report_ = std::move(report);
 }
 
 Report& Stream::slot(std::uint64_t number) {
-  return static_cast<Report*>(slots_.get())[number % slot_count];
+  Report* slots =
+      pinned_slots_ ? static_cast<Report*>(pinned_slots_.get()) : pageable_slots_.data();
+  return slots[number % slot_count];
 }
 
 void Stream::launch(const PlannedLaunch& planned, std::span<void* const> buffers) {
@@ -43,8 +49,7 @@ bool Stream::launch_copy(const xc_copy& copy) {
   const xc_operand& source = *copy.source;
   const xc_operand& destination = *copy.destination;
   if (source.dtype == destination.dtype && is_contiguous(copy)) {
-    queue_->copy(*context_.driver, {source.handle, source.offset},
-                 {destination.handle, destination.offset},
+    queue_->copy({source.handle, source.offset}, {destination.handle, destination.offset},
                  copy.layout->extents[0] * source.strides[0]);
     return false;
   }
@@ -110,16 +115,16 @@ void Stream::synchronize() {
   collect(next_number_, [this] { queue_->finish(); });
 }
 
-std::unique_ptr<Stream::Event> Stream::record() {
-  auto event = std::make_unique<Event>();
-  event->stream = this;
-  event->end = next_number_;
-  event->marker = queue_->mark();
-  return event;
+std::unique_ptr<Stream::Checkpoint> Stream::record() {
+  auto checkpoint = std::make_unique<Checkpoint>();
+  checkpoint->stream = this;
+  checkpoint->end = next_number_;
+  checkpoint->event = non_null(queue_->record_event(), "Queue::record_event");
+  return checkpoint;
 }
 
-void Stream::wait(Event& event) {
-  collect(event.end, [&event] { event.marker->wait(); });
+void Stream::wait(Checkpoint& checkpoint) {
+  collect(checkpoint.end, [&checkpoint] { checkpoint.event->wait(); });
 }
 
 }  // namespace crosscast::kit

@@ -4,6 +4,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "kit/context.hpp"
 #include "kit/launches.hpp"
@@ -24,13 +25,14 @@ class Stream : public sdk::Object<xc_stream> {
 
   void synchronize();
 
-  struct Event : sdk::Object<xc_event> {
+  /// A driver's event, and how many reports have arrived once it is reached.
+  struct Checkpoint : sdk::Object<xc_event> {
     Stream* stream = nullptr;
     std::uint64_t end = 0;  ///< It comes after the reports with lower numbers.
-    std::unique_ptr<Marker> marker;
+    std::unique_ptr<Event> event;
   };
-  std::unique_ptr<Event> record();
-  void wait(Event& event);
+  std::unique_ptr<Checkpoint> record();
+  void wait(Checkpoint& checkpoint);
 
  private:
   struct AwaitedReport {
@@ -52,7 +54,9 @@ class Stream : public sdk::Object<xc_stream> {
   Context& context_;
   std::unique_ptr<Queue> queue_;
   MemoryPool::Loan report_;  ///< On the device. The queue's order lets every copy use the same one.
-  MemoryPool::Loan slots_;   ///< Pinned: a ring of reports on their way to the host.
+  /// A ring of reports on their way to the host. It is pinned, if the platform has such memory.
+  MemoryPool::Loan pinned_slots_;
+  std::vector<Report> pageable_slots_;
   std::uint64_t next_number_ = 0;
 
   std::mutex mutex_;  ///< An event may be waited for while another thread queues.

@@ -26,12 +26,8 @@ struct CountingDriver final : kit::Driver {
 
   [[noreturn]] static void unexpected() { throw std::logic_error("a pool has no use for this"); }
   const kit::Target& target() const override { unexpected(); }
-  std::int64_t inspect(MemoryKind, void*) override { unexpected(); }
-  Compiled compile(const std::string&, bool) override { unexpected(); }
-  std::unique_ptr<kit::Program> load(const std::string&) override { unexpected(); }
+  kit::CompileResult compile(const kit::CompileRequest&) override { unexpected(); }
   std::unique_ptr<kit::Queue> create_queue() override { unexpected(); }
-  std::unique_ptr<kit::Queue> wrap_queue(void*) override { unexpected(); }
-  void* native_handle(std::string_view) override { unexpected(); }
 
   std::int64_t capacity = 1000 * mebibyte;
   std::int64_t held = 0;

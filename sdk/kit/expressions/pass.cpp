@@ -99,7 +99,7 @@ bool Pass::is_aligned(const xc_operand& operand, std::int64_t size) const {
 
 void Pass::check_pointers() const {
   for (const xc_node* node : nodes()) {
-    if (node->kind != XC_NODE_POINTER || !target_.pads_vectors) continue;
+    if (node->kind != XC_NODE_POINTER || !target_.dialect.pads_vectors) continue;
     const xc_operand& operand = *graph_.operands[node->number];
     if (XC_LANE_COUNT(operand.dtype) == 3 || !is_aligned(operand, size_of(operand.dtype))) {
       throw sdk::Failure(XC_DECLINED, "the device lays these short vectors out in another way");

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "crosscast/abi_expressions.h"
-#include "kit/driver.hpp"
+#include "crosscast/kit/driver.hpp"
 #include "kit/expressions/source.hpp"
 
 namespace crosscast::kit {

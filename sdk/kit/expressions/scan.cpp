@@ -54,8 +54,8 @@ void scan(Workspace& workspace, const xc_scan& scan) {
 
   // Each level above the first is the totals of the tiles below, and is scanned in place.
   struct Level {
-    Address source;
-    Address destination;
+    Location source;
+    Location destination;
     std::int64_t count;
   };
   const auto launch = [&](const Level& level, void* carries, bool wants_totals) {

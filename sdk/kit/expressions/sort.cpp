@@ -87,18 +87,19 @@ void sort(Workspace& workspace, const xc_sort& sort) {
   };
 
   // Keys and their first positions go back and forth between two places, and end in the first.
-  const std::array<Address, 2> keys{{{sort.sorted_keys->handle, sort.sorted_keys->offset},
-                                     {workspace.allocate(sort.count * size_of(sort.keys->dtype))}}};
+  const std::array<Location, 2> keys{
+      {{sort.sorted_keys->handle, sort.sorted_keys->offset},
+       {workspace.allocate(sort.count * size_of(sort.keys->dtype))}}};
   std::array<void*, 2> positions{};
   if (sort.values != nullptr) {
     for (void*& handle : positions) handle = workspace.allocate(sort.count * position_size(sort));
   }
 
   const int merges = 64 - std::countl_zero(static_cast<std::uint64_t>(sort.count - 1) | 1);
-  Address from{sort.keys->handle, sort.keys->offset};
+  Location from{sort.keys->handle, sort.keys->offset};
   for (int merge = 0; merge < merges; ++merge) {
     const int side = (merges - 1 - merge) % 2;
-    const Address to = keys[side];
+    const Location to = keys[side];
     launch("xc_merge", sort.count,
            std::array{from.handle, to.handle, positions[1 - side], positions[side]},
            MergeParameters{from.offset, to.offset, sort.count, std::int64_t{1} << merge});

@@ -34,15 +34,18 @@ std::string call_text(std::string_view name, std::span<const std::string> argume
 }
 
 Source::Source(const Target& target) : target_(target) {
+  if (target.dialect.compute_prelude.empty()) {
+    throw sdk::Failure(XC_DECLINED, "the device's dialect serves only conversions");
+  }
   declarations.define("serial", target.is_serial);
 }
 
 bool Source::is_real(xc_dtype dtype) const {
-  return dtype == XC_FLOAT32 || (dtype == XC_FLOAT64 && target_.has_double);
+  return dtype == XC_FLOAT32 || (dtype == XC_FLOAT64 && target_.dialect.has_double);
 }
 
 void Source::require_arithmetic(xc_dtype dtype) const {
-  if (XC_LANE_DTYPE(dtype) == XC_FLOAT64 && !target_.has_double) {
+  if (XC_LANE_DTYPE(dtype) == XC_FLOAT64 && !target_.dialect.has_double) {
     throw sdk::Failure(XC_DECLINED, "the device has no float64 arithmetic");
   }
 }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "crosscast/abi_expressions.h"
-#include "kit/driver.hpp"
+#include "crosscast/kit/driver.hpp"
 #include "kit/text.hpp"
 
 namespace crosscast::kit {
@@ -20,6 +20,7 @@ int size_of(xc_dtype dtype);
 /// its macros reach none of the kit's text.
 class Source {
  public:
+  /// Fails with XC_DECLINED if the dialect has no prelude for computing.
   explicit Source(const Target& target);
 
   /// The type of a variable that holds a dtype. A bool is a uchar, a short vector is a struct with
@@ -43,7 +44,7 @@ class Source {
   Text declarations;  ///< What the kit's text needs.
   Text definitions;   ///< What needs the kit's text.
 
-  /// The program, around some files of kernels/. It is complete after Target::language.
+  /// The program, around some files of kernels/. It is complete after Dialect::compute_prelude.
   std::string joined(std::initializer_list<std::string_view> files) const;
 
  private:

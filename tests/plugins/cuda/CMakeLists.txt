@@ -21,11 +21,11 @@ if(NOT CROSSCAST_NVRTC_LIBRARY OR NOT CROSSCAST_CUDA_STUB OR
   return()
 endif()
 
-# The plugin's prelude, with each asm statement turned into a call to device_on_host.hpp:
+# The PTX of the prelude, with each asm statement turned into a call to device_on_host.hpp:
 #   asm("cvt.a.b %0, %1;" : "=f"(x) : "h"(y));  becomes  x = cvt_a_b((y));
-set(prelude ${PROJECT_SOURCE_DIR}/plugins/cuda/prelude.cu)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${prelude})
-file(READ ${prelude} text)
+set(ptx ${PROJECT_SOURCE_DIR}/sdk/kit/dialects/cuda_ptx.cu)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ptx})
+file(READ ${ptx} text)
 while(text MATCHES [[asm\("([a-z0-9.]+) %0, %1(, %2)?;" : "=."\(([a-z]+)\) : ([^;]+)\);]])
   set(statement "${CMAKE_MATCH_0}")
   set(result ${CMAKE_MATCH_3})
@@ -33,12 +33,12 @@ while(text MATCHES [[asm\("([a-z0-9.]+) %0, %1(, %2)?;" : "=."\(([a-z]+)\) : ([^
   string(REGEX REPLACE [["."]] "" operands "${CMAKE_MATCH_4}")
   string(REPLACE "${statement}" "${result} = ${function}(${operands});" text "${text}")
 endwhile()
-file(CONFIGURE OUTPUT host_prelude.cu CONTENT "${text}" @ONLY)
+file(CONFIGURE OUTPUT host_ptx.cu CONTENT "${text}" @ONLY)
 
 add_executable(write_host_dialects write_host_dialects.cpp)
 crosscast_compile_options(write_host_dialects)
-crosscast_embed(write_host_dialects host_prelude ${CMAKE_CURRENT_BINARY_DIR}/host_prelude.cu)
-target_link_libraries(write_host_dialects PRIVATE crosscast_kit)
+crosscast_embed(write_host_dialects host_ptx ${CMAKE_CURRENT_BINARY_DIR}/host_ptx.cu)
+target_link_libraries(write_host_dialects PRIVATE crosscast_kit_internals)
 set_target_properties(write_host_dialects PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                      ${CMAKE_CURRENT_BINARY_DIR})
 add_custom_command(OUTPUT host_dialects.cpp COMMAND write_host_dialects host_dialects.cpp
@@ -51,7 +51,7 @@ crosscast_add_test(
   cuda_toolkit
   SOURCES kernels_test.cpp libraries_test.cpp prelude_test.cpp
           ${CMAKE_CURRENT_BINARY_DIR}/host_dialects.cpp
-  LIBRARIES crosscast::conformance crosscast_cuda_compiler crosscast_kit)
+  LIBRARIES crosscast::conformance crosscast_cuda_compiler crosscast_kit_internals)
 target_include_directories(cuda_toolkit_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(cuda_toolkit_test PRIVATE NVRTC_LIBRARY="${CROSSCAST_NVRTC_LIBRARY}"
                                                      DRIVER_STUB="${CROSSCAST_CUDA_STUB}")

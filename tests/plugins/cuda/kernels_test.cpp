@@ -11,9 +11,9 @@
 
 #include "compiler.hpp"
 #include "crosscast/sdk/dtype_table.hpp"
+#include "crosscast/sdk/plugin.hpp"
 #include "kit/kernel_source.hpp"
 #include "support/catch.hpp"
-#include "target.hpp"
 
 namespace crosscast::cuda {
 namespace {
@@ -23,10 +23,11 @@ using Kind = KernelKey::Kind;
 using Keys = std::vector<KernelKey>;
 
 constexpr std::array architectures{80, 90};
+const kit::Target target{.dialect = kit::cuda_dialect({.has_ptx = true})};
 
 /// The kernel of a kind that takes the widest accesses.
 KernelKey packed(Kind kind, xc_dtype from, xc_dtype to, xc_mode mode = XC_MODE_CHECKED) {
-  return {kind, from, to, mode, kit::most_lanes(kernel_target(), kind, from, to)};
+  return {kind, from, to, mode, kit::most_lanes(target, kind, from, to)};
 }
 
 /// The dense kernel of each conversion that has kernels of its own.
@@ -99,7 +100,7 @@ std::string fault_in(const KernelKey& key, const Compiler::Output& output) {
 }
 
 Compiler::Output compile(const Compiler& compiler, const KernelKey& key) {
-  return compiler.compile(kit::kernel_source(kernel_target(), key), {"--ptxas-options=--verbose"});
+  return compiler.compile(kit::kernel_source(target, key), {"--ptxas-options=--verbose"});
 }
 
 /// Compiles on every core.
@@ -168,6 +169,13 @@ TEST_CASE("narrow floats are converted by the hardware that has the instruction"
     const std::string ptx = compile(compiler, packed(Kind::dense, use.from, use.to)).ptx;
     CHECK((count_of(use.instruction, ptx) > 0) == (architecture >= use.first_architecture));
   }
+}
+
+TEST_CASE("the dialect can do without inline PTX") {
+  const std::string source = kit::kernel_source({.dialect = kit::cuda_dialect({.has_ptx = false})},
+                                                packed(Kind::dense, XC_FLOAT32, XC_FLOAT16));
+  CHECK(count_of("asm(", source) == 0);
+  CHECK_FALSE(Compiler::find({NVRTC_LIBRARY}, 90).compile(source).cubin.empty());
 }
 
 TEST_CASE("every conversion's dense kernel compiles cleanly", "[.][all-conversions]") {

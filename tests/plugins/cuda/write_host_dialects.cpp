@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "embedded/host_prelude.hpp"
+#include "embedded/host_ptx.hpp"
 #include "kit/kernel_source.hpp"
 
 namespace {
@@ -28,11 +28,11 @@ int main(int count, char** arguments) {
   std::ofstream out(arguments[1]);
   out << "#include \"device_on_host.hpp\"\n#include \"host_dialects.hpp\"\n";
   for (const Variant& variant : variants) {
-    std::string prelude(crosscast::embedded::host_prelude);
-    if (!variant.has_hooks) prelude += forget_hooks;
+    crosscast::kit::Dialect dialect = crosscast::kit::cuda_dialect();
+    dialect.prelude += variant.has_hooks ? crosscast::embedded::host_ptx : forget_hooks;
     out << "namespace " << variant.name << " {\n#define __CUDA_ARCH__ " << variant.architecture
         << '\n'
-        << crosscast::kit::scalar_source({.prelude = prelude}) << forget_hooks
+        << crosscast::kit::scalar_source({.dialect = dialect}) << forget_hooks
         << "#undef __CUDA_ARCH__\n}\n";
   }
   out << "auto crosscast::testing::host_dialects() -> std::vector<HostDialect> {\n  return {";

@@ -1,0 +1,149 @@
+// The driver interface's defaults, and its answers to a plugin's slips. tests/package runs real
+// kernels through a driver with nothing optional.
+#include "crosscast/kit/driver.hpp"
+
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <functional>
+
+#include "crosscast/crosscast.hpp"
+#include "support/catch.hpp"
+#include "support/temporary_directory.hpp"
+
+namespace {
+
+namespace xc = crosscast;
+namespace kit = crosscast::kit;
+
+/// What the platform says of itself. A plugin's entry point has no argument that could carry it.
+struct Claims {
+  kit::MemoryModel memory{.device_container = "least.memory"};
+  std::vector<kit::DeviceDescription> devices{{.description = "The least", .memory = 1 << 20}};
+  kit::Target target{.dialect = {.prelude = "// Nothing compiles this.\n"}};
+  bool gives_programs = true;
+} claims;
+
+std::byte* address(kit::Location at) { return static_cast<std::byte*>(at.handle) + at.offset; }
+
+/// Holds its transfers back until it is finished, and drops its kernels.
+struct LeastQueue final : kit::Queue {
+  void upload(const void* source, kit::Location destination, std::int64_t size) override {
+    pending.emplace_back([=] { std::memcpy(address(destination), source, size); });
+  }
+  void download(kit::Location source, void* destination, std::int64_t size) override {
+    upload(address(source), {destination}, size);
+  }
+  void copy(kit::Location source, kit::Location destination, std::int64_t size) override {
+    upload(address(source), destination, size);
+  }
+  void launch(const kit::Launch& /*launch*/) override {}
+  void finish() override {
+    for (const auto& transfer : pending) transfer();
+    pending.clear();
+  }
+
+  std::vector<std::function<void()>> pending;
+};
+
+struct LeastDriver final : kit::Driver {
+  const kit::Target& target() const override { return claims.target; }
+  void* allocate(kit::MemoryKind kind, std::int64_t size) override {
+    CHECK(kind == kit::MemoryKind::device);
+    return std::calloc(size, 1);
+  }
+  void release(kit::MemoryKind /*kind*/, void* handle) noexcept override { std::free(handle); }
+  kit::CompileResult compile(const kit::CompileRequest& /*request*/) override {
+    if (!claims.gives_programs) return {};
+    return {.program = std::make_unique<kit::Program>(), .binary = "code"};
+  }
+  std::unique_ptr<kit::Queue> create_queue() override { return std::make_unique<LeastQueue>(); }
+};
+
+struct LeastPlatform final : kit::Platform {
+  kit::MemoryModel memory_model() const override { return claims.memory; }
+  std::vector<kit::DeviceDescription> devices() const override { return claims.devices; }
+  std::unique_ptr<kit::Driver> open(int /*index*/) override {
+    return std::make_unique<LeastDriver>();
+  }
+};
+
+xc_status entry(const xc_host* host, xc_sink* sink) {
+  return kit::initialize(host, sink, [](const xc::sdk::Host&) -> std::unique_ptr<kit::Platform> {
+    return std::make_unique<LeastPlatform>();
+  });
+}
+
+struct Least {
+  Least() { claims = {}; }
+
+  /// On a device of a new runtime.
+  xc::Array numbers() const {
+    const xc::BackendConfig backend{
+        .name = "least", .required = true, .options = {{"cache_dir", cache}}, .entry = entry};
+    const xc::Runtime runtime(xc::Config{.backends = {{backend}}});
+    return xc::from_values(runtime.device("least"), {1, 2, 3}, xc::int32);
+  }
+
+  xc::testing::TemporaryDirectory folder;
+  std::string cache = folder.path();
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Least, "without events of its own, a driver's streams still keep their order") {
+  const xc::Array source = numbers();
+  const xc::Array middle = xc::empty_like(source);
+  const xc::Array last = xc::empty_like(source);
+  const xc::Stream first(source.device());
+  const xc::Stream second(source.device());
+  xc::copy_async(source, middle, first);
+  second.order_after(first.record());
+  xc::copy_async(middle, last, second);
+  second.wait();
+  CHECK(last.to_vector<int>() == std::vector({1, 2, 3}));
+}
+
+TEST_CASE_METHOD(Least, "a dialect that serves only conversions has its computations staged") {
+  const xc::Array x = numbers();
+  CHECK_FALSE(xc::Plan(x, xc::empty_like(x, xc::int8)).is_staged());
+  CHECK(xc::ExpressionPlan({{xc::empty_like(x), x + x}}).is_staged());
+  CHECK(xc::evaluate(x + x).to_vector<int>() == std::vector({2, 4, 6}));
+  CHECK(x.device().runtime().counters().kernels_compiled == 0);
+}
+
+TEST_CASE_METHOD(Least, "binaries go to disk only under the name of their compiler") {
+  numbers().to(xc::int8);
+  CHECK(std::filesystem::is_empty(cache));
+
+  claims.target.compiler_identity = "least 1.0";
+  numbers().to(xc::int8);
+  CHECK_FALSE(std::filesystem::is_empty(cache));
+  // The driver cannot load it, and so compiles again.
+  CHECK(numbers().to(xc::int8).device().runtime().counters().kernels_compiled == 1);
+}
+
+TEST_CASE_METHOD(Least, "sharing with an application names the function that the driver lacks") {
+  const xc::Device device = numbers().device();
+  int handle = 0;
+  CHECK_THROWS_WITH(xc::wrap_native(device, &handle, xc::int32, {1}), contains("inspect_memory"));
+  CHECK_THROWS_WITH(xc::wrap_native_stream(device, &handle), contains("wrap_queue"));
+  CHECK_THROWS_WITH(xc::native_handle(device, "context"), contains("native_handle"));
+  CHECK_THROWS_WITH(xc::adopt_device(device.runtime(), "least", &handle), contains("open_shared"));
+}
+
+TEST_CASE_METHOD(Least, "a slip in what a plugin says of itself is an error that names it") {
+  const auto check = [this](const char* message, const std::function<void()>& slip) {
+    claims = {};
+    slip();
+    CHECK_THROWS_WITH(numbers().to(xc::int8), contains(message));
+  };
+  check("has no device", [] { claims.devices.clear(); });
+  check("device_container must be a name", [] { claims.memory = {}; });
+  check("memory must be above zero", [] { claims.devices[0].memory = 0; });
+  check("pinned_container", [] { claims.devices[0].stages_through_pinned = true; });
+  check("dialect must have a prelude", [] { claims.target = {}; });
+  check("max_group_size", [] { claims.target.max_group_size = 0; });
+  check("max_parameter_size", [] { claims.target.max_parameter_size = 256; });
+  check("Driver::compile gave null", [] { claims.gives_programs = false; });
+}
