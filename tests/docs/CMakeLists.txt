@@ -20,4 +20,6 @@ endforeach()
 
 test_examples(readme README.md)
 
-add_test(NAME docs_references COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/check_references.py)
+add_test(NAME docs_excerpts COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/check_excerpts.py)
+add_test(NAME docs_links COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/check_links.py ${PROJECT_SOURCE_DIR}
+                                 README.md docs/*.md sdk/**/*.md)

@@ -4,3 +4,7 @@ crosscast_add_test(
   LIBRARIES crosscast::crosscast)
 add_dependencies(sdk_test crosscast_toy_fixed)
 target_compile_definitions(sdk_test PRIVATE TOY_FIXED_PLUGIN="$<TARGET_FILE:crosscast_toy_fixed>")
+
+target_sources(sdk_test PRIVATE example_expressions_test.cpp)
+add_dependencies(sdk_test crosscast_toy_integers)
+target_compile_definitions(sdk_test PRIVATE TOY_INTEGERS_PLUGIN="$<TARGET_FILE:crosscast_toy_integers>")
