@@ -13,10 +13,7 @@ file(RELATIVE_PATH includedir_from_libdir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_I
 configure_file(cmake/crosscast.pc.in crosscast.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/crosscast.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-install(DIRECTORY docs/ TYPE DOC)
-install(DIRECTORY sdk/example_plugin sdk/example_plugin_c sdk/example_plugin_fixed
-                  examples/host_application DESTINATION ${CMAKE_INSTALL_DATADIR}/crosscast/examples)
-install(DIRECTORY examples/python_plugin DESTINATION ${CMAKE_INSTALL_DATADIR}/crosscast/examples)
+include(cmake/manual.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ DEB)

@@ -1,0 +1,103 @@
+# Installs the manual, the examples, and whatever else a page links to. Links are written for the
+# source tree, and each installed page is a copy in which they lead to the installed files.
+
+# Matches a path in the source tree whose file is installed with the headers.
+set(public_header "^(core|formats|sdk|sdk/kit)/include(/.*)?$")
+
+# Sets `result` to where a path in the source tree is installed, relative to the prefix unless the
+# GNUInstallDirs variable is absolute.
+function(crosscast_installed_path result path)
+  set(examples ${CMAKE_INSTALL_DATADIR}/crosscast/examples)
+  if(path MATCHES "^docs(/.*)?$")
+    set(installed ${CMAKE_INSTALL_DOCDIR}${CMAKE_MATCH_1})
+  elseif(path MATCHES "^examples(/.*)?$")
+    set(installed ${examples}${CMAKE_MATCH_1})
+  elseif(path MATCHES "^(sdk/example_|plugins/opencl)")
+    string(REGEX REPLACE "^[a-z]+/(.*)" "${examples}/\\1" installed ${path})
+  elseif(path MATCHES "${public_header}")
+    set(installed ${CMAKE_INSTALL_INCLUDEDIR}${CMAKE_MATCH_2})
+  else()
+    set(installed ${CMAKE_INSTALL_DOCDIR}/source/${path})
+  endif()
+  set(${result} ${installed} PARENT_SCOPE)
+endfunction()
+
+# Writes `page` to `copy` with its links redirected, and sets `result` to the paths that they name.
+function(crosscast_redirect_links result page copy)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+  cmake_path(GET page PARENT_PATH folder)
+  crosscast_installed_path(home ${page})
+  cmake_path(ABSOLUTE_PATH home BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+  cmake_path(GET home PARENT_PATH home)
+
+  # A CMake list cannot hold an unmatched bracket, so a mark stands for the start of each link.
+  file(READ ${PROJECT_SOURCE_DIR}/${page} text)
+  string(REPLACE "](" "@LINK@" text "${text}")
+  string(REGEX MATCHALL "@LINK@[A-Za-z0-9_./+-]+[)#]" links "${text}")
+  set(paths "")
+  foreach(link IN LISTS links)
+    string(REGEX MATCH "@LINK@(.*)(.)" link "${link}")
+    set(end "${CMAKE_MATCH_2}")
+    cmake_path(APPEND folder ${CMAKE_MATCH_1} OUTPUT_VARIABLE path)
+    cmake_path(NORMAL_PATH path)
+    # Code can look like a link: handlers[k](event).
+    if(NOT EXISTS ${PROJECT_SOURCE_DIR}/${path})
+      continue()
+    endif()
+    list(APPEND paths ${path})
+    crosscast_installed_path(target ${path})
+    cmake_path(ABSOLUTE_PATH target BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+    cmake_path(RELATIVE_PATH target BASE_DIRECTORY ${home})
+    string(REPLACE "${link}" "](${target}${end}" text "${text}")
+  endforeach()
+  string(REPLACE "@LINK@" "](" text "${text}")
+  file(WRITE ${copy} "${text}")
+  set(${result} ${paths} PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to whether a file is of use outside the source tree. What running an example leaves
+# behind is not, and nor is a CMakeLists.txt that is only a part of this build.
+function(crosscast_stands_alone result path)
+  set(stands_alone ON)
+  if(path MATCHES "/(build|__pycache__|[^/]*\\.egg-info)/")
+    set(stands_alone OFF)
+  elseif(path MATCHES "^examples/(.*/)?CMakeLists.txt$")
+    file(STRINGS ${PROJECT_SOURCE_DIR}/${path} project REGEX "^project\\(")
+    if(NOT project)
+      set(stands_alone OFF)
+    endif()
+  endif()
+  set(${result} ${stands_alone} PARENT_SCOPE)
+endfunction()
+
+# Installs the files and folders that it is given, and those that their pages link to.
+function(crosscast_install_with_links)
+  set(pending ${ARGN})
+  set(seen "")
+  while(pending)
+    list(POP_FRONT pending path)
+    crosscast_stands_alone(stands_alone ${path})
+    if(path IN_LIST seen OR path MATCHES "${public_header}" OR NOT stands_alone)
+      continue()
+    endif()
+    list(APPEND seen ${path})
+
+    set(file ${PROJECT_SOURCE_DIR}/${path})
+    if(IS_DIRECTORY ${file})
+      file(GLOB_RECURSE contents RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${file}/*)
+      list(APPEND pending ${contents})
+      continue()
+    endif()
+    if(path MATCHES "\\.md$")
+      set(file ${PROJECT_BINARY_DIR}/manual/${path})
+      crosscast_redirect_links(linked ${path} ${file})
+      list(APPEND pending ${linked})
+    endif()
+    crosscast_installed_path(destination ${path})
+    cmake_path(GET destination PARENT_PATH destination)
+    install(FILES ${file} DESTINATION ${destination})
+  endwhile()
+endfunction()
+
+file(GLOB example_plugins RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS sdk/example_*)
+crosscast_install_with_links(docs examples plugins/opencl ${example_plugins})
