@@ -63,8 +63,8 @@ bool call_plugin(const NamedKernel& kernel, DeviceState& device, std::span<const
   const xc_kernel_call call{sizeof(xc_kernel_call), memory_space.device_handle(), input_list.data(),
                             output_list.data(), scalar_list.data()};
 
-  DeviceState::SharedWrite writing;
-  if (memory_space.device != nullptr) writing = DeviceState::SharedWrite(device.write_mutex());
+  std::optional<DeviceState::SharedWrite> writing;
+  if (memory_space.device != nullptr) writing.emplace(device);
   Sink sink;
   const xc_status status = kernel.run(kernel.context, &call, &sink);
   if (status == XC_DECLINED) return false;
