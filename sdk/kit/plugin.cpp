@@ -91,6 +91,7 @@ class Plugin final : public sdk::Plugin {
            .flags = device.is_accelerator ? std::uint64_t{XC_DEVICE_ACCELERATOR} : 0});
     }
     register_copies();
+    platform_->register_extras(host_, container(MemoryKind::device));
   }
 
   std::unique_ptr<sdk::Device> open(int index) override {
@@ -203,10 +204,14 @@ const void* Plugin::extension(std::string_view name) noexcept {
   if (name == XC_EXTENSION_STREAMS) return &streams;
   if (name == XC_EXTENSION_NATIVE) return &native;
   if (name == XC_EXTENSION_EXPRESSIONS) return &expressions;
-  return nullptr;
+  return platform_->extension(name);
 }
 
 }  // namespace
+
+Driver& driver_of(xc_device* device) { return *context_of(device).driver; }
+
+Queue& queue_of(xc_stream* stream) { return from_opaque<Stream>(stream).queue(); }
 
 xc_status initialize(const xc_host* host, xc_sink* sink,
                      std::unique_ptr<Platform> (*start)(const sdk::Host& host)) noexcept {

@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "crosscast/crosscast.hpp"
+#include "crosscast/sdk/kernel_table.hpp"
 #include "support/catch.hpp"
 #include "support/temporary_directory.hpp"
 
@@ -66,6 +67,41 @@ struct LeastPlatform final : kit::Platform {
   std::unique_ptr<kit::Driver> open(int /*index*/) override {
     return std::make_unique<LeastDriver>();
   }
+
+  /// A dtype with the bits of an int32, an entry from that to it, and a kernel that copies it.
+  void register_extras(const xc::sdk::Host& host, xc_container memory) override {
+    using Table = xc::sdk::KernelTable;
+    const xc_dtype word = host.register_dtype(
+        {.name = "least.word", .bits = 32, .alignment = 4, .carrier = XC_INT32});
+    const auto copy = [](void* /*context*/, const xc_copy* request,
+                         xc_sink* /*sink*/) -> xc_status {
+      if (request->stream == nullptr) return XC_DECLINED;
+      kit::queue_of(request->stream)
+          .copy({request->source->handle}, {request->destination->handle},
+                4 * request->layout->extents[0]);
+      return XC_OK;
+    };
+    host.register_copy({.source_container = memory,
+                        .destination_container = memory,
+                        .source_dtype = XC_INT32,
+                        .destination_dtype = word,
+                        .flags = XC_ENTRY_DENSE_ONLY,
+                        .copy = copy});
+    kernels.add("least.unwrap", memory,
+                {Table::input("words", word, "[n]"), Table::output("numbers", XC_INT32, "[n]")},
+                [](const xc_kernel_call& call) -> xc_status {
+                  const auto queue = kit::driver_of(call.device).create_queue();
+                  queue->copy({call.inputs[0]->handle}, {call.outputs[0]->handle},
+                              4 * call.inputs[0]->count);
+                  queue->finish();
+                  return XC_OK;
+                });
+  }
+  const void* extension(std::string_view name) noexcept override {
+    return name == XC_EXTENSION_KERNELS ? kernels.extension() : nullptr;
+  }
+
+  xc::sdk::KernelTable kernels;
 };
 
 xc_status entry(const xc_host* host, xc_sink* sink) {
@@ -102,6 +138,19 @@ TEST_CASE_METHOD(Least, "without events of its own, a driver's streams still kee
   xc::copy_async(middle, last, second);
   second.wait();
   CHECK(last.to_vector<int>() == std::vector({1, 2, 3}));
+}
+
+TEST_CASE_METHOD(Least, "a platform adds a dtype, an entry and a named kernel of its own") {
+  const xc::Array source = numbers();
+  const xc::Device device = source.device();
+  const xc::Array words = xc::empty_like(source, device.runtime().dtype("least.word"));
+  const xc::Stream stream(device);
+  xc::copy_async(source, words, stream);
+  stream.wait();
+
+  const xc::Array result = xc::empty_like(source);
+  xc::find_kernel(device, "least.unwrap").value().call({words}, {result});
+  CHECK(result.to_vector<int>() == std::vector({1, 2, 3}));
 }
 
 TEST_CASE_METHOD(Least, "a dialect that serves only conversions has its computations staged") {

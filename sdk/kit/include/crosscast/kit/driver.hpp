@@ -170,7 +170,19 @@ class Platform : public detail::Resource {
 
   /// Opens the device of an application's queue, in that queue's context. By default it fails.
   virtual SharedDevice open_shared(void* queue);
+
+  /// Registers the plugin's own dtypes and copy entries, once the kit has made its registrations.
+  /// `device_container` is the host's number for MemoryKind::device.
+  virtual void register_extras(const sdk::Host& /*host*/, xc_container /*device_container*/) {}
+  /// As sdk::Plugin's, for the extensions that the kit lacks, such as named kernels.
+  virtual const void* extension(std::string_view /*name*/) noexcept { return nullptr; }
 };
+
+/// The driver behind a device that the host hands to such an entry or kernel. Throws in a process
+/// that was forked after the driver started.
+Driver& driver_of(xc_device* device);
+/// The queue behind a stream that it hands to such an entry, on which the entry's work must go.
+Queue& queue_of(xc_stream* stream);
 
 /// The whole of a plugin's crosscast_plugin_init. `start` reads the plugin's own options and starts
 /// its driver, and fails with XC_UNAVAILABLE if there is none. It registers nothing.
