@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from functools import cache
 from typing import Any, NamedTuple
 
 from . import _core, _discovery
@@ -11,24 +13,33 @@ from . import _core, _discovery
 _runtimes: dict[str, _core.Runtime] = {}
 #: The distributions' plugins in the current runtime, but for those whose failure has been logged.
 _discovered: set[str] = set()
+_during_discovery: ContextVar[Callable[[], _core.Runtime] | None] = ContextVar(
+    "during_discovery", default=None
+)
 
 
 def _start(config: _core.Config) -> _core.Runtime:
-    names = []
-    for name, file in _discovery.offered_plugins(config.wants):
+    # For the modules of plugins, if they use Crosscast while they are imported.
+    token = _during_discovery.set(cache(lambda: _core.Runtime(_core.Config.from_json("{}"))))
+    try:
+        plugins = dict(_discovery.offered_plugins(config.wants))
+    finally:
+        _during_discovery.reset(token)
+    for name, file in plugins.items():
         config.offer(name, file)
-        names.append(name)
     started = _core.Runtime(config)
     _discovered.clear()
-    _discovered.update(names)
+    _discovered.update(plugins)
     return started
 
 
 def runtime() -> _core.Runtime:
+    if current := _runtimes.get("current"):
+        return current
+    if provisional := _during_discovery.get():
+        return provisional()
     # Of two threads that come first, setdefault lets only one win.
-    return _runtimes.get("current") or _runtimes.setdefault(
-        "current", _start(_core.Config.from_environment())
-    )
+    return _runtimes.setdefault("current", _start(_core.Config.from_environment()))
 
 
 def warn_of_failed_plugins() -> None:

@@ -53,6 +53,10 @@ void Device::on_queue(xc_stream* given, const Work& work) {
   });
 }
 
+void Device::with_queue(xc_stream* given, const std::function<void(Queue&)>& work) {
+  on_queue(given, work);
+}
+
 void Device::in_workspace(const std::function<void(Workspace&)>& work) {
   std::optional<Workspace> workspace;  // It is out here to outlive the wait that follows a failure.
   on_queue(nullptr, [&](Queue& queue) { work(workspace.emplace(*context_, queue)); });

@@ -30,6 +30,9 @@ class Device final : public sdk::Device {
   /// A copy whose destination is on this device. Returns XC_OK or XC_DOES_NOT_FIT.
   xc_status copy(const xc_copy& copy);
 
+  /// See kit::with_queue.
+  void with_queue(xc_stream* given, const std::function<void(Queue&)>& work);
+
   /// Runs work to its end, on a queue of the device's own.
   void in_workspace(const std::function<void(Workspace&)>& work);
 

@@ -211,7 +211,9 @@ const void* Plugin::extension(std::string_view name) noexcept {
 
 Driver& driver_of(xc_device* device) { return *context_of(device).driver; }
 
-Queue& queue_of(xc_stream* stream) { return from_opaque<Stream>(stream).queue(); }
+void with_queue(xc_device* device, xc_stream* stream, const std::function<void(Queue&)>& work) {
+  from_opaque<Device>(device).with_queue(stream, work);
+}
 
 xc_status initialize(const xc_host* host, xc_sink* sink,
                      std::unique_ptr<Platform> (*start)(const sdk::Host& host)) noexcept {

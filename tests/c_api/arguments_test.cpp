@@ -174,6 +174,15 @@ TEST_CASE_METHOD(EveryArgument, "an info gets the fields that both sides know, a
   });
 }
 
+TEST_CASE_METHOD(Scene, "a result may go where one of the call's arguments was") {
+  std::array arguments{operand, operand};
+  REQUIRE(crosscast_expression_apply("add", 2, arguments.data(), 0, arguments.data(), nullptr) ==
+          CROSSCAST_OK);
+  REQUIRE(crosscast_assign(1, arguments.data(), &scratch, nullptr, nullptr) == CROSSCAST_OK);
+  CHECK(read_ints(scratch) == Ints{6, 2, 4, 600});
+  crosscast_release(arguments.front());
+}
+
 TEST_CASE_METHOD(EveryArgument, "release takes null, and refuses what is no handle") {
   CHECK(crosscast_release(nullptr) == CROSSCAST_OK);
   CHECK(crosscast_release(static_cast<void*>(&scene.there)) == CROSSCAST_INVALID_ARGUMENT);

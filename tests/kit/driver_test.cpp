@@ -75,10 +75,10 @@ struct LeastPlatform final : kit::Platform {
         {.name = "least.word", .bits = 32, .alignment = 4, .carrier = XC_INT32});
     const auto copy = [](void* /*context*/, const xc_copy* request,
                          xc_sink* /*sink*/) -> xc_status {
-      if (request->stream == nullptr) return XC_DECLINED;
-      kit::queue_of(request->stream)
-          .copy({request->source->handle}, {request->destination->handle},
-                4 * request->layout->extents[0]);
+      kit::with_queue(request->destination->device, request->stream, [&](kit::Queue& queue) {
+        queue.copy({request->source->handle}, {request->destination->handle},
+                   4 * request->layout->extents[0]);
+      });
       return XC_OK;
     };
     host.register_copy({.source_container = memory,
@@ -145,8 +145,12 @@ TEST_CASE_METHOD(Least, "a platform adds a dtype, an entry and a named kernel of
   const xc::Device device = source.device();
   const xc::Array words = xc::empty_like(source, device.runtime().dtype("least.word"));
   const xc::Stream stream(device);
-  xc::copy_async(source, words, stream);
-  stream.wait();
+  if (GENERATE(true, false)) {
+    xc::copy_async(source, words, stream);
+    stream.wait();
+  } else {
+    xc::copy(source, words);
+  }
 
   const xc::Array result = xc::empty_like(source);
   xc::find_kernel(device, "least.unwrap").value().call({words}, {result});

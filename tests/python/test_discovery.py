@@ -108,6 +108,17 @@ def test_an_object_may_give_the_path(site, abacus_plugin, value):
     assert has_device("beads")
 
 
+def test_its_module_may_use_crosscast_while_it_is_imported(site, abacus_plugin, python):
+    code = (
+        "import crosscast as xc\n"
+        "TABLE = xc.empty(4)\n"
+        "xc.copy(xc.empty(4), TABLE)\n"
+        f"FILE = {abacus_plugin!r}\n"
+    )
+    distribute(site, "acme", "acme = acme:FILE", code=code)
+    python("import crosscast as xc; assert xc.empty(4, device='acme').device == 'acme:0'")
+
+
 def test_the_environment_turns_it_off(acme, monkeypatch):
     monkeypatch.setenv("CROSSCAST_DISCOVERY", "off")
     xc.configure()

@@ -28,16 +28,18 @@ crosscast_status guard(crosscast_error** error, const Body& body,
   }
 }
 
-/// The same for a function whose result is a handle to what `make` gives.
+/// The same for a function whose result is a handle to what `make` gives. The result is written
+/// last, because its place may be in a list of arguments.
 template <class Opaque, class Make>
 crosscast_status produce(Opaque** result, crosscast_error** error, const Make& make,
                          const char* function = __builtin_FUNCTION()) noexcept {
-  clear(result);
   const auto body = [&] {
     require_pointer(result, "result");
     *result = make_handle<Opaque>(make).release();
   };
-  return guard(error, body, function);
+  const crosscast_status status = guard(error, body, function);
+  if (status != CROSSCAST_OK) clear(result);
+  return status;
 }
 
 }  // namespace crosscast::c_api

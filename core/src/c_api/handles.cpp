@@ -2,21 +2,14 @@
 
 #include <cstring>
 
+#include "values/names.hpp"
+
 namespace crosscast::c_api {
-namespace {
-
-std::string with_spaces(const std::vector<std::string>& words) {
-  std::string text;
-  for (const std::string& word : words) text += (text.empty() ? "" : " ") + word;
-  return text;
-}
-
-}  // namespace
 
 DescribedDevice::DescribedDevice(const Device& described)
     : device(described),
-      features(with_spaces(described.info().features)),
-      containers(with_spaces(described.info().containers)) {}
+      features(detail::join(described.info().features, " ")),
+      containers(detail::join(described.info().containers, " ")) {}
 
 Header* find_header(void* pointer) noexcept {
   if (pointer == nullptr) return nullptr;

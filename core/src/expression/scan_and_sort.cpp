@@ -107,7 +107,7 @@ void run_sort(std::span<const Array> inputs, std::span<const Array> outputs,
   const std::int64_t count = inputs.front().size();
   const bool has_values = inputs.size() > 1 && inputs.back().size() > 0;
   std::vector<Operand> operands;
-  for (std::size_t k = 0; k < (has_values ? 2 : 1); ++k) {
+  for (std::size_t k = 0; k < (has_values ? 2U : 1U); ++k) {
     operands.push_back({Role::read_whole, inputs[k]});
     operands.push_back({Role::filled_whole, outputs[k]});
   }

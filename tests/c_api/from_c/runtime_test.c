@@ -56,19 +56,19 @@ struct Log {
 
 static void write_log(void* context, xc_log_level level, const char* message) {
   struct Log* log = context;
-  if (level == XC_LOG_INFO && is_text(message, "toy_fixed: found one toy")) ++log->toys_found;
+  if (level == XC_LOG_INFO && is_text(message, "toy: found one toy")) ++log->toys_found;
 }
 
 static void a_log_lasts_as_long_as_anything_of_its_runtime(void) {
   const char* config =
-      "{\"plugin_paths\": [\"" EXAMPLE_PLUGINS "\"], \"backends\": [{\"name\": \"toy_fixed\"}]}";
+      "{\"plugin_paths\": [\"" EXAMPLE_PLUGINS "\"], \"backends\": [{\"name\": \"toy\"}]}";
   struct Log log = {0};
   crosscast_runtime* watched;
   crosscast_device* device;
   OK(crosscast_runtime_create(OPTIONS(runtime, .config_json = config, .log = write_log,
                                       .release = count_call, .context = &log),
                               &watched, &error));
-  OK(crosscast_device_find(watched, "toy_fixed", &device, &error));
+  OK(crosscast_device_find(watched, "toy", &device, &error));
   CHECK(log.toys_found == 1);
   crosscast_release(watched);
   CHECK(log.releases == 0);

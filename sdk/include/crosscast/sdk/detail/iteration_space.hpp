@@ -19,6 +19,7 @@ class SmallTable {
   explicit SmallTable(std::size_t size) : spilled_(size > local_.size() ? size : 0) {}
   SmallTable(const SmallTable& other) : local_(other.local_), spilled_(other.spilled_) {}
   SmallTable& operator=(const SmallTable& other) {
+    if (this == &other) return *this;
     local_ = other.local_;
     spilled_ = other.spilled_;
     data_ = find_data();

@@ -8,6 +8,7 @@ namespace crosscast::sdk::detail {
 template <class Make, class Use>
 auto with_memo(const xc_graph& graph, const Make& make, const Use& use) {
   using Kept = decltype(make());
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): the field is a pointer.
   xc_memo* memo = XC_HAS_FIELD(xc_graph, &graph, memo) ? graph.memo : nullptr;
   if (memo == nullptr) {
     Kept passing = make();

@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -181,8 +182,9 @@ class Platform : public detail::Resource {
 /// The driver behind a device that the host hands to such an entry or kernel. Throws in a process
 /// that was forked after the driver started.
 Driver& driver_of(xc_device* device);
-/// The queue behind a stream that it hands to such an entry, on which the entry's work must go.
-Queue& queue_of(xc_stream* stream);
+/// Gives `work` the queue on which such an entry's work must go: that of the request's stream or,
+/// if that is null, one that is finished before this returns.
+void with_queue(xc_device* device, xc_stream* stream, const std::function<void(Queue&)>& work);
 
 /// The whole of a plugin's crosscast_plugin_init. `start` reads the plugin's own options and starts
 /// its driver, and fails with XC_UNAVAILABLE if there is none. It registers nothing.
