@@ -1,5 +1,6 @@
 add_library(
   crosscast_conformance STATIC
+  src/backlog.cpp
   src/bits.cpp
   src/buffer.cpp
   src/column.cpp

@@ -3,14 +3,21 @@
 from typing import NamedTuple
 
 
-class Mutant(NamedTuple):
-    name: str
+class Edit(NamedTuple):
     file: str  # Under sdk/.
     old: str  # Part of one line, which the file must have exactly once.
+    new: str
+
+
+class Mutant(NamedTuple):
+    name: str
+    file: str  # These three are the Edit that breaks the example.
+    old: str
     new: str
     cases: str  # A pattern for --only. Some case that it selects must fail.
     cause: str  # A regular expression, which that case's reason must contain.
     seeds: int = 1  # It must fail on each of the first so many.
+    given: Edit | None = None  # A lawful change that comes first, and must pass by itself.
 
 
 TOY = "example_plugin/toy_device.hpp"
@@ -19,6 +26,13 @@ FIXED = "example_plugin_fixed/plugin.cpp"
 FIXED_DTYPE = "example_plugin_fixed/fixed.hpp"
 STREAMS = "example_plugin_streams/plugin.cpp"
 STREAM = "example_plugin_streams/stream.hpp"
+
+QUEUED_UPLOAD = "submit(bytes.stream, [this, bytes] { toy_.upload(bytes); });"
+BLOCKING_UPLOADS = Edit(
+    STREAMS,
+    QUEUED_UPLOAD,
+    "if (bytes.stream) stream_of(bytes.stream).mark().wait(); toy_.upload(bytes);",
+)
 
 TRANSFERS = [
     Mutant(
@@ -224,6 +238,23 @@ ORDERING = [
         "stream",
         "order_after holds a stream back until the event is reached",
         seeds=5,
+    ),
+    Mutant(
+        "an order_after that does nothing, where uploads block",
+        STREAM,
+        "stream_of(stream).push([reached = event_of(event).reached] { reached.wait(); });",
+        "",
+        "stream/two-streams",
+        "order_after holds a stream back until the event is reached",
+        given=BLOCKING_UPLOADS,
+    ),
+    Mutant(
+        "an upload that ignores its stream",
+        STREAMS,
+        QUEUED_UPLOAD,
+        "toy_.upload(bytes);",
+        "stream/order",
+        "an upload waits for an earlier download",
     ),
     Mutant(
         "a synchronize that does not wait",

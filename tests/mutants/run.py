@@ -14,7 +14,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from mutants import MUTANTS, Mutant
+from mutants import MUTANTS, Edit, Mutant
 
 SDK = Path(__file__).parents[2] / "sdk"
 # The headers that take most of a compilation, and that no mutant changes.
@@ -34,12 +34,14 @@ class Workshop:
         self.header.write_text("".join(f"#include <{name}>\n" for name in PRECOMPILED))
         subprocess.run([*self.cxx, self.header, "-o", f"{self.header}.gch"], check=True)
 
-    def build(self, example: str, changed: dict[str, str]) -> Path:
-        """`changed` has the new text of files, by their paths under sdk/."""
+    def build(self, example: str, *edits: Edit | None) -> Path:
         for name in {"example_plugin", example}:
             shutil.copytree(SDK / name, self.folder / name, dirs_exist_ok=True)
-        for name, text in changed.items():
-            (self.folder / name).write_text(text)
+        for file, old, new in filter(None, edits):
+            text = (self.folder / file).read_text()
+            if text.count(old) != 1 or "\n" in old + new:
+                sys.exit(f"sdk/{file} must have `{old}` in exactly one line")
+            (self.folder / file).write_text(text.replace(old, new))
         (source,) = (self.folder / example).glob("plugin.c*")
         compiler = self.c if source.suffix == ".c" else [*self.cxx, "-include", str(self.header)]
         plugin = self.folder / "libcrosscast_mutant.so"
@@ -62,11 +64,8 @@ def example_of(mutant: Mutant) -> str:
 
 
 def check_mutant(workshop: Workshop, mutant: Mutant) -> Iterator[str]:
-    text = (SDK / mutant.file).read_text()
-    if text.count(mutant.old) != 1 or "\n" in mutant.old + mutant.new:
-        yield f"{mutant.name}: sdk/{mutant.file} must have `{mutant.old}` in exactly one line"
-        return
-    plugin = workshop.build(example_of(mutant), {mutant.file: text.replace(mutant.old, mutant.new)})
+    breakage = Edit(mutant.file, mutant.old, mutant.new)
+    plugin = workshop.build(example_of(mutant), mutant.given, breakage)
     for seed in range(mutant.seeds):
         status, faults = workshop.conform(plugin, [mutant.cases], seed)
         named = [fault for fault in faults if re.search(mutant.cause, fault)]
@@ -78,9 +77,10 @@ def check_mutant(workshop: Workshop, mutant: Mutant) -> Iterator[str]:
 
 def check_unbroken(workshop: Workshop, example: str, mutants: list[Mutant]) -> Iterator[str]:
     patterns = ["entry", "dtype", "stream", *(mutant.cases for mutant in mutants)]
-    status, faults = workshop.conform(workshop.build(example, {}), patterns, seed=0)
-    if status != 0 or faults:
-        yield f"{example}, unbroken: status {status}, with {faults}"
+    for given in dict.fromkeys([None, *(mutant.given for mutant in mutants)]):
+        status, faults = workshop.conform(workshop.build(example, given), patterns, seed=0)
+        if status != 0 or faults:
+            yield f"{example}, unbroken, given {given}: status {status}, with {faults}"
 
 
 def main() -> None:

@@ -1,15 +1,14 @@
 // "stream/...": when queued work has happened.
 //
-// A missing wait shows only if the work that it should have waited for is still to be done. So each
-// case puts that work behind a backlog of transfers, and first measures how long the backlog must
-// be for work that does not wait to overtake it. It ends in host memory that it reads itself, so
-// that nothing but the wait under test can have waited.
+// Each case is a race against a backlog. It ends in host memory that it reads itself, so that
+// nothing but the wait under test can have waited.
 
 #include <algorithm>
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "backlog.hpp"
 #include "buffer.hpp"
 #include "cases/groups.hpp"
 #include "crosscast/creation.hpp"
@@ -19,68 +18,6 @@
 
 namespace crosscast::conformance {
 namespace {
-
-detail::Registrations registrations_of(const Device& device) {
-  return {device.runtime(), device.info().backend};
-}
-
-/// Host memory whose transfers a stream queues, if the device has any such. A staged copy would be
-/// complete on return, and so would need no wait.
-Array transferable_bytes(const Device& device, std::int64_t size) {
-  const Array on_device = empty(device, {size}, uint8);
-  const auto is_direct = [&on_device](const Array& bytes) {
-    return !Plan(bytes, on_device).is_staged() && !Plan(on_device, bytes).is_staged();
-  };
-  Array plain = empty(device.runtime().cpu(), {size}, uint8);
-  if (is_direct(plain)) return plain;
-  for (const std::string& container : device.info().containers) {
-    Array bytes = empty(device, {size}, uint8, container);
-    if (bytes.is_host_accessible() && is_direct(bytes)) return bytes;
-  }
-  return plain;
-}
-
-/// Transfers that keep a stream busy for much longer than anything else in a case takes.
-class Backlog {
- public:
-  explicit Backlog(const Device& device)
-      : block_(transferable_bytes(device, block_size)),
-        on_device_(empty(device, {block_size}, uint8)) {
-    if (registrations_of(device).extension(XC_EXTENSION_STREAMS) == nullptr) return;
-    upload(Image(block_size), block_);
-    length_ = shortest;
-    while (length_ < longest && !(is_overtaken(device) && is_overtaken(device))) length_ *= 2;
-    length_ *= margin;
-  }
-
-  void queue(const Stream& stream) const {
-    for (int left = length_; left > 0; --left) copy_async(block_, on_device_, stream);
-  }
-
- private:
-  static constexpr std::int64_t block_size = 2 << 20;
-  static constexpr int shortest = 8;
-  static constexpr int longest = 64;
-  static constexpr int margin = 4;
-
-  /// Whether a stream that waits for nothing finishes while another is still at the backlog.
-  bool is_overtaken(const Device& device) const {
-    const Array bytes = transferable_bytes(device, 1);
-    const Array target = empty(device, {1}, uint8);
-    upload(Image(1), bytes);
-    const Stream busy(device);
-    const Stream idle(device);
-    queue(busy);
-    const Event end = busy.record();
-    copy_async(bytes, target, idle);
-    idle.wait();
-    return !end.is_reached();
-  }
-
-  Array block_;
-  Array on_device_;
-  int length_ = 0;
-};
 
 /// Elements that go to the device, may be converted there, and come back. They are all zero or all
 /// one, by turns, so work that runs too early finds the last turn's.
@@ -95,14 +32,15 @@ class RoundTrip {
     context.note_route(on_device_, converted_, {.mode = cast.mode});
     upload(image_of(cast.from, value_), on_device_.reinterpret(uint8));
     upload(image_of(cast.to, value_), converted_.reinterpret(uint8));
-    upload(image_of(cast.to, value_), received_);
   }
 
   /// Requires that the last turn's work is over.
   void next_turn() {
     value_ = 1 - value_;
     upload(image_of(cast_.from, value_), sent_);
-    expected_ = image_of(cast_.to, value_);
+    Image neither_value(received_.size());
+    std::ranges::fill(neither_value.bytes(), 0x55);
+    upload(neither_value, received_);
   }
 
   void send(const Stream& stream) const {
@@ -115,9 +53,10 @@ class RoundTrip {
     copy_async(converted_.reinterpret(uint8), received_, stream);
   }
 
-  void expect_back(std::string_view rule) const {
-    expect(!expected_.first_difference(download(received_)), rule);
-  }
+  void expect_back(std::string_view rule) const { expect_received(value_, rule); }
+
+  /// For a race that fetches before it overwrites: what comes back must be the last turn's.
+  void expect_old_back(std::string_view rule) const { expect_received(1 - value_, rule); }
 
  private:
   static constexpr std::int64_t count = 1 << 16;
@@ -130,26 +69,28 @@ class RoundTrip {
     return image;
   }
 
+  void expect_received(int value, std::string_view rule) const {
+    expect(!image_of(cast_.to, value).first_difference(download(received_)), rule);
+  }
+
   Cast cast_;
   int value_ = 0;
-  Image expected_{0};
   Array sent_;
   Array received_;
   Array on_device_;
   Array converted_;
 };
 
-/// `race` gets a stream that is busy with the backlog, and one that is idle. One wrong turn fails.
+/// `race` gets two streams, and makes the first one busy. One wrong turn fails.
 void repeat(
-    Context& context, const Backlog& backlog, const Cast& cast,
+    Context& context, const Cast& cast,
     const std::function<void(const RoundTrip&, const Stream& busy, const Stream& idle)>& race) {
   RoundTrip trip(context, cast);
   // The streams are declared last, so that they finish before the memory goes.
   const Stream busy(context.device);
   const Stream idle(context.device);
-  for (int left = context.effort(4, 4, 32); left > 0; --left) {
+  for (int left = turns_of_a_race(context); left > 0; --left) {
     trip.next_turn();
-    backlog.queue(busy);
     race(trip, busy, idle);
     busy.wait();
   }
@@ -161,8 +102,9 @@ constexpr Cast no_conversion{int32, int32};
 /// there is none, it is one that is staged.
 std::vector<Cast> device_casts(const Device& device) {
   const std::string& memory = device.info().containers.front();
+  const detail::Registrations registrations(device.runtime(), device.info().backend);
   std::vector<detail::RegisteredEntry> chosen;
-  for (const detail::RegisteredEntry& entry : registrations_of(device).entries()) {
+  for (const detail::RegisteredEntry& entry : registrations.entries()) {
     const DType from = entry.source_dtype;
     const DType to = entry.destination_dtype;
     const bool is_local = entry.source_container == memory &&
@@ -182,63 +124,87 @@ std::vector<Cast> device_casts(const Device& device) {
 }
 
 void order(Context& context) {
-  const Backlog backlog(context.device);
-  repeat(context, backlog, no_conversion,
-         [](const RoundTrip& trip, const Stream& busy, const Stream& /*idle*/) {
-           trip.send(busy);
-           trip.fetch(busy);
-           busy.wait();
-           trip.expect_back("transfers run in order, and are done after a wait for the stream");
-         });
+  const Backlog uploads = Backlog::of_uploads(context.device);
+  const Backlog downloads = Backlog::of_downloads(context.device);
+  repeat(context, no_conversion, [&](const RoundTrip& trip, const Stream& busy, const Stream&) {
+    uploads.queue(busy);
+    trip.send(busy);
+    trip.fetch(busy);
+    busy.wait();
+    trip.expect_back("transfers run in order, and are done after a wait for the stream");
+  });
+  repeat(context, no_conversion, [&](const RoundTrip& trip, const Stream& busy, const Stream&) {
+    downloads.queue(busy);
+    trip.fetch(busy);
+    trip.send(busy);
+    busy.wait();
+    trip.expect_old_back("an upload waits for an earlier download of what it overwrites");
+  });
   // A plugin may have a function for each of hundreds of casts.
   for (const Cast& cast :
        context.random.sample(device_casts(context.device), context.effort(4, 16, 1'000))) {
-    repeat(context, backlog, cast,
-           [&cast](const RoundTrip& trip, const Stream& busy, const Stream& /*idle*/) {
-             trip.send(busy);
-             trip.convert(busy);
-             trip.fetch(busy);
-             busy.wait();
-             trip.expect_back(text("the conversion ", cast.name(),
-                                   " runs in order with the stream's transfers"));
-           });
+    repeat(context, cast, [&](const RoundTrip& trip, const Stream& busy, const Stream&) {
+      uploads.queue(busy);
+      trip.send(busy);
+      trip.convert(busy);
+      trip.fetch(busy);
+      busy.wait();
+      trip.expect_back(
+          text("the conversion ", cast.name(), " runs in order with the stream's transfers"));
+    });
   }
 }
 
 void event_wait(Context& context) {
-  repeat(context, Backlog(context.device), no_conversion,
-         [](const RoundTrip& trip, const Stream& busy, const Stream& /*idle*/) {
-           trip.send(busy);
-           trip.fetch(busy);
-           const Event event = busy.record();
-           event.wait();
-           trip.expect_back("the work is done after a wait for an event");
-           expect(event.is_reached(), "an event is reached after a wait for it");
-         });
+  const Backlog downloads = Backlog::of_downloads(context.device);
+  repeat(context, no_conversion, [&](const RoundTrip& trip, const Stream& busy, const Stream&) {
+    trip.send(busy);
+    downloads.queue(busy);
+    trip.fetch(busy);
+    const Event event = busy.record();
+    event.wait();
+    trip.expect_back("the work is done after a wait for an event");
+    expect(event.is_reached(), "an event is reached after a wait for it");
+  });
 }
 
 void event_query(Context& context) {
-  repeat(context, Backlog(context.device), no_conversion,
-         [](const RoundTrip& trip, const Stream& busy, const Stream& /*idle*/) {
-           trip.send(busy);
-           trip.fetch(busy);
-           const Event event = busy.record();
-           // A plugin may put its work off until a wait, so polling alone need not come to an end.
-           bool is_reached = false;
-           for (int poll = 0; poll < 1000 && !is_reached; ++poll) is_reached = event.is_reached();
-           if (!is_reached) event.wait();
-           trip.expect_back("the work is done when an event says that it is reached");
-         });
+  const Backlog downloads = Backlog::of_downloads(context.device);
+  repeat(context, no_conversion, [&](const RoundTrip& trip, const Stream& busy, const Stream&) {
+    trip.send(busy);
+    downloads.queue(busy);
+    trip.fetch(busy);
+    const Event event = busy.record();
+    // A plugin may put its work off until a wait, so polling alone need not come to an end.
+    bool is_reached = false;
+    for (int poll = 0; poll < 1000 && !is_reached; ++poll) is_reached = event.is_reached();
+    if (!is_reached) event.wait();
+    trip.expect_back("the work is done when an event says that it is reached");
+  });
 }
 
 void two_streams(Context& context) {
-  repeat(context, Backlog(context.device), no_conversion,
-         [](const RoundTrip& trip, const Stream& busy, const Stream& idle) {
+  const Backlog uploads = Backlog::of_uploads(context.device);
+  const Backlog downloads = Backlog::of_downloads(context.device);
+  constexpr std::string_view rule = "order_after holds a stream back until the event is reached";
+  repeat(context, no_conversion,
+         [&](const RoundTrip& trip, const Stream& busy, const Stream& idle) {
+           uploads.queue(busy);
            trip.send(busy);
            idle.order_after(busy.record());
            trip.fetch(idle);
            idle.wait();
-           trip.expect_back("order_after holds a stream back until the event is reached");
+           trip.expect_back(rule);
+         });
+  repeat(context, no_conversion,
+         [&](const RoundTrip& trip, const Stream& busy, const Stream& idle) {
+           downloads.queue(busy);
+           trip.fetch(busy);
+           idle.order_after(busy.record());
+           trip.send(idle);
+           idle.wait();
+           busy.wait();
+           trip.expect_old_back(rule);
          });
 }
 
