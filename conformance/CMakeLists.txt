@@ -4,6 +4,7 @@ add_library(
   src/bits.cpp
   src/buffer.cpp
   src/column.cpp
+  src/entry_order.cpp
   src/entry_samples.cpp
   src/known_answers.cpp
   src/number_format.cpp

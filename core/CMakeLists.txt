@@ -15,7 +15,6 @@ add_library(
   src/array/host_copy.cpp
   src/array/overlap.cpp
   src/array/printing.cpp
-  src/array/registrations.cpp
   src/array/storage.cpp
   src/array/views.cpp
   src/backend/backend.cpp
@@ -81,6 +80,7 @@ add_library(
   src/runtime/text_encoding.cpp
   src/runtime/version.cpp
   src/stream/native.cpp
+  src/stream/registrations.cpp
   src/stream/stream.cpp
   src/stream/stream_state.cpp
   src/values/dtype_catalog.cpp

@@ -1,4 +1,6 @@
 // Two toy devices whose transfers and kernels run beside the caller, on streams.
+#include <crosscast/abi_byte_copy.h>
+
 #include <crosscast/sdk/elements.hpp>
 #include <functional>
 #include <numeric>
@@ -31,12 +33,22 @@ class StreamDevice final : public sdk::Device {
   toy::Device toy_{memory_size};
 };
 
+/// Within one device, for any dtype.
+xc_status copy_bytes(const xc_device_transfer* bytes, xc_sink* sink) {
+  const std::byte* from = address(bytes->source, bytes->source_offset);
+  std::byte* to = address(bytes->destination, bytes->destination_offset);
+  const auto copy = [from, to, count = bytes->size] { std::memcpy(to, from, count); };
+  return sdk::guarded(sink, [&] { submit(bytes->stream, copy); });
+}
+
 class StreamPlugin final : public sdk::Plugin {
  public:
   std::unique_ptr<sdk::Device> open(int /*index*/) override {
     return std::make_unique<StreamDevice>();
   }
   const void* extension(std::string_view name) noexcept override {
+    static constexpr xc_byte_copy byte_copy{sizeof byte_copy, copy_bytes};
+    if (name == XC_EXTENSION_BYTE_COPY) return &byte_copy;
     return name == XC_EXTENSION_STREAMS ? &streams : nullptr;
   }
 };

@@ -296,6 +296,31 @@ ORDERING = [
         "stream/order",
         "the conversion float32/bfloat16/.* runs in order with the stream's transfers",
     ),
+    Mutant(
+        "an entry that ignores its stream, where uploads block",
+        STREAMS,
+        "if (request->stream == nullptr) return",
+        "return",
+        "entry/float32/bfloat16/checked",
+        "the entry must wait for its stream's earlier downloads",
+        given=BLOCKING_UPLOADS,
+    ),
+    Mutant(
+        "a copy between devices that ignores its stream",
+        STREAMS,
+        "submit(request->stream,",
+        "submit(nullptr,",
+        "entry/*/dense-between-devices",
+        "the entry must wait for its stream's earlier uploads",
+    ),
+    Mutant(
+        "a byte copy that ignores its stream",
+        STREAMS,
+        "submit(bytes->stream, copy);",
+        "copy();",
+        "stream/order",
+        "the byte copy .* runs in order with the stream's transfers",
+    ),
 ]
 
 MUTANTS = [*TRANSFERS, *ENTRIES, *DTYPES, *ORDERING]

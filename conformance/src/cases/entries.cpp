@@ -2,13 +2,17 @@
 // registered. It calls that entry and no other, so the planner's preferences play no part.
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "cases/groups.hpp"
+#include "entry_order.hpp"
 #include "entry_samples.hpp"
 #include "random_layout.hpp"
 #include "trial.hpp"
@@ -101,6 +105,17 @@ class EntryCheck {
     if (!accepted_) check_layouts({{dense(1 << 20), dense(1 << 20)}});
     if (!accepted_) throw Unsupported("it declined every copy");
     check_values(*accepted_);
+  }
+
+  /// With the first dense copy that the entry accepts.
+  void check_order() {
+    if (source_.is_host && destination_.is_host) return;
+    const Contents contents = Contents::scattered(samples_.fitting, context_.random);
+    for (const std::int64_t count : {256, 1 << 20}) {
+      const EntryTrial trial = trial_for({dense(count), dense(count)});
+      if (!check(context_, trial, contents)) continue;
+      return check_stream_order(context_, registrations_, entry_, trial, contents);
+    }
   }
 
  private:
@@ -230,16 +245,29 @@ std::string name_of(const RegisteredEntry& entry) {
               entry.is_between_devices ? "-between-devices" : "");
 }
 
+/// Entries that agree in this are taken to queue their work in the same way.
+auto family_of(const RegisteredEntry& entry) {
+  return std::tuple(reinterpret_cast<std::uintptr_t>(entry.function), entry.source_container,
+                    entry.destination_container, entry.is_between_devices, entry.is_dense_only,
+                    entry.source_dtype == entry.destination_dtype, entry.source_dtype.is_builtin(),
+                    entry.destination_dtype.is_builtin());
+}
+
 }  // namespace
 
 void add_entry_cases(Cases& cases, const Registrations& registrations) {
   std::map<std::string, int> uses;
+  std::set<decltype(family_of(std::declval<RegisteredEntry>()))> families;
   for (const RegisteredEntry& entry : registrations.entries()) {
     std::string name = name_of(entry);
     if (const int use = ++uses[name]; use > 1) name += text("-", use);
-    cases.push_back({std::move(name), [registrations, entry](Context& context) {
+    // A race takes too long to run one for each of hundreds of casts.
+    const bool races = families.insert(family_of(entry)).second;
+    cases.push_back({std::move(name), [registrations, entry, races](Context& context) {
                        context.reached_backend = true;
-                       EntryCheck(context, registrations, entry).run();
+                       EntryCheck entry_check(context, registrations, entry);
+                       entry_check.run();
+                       if (races) entry_check.check_order();
                        // Only the copies that work out what to expect can have been staged.
                        context.was_staged = false;
                      }});

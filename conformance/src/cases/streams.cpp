@@ -5,12 +5,15 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "backlog.hpp"
 #include "buffer.hpp"
 #include "cases/groups.hpp"
+#include "crosscast/abi_byte_copy.h"
+#include "crosscast/conformance/reference.hpp"
 #include "crosscast/creation.hpp"
 #include "crosscast/runtime.hpp"
 #include "crosscast/stream.hpp"
@@ -23,15 +26,16 @@ namespace {
 /// one, by turns, so work that runs too early finds the last turn's.
 class RoundTrip {
  public:
-  RoundTrip(Context& context, const Cast& cast)
-      : cast_(cast),
-        sent_(transferable_bytes(context.device, count * cast.from.size())),
-        received_(transferable_bytes(context.device, count * cast.to.size())),
-        on_device_(empty(context.device, {count}, cast.from)),
-        converted_(cast.from == cast.to ? on_device_ : empty_like(on_device_, cast.to)) {
-    context.note_route(on_device_, converted_, {.mode = cast.mode});
-    upload(image_of(cast.from, value_), on_device_.reinterpret(uint8));
-    upload(image_of(cast.to, value_), converted_.reinterpret(uint8));
+  /// Without a cast, they come back from where they were sent to.
+  RoundTrip(Context& context, const std::optional<Cast>& cast)
+      : cast_(cast.value_or(Cast{int32, int32})),
+        sent_(transferable_bytes(context.device, count * cast_.from.size())),
+        received_(transferable_bytes(context.device, count * cast_.to.size())),
+        on_device_(empty(context.device, {count}, cast_.from)),
+        converted_(cast ? empty_like(on_device_, cast_.to) : on_device_) {
+    context.note_route(on_device_, converted_, {.mode = cast_.mode});
+    upload(image_of(cast_.from, value_), on_device_.reinterpret(uint8));
+    upload(image_of(cast_.to, value_), converted_.reinterpret(uint8));
   }
 
   /// Requires that the last turn's work is over.
@@ -83,7 +87,7 @@ class RoundTrip {
 
 /// `race` gets two streams, and makes the first one busy. One wrong turn fails.
 void repeat(
-    Context& context, const Cast& cast,
+    Context& context, const std::optional<Cast>& cast,
     const std::function<void(const RoundTrip&, const Stream& busy, const Stream& idle)>& race) {
   RoundTrip trip(context, cast);
   // The streams are declared last, so that they finish before the memory goes.
@@ -96,7 +100,7 @@ void repeat(
   }
 }
 
-constexpr Cast no_conversion{int32, int32};
+constexpr std::optional<Cast> no_conversion;
 
 /// A conversion for each function among the entries that work within the device's own memory. If
 /// there is none, it is one that is staged.
@@ -123,6 +127,23 @@ std::vector<Cast> device_casts(const Device& device) {
   return casts.empty() ? std::vector<Cast>{{int32, float32}} : casts;
 }
 
+/// A copy that the device's byte copy makes, if it has one and no entry is in the way.
+std::optional<Cast> byte_copy_cast(const Device& device) {
+  const detail::Registrations registrations(device.runtime(), device.info().backend);
+  if (registrations.extension(XC_EXTENSION_BYTE_COPY) == nullptr) return std::nullopt;
+  const std::vector<detail::RegisteredEntry> entries = registrations.entries();
+  for (const Mode mode : all_modes) {
+    for (const DType dtype : {uint8, int16, float32, int64}) {
+      const auto serves = [&](const detail::RegisteredEntry& entry) {
+        return entry.source_dtype == dtype && entry.destination_dtype == dtype &&
+               Mode{entry.mode} == mode && !entry.is_between_devices;
+      };
+      if (std::ranges::none_of(entries, serves)) return Cast{dtype, dtype, mode};
+    }
+  }
+  return std::nullopt;
+}
+
 void order(Context& context) {
   const Backlog uploads = Backlog::of_uploads(context.device);
   const Backlog downloads = Backlog::of_downloads(context.device);
@@ -141,16 +162,27 @@ void order(Context& context) {
     trip.expect_old_back("an upload waits for an earlier download of what it overwrites");
   });
   // A plugin may have a function for each of hundreds of casts.
-  for (const Cast& cast :
-       context.random.sample(device_casts(context.device), context.effort(4, 16, 1'000))) {
+  std::vector<Cast> casts =
+      context.random.sample(device_casts(context.device), context.effort(4, 16, 1'000));
+  if (const std::optional<Cast> clone = byte_copy_cast(context.device)) casts.push_back(*clone);
+  for (const Cast& cast : casts) {
+    const std::string rule = text(cast.from == cast.to ? "the byte copy " : "the conversion ",
+                                  cast.name(), " runs in order with the stream's transfers");
     repeat(context, cast, [&](const RoundTrip& trip, const Stream& busy, const Stream&) {
       uploads.queue(busy);
       trip.send(busy);
       trip.convert(busy);
       trip.fetch(busy);
       busy.wait();
-      trip.expect_back(
-          text("the conversion ", cast.name(), " runs in order with the stream's transfers"));
+      trip.expect_back(rule);
+    });
+    repeat(context, cast, [&](const RoundTrip& trip, const Stream& busy, const Stream&) {
+      trip.send(busy);
+      downloads.queue(busy);
+      trip.fetch(busy);
+      trip.convert(busy);
+      busy.wait();
+      trip.expect_old_back(rule);
     });
   }
 }

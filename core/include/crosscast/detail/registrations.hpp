@@ -10,6 +10,7 @@
 #include "crosscast/abi.h"
 #include "crosscast/detail/export.hpp"
 #include "crosscast/runtime.hpp"
+#include "crosscast/stream.hpp"
 
 namespace crosscast::detail {
 
@@ -53,6 +54,10 @@ class CROSSCAST_API Registrations {
   /// memory stands in for a mapped file.
   EntryResult run(const RegisteredEntry& entry, const Array& source, const Array& destination,
                   bool on_stream) const;
+  /// As `run`, behind the work on a stream, which it then waits for. The stream is of the
+  /// destination's device, or of the source's if the destination is in host memory.
+  EntryResult run_on(const Stream& stream, const RegisteredEntry& entry, const Array& source,
+                     const Array& destination) const;
 
  private:
   Runtime runtime_;

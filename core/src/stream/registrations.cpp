@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "array/array_state.hpp"
-#include "backend/sink.hpp"
 #include "copy/routed_copy.hpp"
 #include "runtime/runtime_state.hpp"
+#include "stream/stream_state.hpp"
 
 namespace crosscast::detail {
 namespace {
@@ -30,6 +30,28 @@ IterationSpace space_for(const ArrayState& source, const ArrayState& destination
   }
   space.simplify(Side::destination);
   return space;
+}
+
+/// Without a stream, the entry finishes before it returns.
+EntryResult call(const Backend& backend, const RegisteredEntry& entry, const Array& source,
+                 const Array& destination, StreamState* stream) {
+  const Entry& original = backend.entries()[entry.number];
+  const ArrayState& from = state_of(source);
+  const ArrayState& to = state_of(destination);
+  const Container& origin = container_of(backend, original.source_container);
+  const Container& target = container_of(backend, original.destination_container);
+  const RouteStep step{.kind = RouteStep::Kind::entry,
+                       .from = {{from.storage->device().get(), origin}, from.dtype},
+                       .to = {{to.storage->device().get(), target}, to.dtype},
+                       .from_view = &origin.views.front(),
+                       .to_view = &target.views.front(),
+                       .entry = &original};
+
+  Misfit misfit;
+  const bool has_run = run_step(step, from.memory(), to.memory(), space_for(from, to, entry.mode),
+                                misfit, stream != nullptr ? stream->native() : nullptr);
+  if (stream != nullptr) stream->wait();
+  return {.has_declined = !has_run, .misfit = static_cast<const xc_misfit&>(misfit)};
 }
 
 }  // namespace
@@ -79,31 +101,16 @@ const void* Registrations::extension(const char* name) const {
 
 EntryResult Registrations::run(const RegisteredEntry& entry, const Array& source,
                                const Array& destination, bool on_stream) const {
-  const Entry& original = backend_->entries()[entry.number];
-  const ArrayState& from = state_of(source);
-  const ArrayState& to = state_of(destination);
-  const Container& origin = container_of(*backend_, original.source_container);
-  const Container& target = container_of(*backend_, original.destination_container);
-  const RouteStep step{.kind = RouteStep::Kind::entry,
-                       .from = {{from.storage->device().get(), origin}, from.dtype},
-                       .to = {{to.storage->device().get(), target}, to.dtype},
-                       .from_view = &origin.views.front(),
-                       .to_view = &target.views.front(),
-                       .entry = &original};
+  if (!on_stream) return call(*backend_, entry, source, destination, nullptr);
+  const bool writes_to_host = entry.destination_container == host_container().name ||
+                              entry.destination_container == mapped_file_container().name;
+  return run_on(Stream((writes_to_host ? source : destination).device()), entry, source,
+                destination);
+}
 
-  DeviceState* device = step.device();
-  NativeStream stream(nullptr, nullptr);
-  const bool is_queued = on_stream && device != nullptr && device->streams() != nullptr;
-  if (is_queued) stream = device->create_stream();
-  Misfit misfit;
-  const bool has_run = run_step(step, from.memory(), to.memory(), space_for(from, to, entry.mode),
-                                misfit, stream.get());
-  if (is_queued) {
-    Sink sink;
-    sink.check(device->streams()->synchronize(stream.get(), &sink), device->name(),
-               "finish a stream's work");
-  }
-  return {.has_declined = !has_run, .misfit = static_cast<const xc_misfit&>(misfit)};
+EntryResult Registrations::run_on(const Stream& stream, const RegisteredEntry& entry,
+                                  const Array& source, const Array& destination) const {
+  return call(*backend_, entry, source, destination, &*Access::state(stream));
 }
 
 }  // namespace crosscast::detail
