@@ -59,13 +59,18 @@ std::vector<Source> sources_for(Context& context, DType from, DType to) {
   std::vector<Bits> values;
   values.reserve(sources.size());
   for (const Source& source : sources) values.push_back(source.carried);
-  const std::vector<Bits> elements = dtype.saturate(values);
-  values = dtype.read(elements);
+  const std::vector<std::optional<Bits>> written = dtype.write(values, dtype.widest_mode());
+  std::vector<Bits> elements;
+  std::vector<Source> made;
   for (std::size_t at = 0; at < sources.size(); ++at) {
-    sources[at].element = elements[at];
-    sources[at].carried = low_word(values[at]);
+    const std::optional<Bits>& element = written[at];
+    if (!element) continue;
+    elements.push_back(*element);
+    made.push_back({*element, 0, sources[at].is_boundary});
   }
-  return sources;
+  values = dtype.read(elements);
+  for (std::size_t at = 0; at < made.size(); ++at) made[at].carried = low_word(values[at]);
+  return made;
 }
 
 /// Converts to the destination's carrier without a second rounding, and has the plugin do the rest.

@@ -85,28 +85,59 @@ std::vector<std::optional<Bits>> PluginDType::convert(std::span<const Bits> valu
   return results;
 }
 
-std::vector<Bits> PluginDType::convert_all(std::span<const Bits> values, const Cast& cast) const {
-  std::vector<Bits> results;
-  for (const std::optional<Bits>& result : convert(values, cast)) {
-    if (!result) {
-      fail(cast.mode, " can refuse nothing, but it refused ", cast.from, " ",
-           describe_bits(cast.from, values[results.size()]), " for ", cast.to);
-    }
-    results.push_back(*result);
+bool PluginDType::has_route(const Cast& cast) const {
+  try {
+    const Plan plan(empty(context_.device, {1}, cast.from), empty(context_.device, {1}, cast.to),
+                    {.mode = cast.mode});
+    return true;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::no_route) throw;
+    return false;
   }
-  return results;
+}
+
+Mode PluginDType::widest_mode() const {
+  // No rule says what `unchecked` makes of a value beyond the range.
+  for (const Mode mode : {Mode::saturate, Mode::checked, Mode::exact, Mode::unchecked}) {
+    if (can_write(mode)) return mode;
+  }
+  throw Unsupported(text("no entry converts ", carrier(), " to ", dtype_));
 }
 
 std::vector<std::optional<Bits>> PluginDType::write(std::span<const Bits> values, Mode mode) const {
-  return convert(values, {carrier(), dtype_, mode});
+  std::vector<std::optional<Bits>> elements = convert(values, {carrier(), dtype_, mode});
+  if (mode == Mode::checked || mode == Mode::exact) return elements;
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    if (elements[at]) continue;
+    fail(mode, " can refuse nothing, but it refused ", carrier(), " ",
+         describe_bits(carrier(), values[at]), " for ", dtype_);
+  }
+  return elements;
 }
 
-std::vector<Bits> PluginDType::saturate(std::span<const Bits> values) const {
-  return convert_all(values, {carrier(), dtype_, Mode::saturate});
+std::vector<Bits> PluginDType::elements_for(std::span<const Bits> values) const {
+  std::vector<Bits> elements;
+  for (const std::optional<Bits>& element : write(values, widest_mode())) {
+    if (element) elements.push_back(*element);
+  }
+  return elements;
 }
 
 std::vector<Bits> PluginDType::read(std::span<const Bits> elements) const {
-  return convert_all(elements, {dtype_, carrier(), Mode::unchecked});
+  for (const Mode mode : {Mode::unchecked, Mode::saturate, Mode::checked, Mode::exact}) {
+    const Cast cast{dtype_, carrier(), mode};
+    if (!has_route(cast)) continue;
+    std::vector<Bits> values;
+    for (const std::optional<Bits>& value : convert(elements, cast)) {
+      if (!value) {
+        fail(carrier(), " must hold every value of ", dtype_, ", but ", mode, " refused ",
+             describe_bits(dtype_, elements[values.size()]));
+      }
+      values.push_back(*value);
+    }
+    return values;
+  }
+  throw Unsupported(text("no entry converts ", dtype_, " to ", carrier()));
 }
 
 bool PluginDType::are_equal(Bits first, Bits second) const {
@@ -124,7 +155,7 @@ std::vector<Bits> PluginDType::probes() const {
   const std::vector<std::uint64_t> words =
       source_values(carrier(), int16, context_.depth, random.bits());
   const std::vector<Bits> survey(words.begin(), words.end());
-  std::vector<Bits> held = read(saturate(survey));
+  std::vector<Bits> held = read(elements_for(survey));
   remove_repeats(held);
   std::erase_if(held, [&](Bits bits) { return !std::isfinite(value(bits)); });
 

@@ -1,9 +1,13 @@
 // The cases that the suite makes from what a plugin has registered. tests/mutants has more faults.
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -59,8 +63,9 @@ void register_without_device(const sdk::Host& host) {
 
 using CopyFunction = decltype(xc_copy_entry::copy);
 
-void register_on_host(const sdk::Host& host, xc_dtype from, xc_dtype to, CopyFunction copy) {
-  for (const xc_mode mode : sdk::modes) {
+void register_on_host(const sdk::Host& host, xc_dtype from, xc_dtype to, CopyFunction copy,
+                      std::span<const xc_mode> modes = sdk::modes) {
+  for (const xc_mode mode : modes) {
     host.register_copy({.source_container = XC_CONTAINER_HOST,
                         .destination_container = XC_CONTAINER_HOST,
                         .source_dtype = from,
@@ -100,6 +105,37 @@ xc_dtype register_half(const sdk::Host& host) {
   return register_dtype(
       host, {.name = "acme.half", .kind = XC_KIND_FLOAT, .bits = 16, .carrier = XC_FLOAT32},
       cast<XC_FLOAT16, XC_FLOAT32>, cast<XC_FLOAT32, XC_FLOAT16>);
+}
+
+/// int16 under another name, with entries in one mode.
+template <xc_mode Only, CopyFunction Read = cast<XC_INT16, XC_FLOAT64>>
+void register_in_one_mode(const sdk::Host& host) {
+  register_without_device(host);
+  const xc_dtype own =
+      host.register_dtype({.name = "acme.short", .bits = 16, .carrier = XC_FLOAT64});
+  register_on_host(host, own, XC_FLOAT64, Read, std::array{Only});
+  register_on_host(host, XC_FLOAT64, own, cast<XC_FLOAT64, XC_INT16>, std::array{Only});
+}
+
+xc_status read_as_42(void* /*context*/, const xc_copy* copy, xc_sink* /*sink*/) {
+  return sdk::convert_elements<2, 8>(
+      *copy, copy->source->handle, copy->destination->handle,
+      [](std::uint64_t, xc_mode) { return sdk::CastResult{std::bit_cast<std::uint64_t>(42.0)}; });
+}
+
+/// `left_out` are the cases that the mode does not allow.
+template <xc_mode Only>
+void check_one_mode(const std::set<std::string>& left_out) {
+  CAPTURE(Only);
+  const Verdicts verdicts = verdicts_of<register_in_one_mode<Only>>();
+  CHECK(verdicts.size() == 4 + 2);
+  for (const auto& verdict : verdicts) {
+    CAPTURE(verdict.first, verdict.second);
+    const std::string property = verdict.first.substr(verdict.first.rfind('/') + 1);
+    CHECK(verdict.second.starts_with(left_out.contains(property) ? "unsupported" : "native"));
+  }
+  const Verdicts broken = verdicts_of<register_in_one_mode<Only, read_as_42>>();
+  CHECK_THAT(broken.at("dtype/acme.short/round-trip"), contains("reads back as 42"));
 }
 
 void check_all_pass(const Verdicts& verdicts, std::size_t count) {
@@ -252,6 +288,13 @@ TEST_CASE("a sound dtype passes, whatever its kind, size and carrier") {
     }>();
     check_all_pass(verdicts, 4 + 8);
   }
+}
+
+TEST_CASE("a dtype is tested in the modes that it has") {
+  check_one_mode<XC_MODE_CHECKED>({"range"});
+  check_one_mode<XC_MODE_EXACT>({"range", "nan"});
+  check_one_mode<XC_MODE_SATURATE>({"nan"});
+  check_one_mode<XC_MODE_UNCHECKED>({"order", "range", "nan"});
 }
 
 TEST_CASE("an entry into a plugin's dtype must agree with the way through its carrier") {

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <functional>
 #include <optional>
-#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cases/groups.hpp"
@@ -63,45 +63,60 @@ std::vector<Trip> round_trips(const PluginDType& dtype, const std::vector<Bits>&
   return trips;
 }
 
-/// A number, and what `saturate` makes of it.
-struct Saturated {
+/// A number, and what a mode makes of it.
+struct Rounded {
   Value sent;
   Value back;
 };
 
-/// In ascending order of what was sent.
-std::vector<Saturated> saturate_numbers(const PluginDType& dtype) {
+/// Those that the mode accepts, in ascending order.
+std::vector<Rounded> round_numbers(const PluginDType& dtype, Mode mode) {
   const DType carrier = dtype.carrier();
   std::vector<Bits> values = dtype.probes();
   std::erase_if(values, [&](Bits bits) { return std::isnan(value_of(carrier, bits)); });
   std::ranges::sort(values, {}, [&](Bits bits) { return value_of(carrier, bits); });
 
-  std::vector<Saturated> results;
-  for (const Bits back : dtype.read(dtype.saturate(values))) {
-    const Saturated result{{carrier, values[results.size()]}, {carrier, back}};
-    if (std::isnan(result.back.number) ||
-        (std::isinf(result.back.number) && std::isfinite(result.sent.number))) {
-      fail("saturate must give a finite value, but ", result.sent, " reads back as ", result.back);
+  std::vector<Rounded> results;
+  for (const auto& [sent, back] : round_trips(dtype, values, mode)) {
+    if (!back) continue;
+    if (std::isnan(back->number) || (std::isinf(back->number) && std::isfinite(sent.number))) {
+      fail(mode, " must give a finite value, but ", sent, " reads back as ", *back);
     }
-    results.push_back(result);
+    results.push_back({sent, *back});
   }
   return results;
 }
 
+/// As `round_trips`, but empty if the dtype lacks the mode.
+std::vector<Trip> round_trips_if_any(const PluginDType& dtype, const std::vector<Bits>& values,
+                                     Mode mode) {
+  return dtype.can_write(mode) ? round_trips(dtype, values, mode) : std::vector<Trip>();
+}
+
+bool has_two_values(const std::vector<Bits>& all) {
+  return std::ranges::adjacent_find(all, std::not_equal_to()) != all.end();
+}
+
 void check_round_trip(const PluginDType& dtype) {
   const std::vector<Bits> probes = dtype.probes();
-  for (const auto& [sent, back] : round_trips(dtype, probes, Mode::exact)) {
+  for (const auto& [sent, back] : round_trips_if_any(dtype, probes, Mode::exact)) {
     if (back && !back->is_same(sent)) {
       fail("exact accepted ", sent, ", but it reads back as ", *back);
     }
   }
 
-  const std::vector<Bits> held = dtype.read(dtype.saturate(probes));
-  if (std::set(held.begin(), held.end()).size() < 2) {
+  const std::vector<Bits> elements = dtype.elements_for(probes);
+  // A mode that refuses values may have a narrow range, which the probes have all but missed.
+  if (elements.size() < probes.size() && !has_two_values(elements)) {
+    throw Unsupported(
+        text("fewer than two values were found that ", dtype.widest_mode(), " accepts"));
+  }
+  const std::vector<Bits> held = dtype.read(elements);
+  if (!has_two_values(held)) {
     fail("every value reads back as ", Value(dtype.carrier(), held.front()));
   }
   for (const Mode mode : all_modes) {
-    for (const auto& [sent, back] : round_trips(dtype, held, mode)) {
+    for (const auto& [sent, back] : round_trips_if_any(dtype, held, mode)) {
       if (!back) fail("the dtype holds ", sent, ", but ", mode, " refused it");
       if (!back->is_same(sent)) {
         fail("the dtype holds ", sent, ", but in ", mode, " it reads back as ", *back);
@@ -111,18 +126,21 @@ void check_round_trip(const PluginDType& dtype) {
 }
 
 void check_order(const PluginDType& dtype) {
-  const std::vector<Saturated> results = saturate_numbers(dtype);
+  const Mode mode = dtype.widest_mode();
+  if (mode == Mode::unchecked)
+    throw Unsupported("unchecked, its only mode, need not keep the order");
+  const std::vector<Rounded> results = round_numbers(dtype, mode);
   // Without a zero, the value that is nearest to a small number may have the other sign.
   const bool holds_zero =
-      std::ranges::any_of(results, [](const Saturated& each) { return each.back.number == 0; });
+      std::ranges::any_of(results, [](const Rounded& each) { return each.back.number == 0; });
   for (const auto& [sent, back] : results) {
     const bool changes_sign =
         (sent.number < 0 && back.number > 0) || (sent.number > 0 && back.number < 0);
     if (holds_zero && changes_sign) fail("the sign is lost: ", sent, " reads back as ", back);
   }
   for (std::size_t at = 1; at < results.size(); ++at) {
-    const Saturated& lower = results[at - 1];
-    const Saturated& higher = results[at];
+    const Rounded& lower = results[at - 1];
+    const Rounded& higher = results[at];
     if (lower.back.number > higher.back.number) {
       fail("the order is lost: ", lower.sent, " reads back as ", lower.back, ", and ", higher.sent,
            " as ", higher.back);
@@ -133,8 +151,8 @@ void check_order(const PluginDType& dtype) {
 /// The finite values that a dtype was seen to hold.
 class Range {
  public:
-  explicit Range(const std::vector<Saturated>& results) {
-    for (const Saturated& result : results) {
+  explicit Range(const std::vector<Rounded>& results) {
+    for (const Rounded& result : results) {
       if (std::isfinite(result.back.number)) held_.push_back(result.back);
     }
     std::ranges::sort(held_, {}, &Value::number);
@@ -164,32 +182,39 @@ class Range {
 };
 
 void check_range(const PluginDType& dtype) {
-  const std::vector<Saturated> results = saturate_numbers(dtype);
+  if (!dtype.can_write(Mode::saturate))
+    throw Unsupported("only saturate shows where the range ends");
+  const std::vector<Rounded> results = round_numbers(dtype, Mode::saturate);
   const Range range(results);
   std::vector<Bits> values;
   values.reserve(results.size());
-  for (const Saturated& result : results) values.push_back(result.sent.bits);
-  const std::vector<Trip> checked = round_trips(dtype, values, Mode::checked);
-  const std::vector<Trip> unchecked = round_trips(dtype, values, Mode::unchecked);
+  for (const Rounded& result : results) values.push_back(result.sent.bits);
+  const std::vector<Trip> checked = round_trips_if_any(dtype, values, Mode::checked);
+  const std::vector<Trip> unchecked = round_trips_if_any(dtype, values, Mode::unchecked);
 
   for (std::size_t at = 0; at < results.size(); ++at) {
     const auto& [sent, saturated] = results[at];
-    const std::optional<Value>& rounded = checked[at].back;
-    const std::optional<Value>& lenient = unchecked[at].back;
-    if (!lenient) fail("unchecked can refuse nothing, but it refused ", sent);
-
     const bool fits = range.contains(sent.number) || saturated.is_same(sent);
     const Value& end = sent.number < range.lowest().number ? range.lowest() : range.highest();
-    if (fits && !rounded) fail(sent, " is within ", range, ", but checked refused it");
     if (!fits && !saturated.is_same(end)) {
       fail("saturate must clamp ", sent, " to ", end, ", but it reads back as ", saturated);
+    }
+
+    const std::optional<Value> rounded = checked.empty() ? std::nullopt : checked[at].back;
+    if (fits && !checked.empty() && !rounded) {
+      fail(sent, " is within ", range, ", but checked refused it");
     }
     if (!fits && rounded && range.is_far_from(sent.number)) {
       fail(sent, " is beyond ", range, ", but checked accepted it as ", *rounded);
     }
-    if (rounded && !(rounded->is_same(saturated) && rounded->is_same(*lenient))) {
-      fail("the modes round ", sent, " differently: checked to ", *rounded, ", saturate to ",
-           saturated, " and unchecked to ", *lenient);
+    if (!fits && !rounded) continue;
+
+    const std::optional<Value> lenient = unchecked.empty() ? std::nullopt : unchecked[at].back;
+    for (const auto& [mode, back] :
+         {std::pair(Mode::checked, rounded), {Mode::unchecked, lenient}}) {
+      if (!back || back->is_same(saturated)) continue;
+      fail("the modes round ", sent, " differently: saturate to ", saturated, ", and ", mode,
+           " to ", *back);
     }
   }
 }
@@ -213,6 +238,7 @@ void check_known_value(const PluginDType& dtype, const xc_known_value& known) {
   const Bits expected = Bits{known.bits[1]} << 64 | known.bits[0];
 
   for (const Mode mode : all_modes) {
+    if (!dtype.can_write(mode)) continue;
     const bool is_out_of_range = known.fit == XC_FIT_OUT_OF_RANGE;
     if (is_out_of_range && mode == Mode::unchecked) continue;
     const bool must_refuse = (mode == Mode::exact && known.fit != XC_FIT_EXACT) ||
