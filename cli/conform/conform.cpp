@@ -95,6 +95,18 @@ std::vector<std::string> names_to_list(const Settings& settings,
   return conformance::case_names(suite_options(arguments));
 }
 
+/// What to do about a run that gave the backend nothing to do.
+std::string advice_for_idle_run(const Survey& survey) {
+  const auto is_left_out = [&survey](const std::string& entry) {
+    return std::ranges::find(survey.selected, entry) == survey.selected.end();
+  };
+  if (std::ranges::any_of(survey.entries, is_left_out)) return "select more, such as --only entry";
+  if (!survey.entries.empty()) return "the report says why each entry was not reached";
+  if (survey.kernels.empty()) return "it has registered no copy entry";
+  return "it has no copy entry, and the suite cannot check named kernels, so give them tests of "
+         "your own";
+}
+
 }  // namespace
 
 ExitStatus run(const Settings& settings, const ConformArguments& arguments) {
@@ -119,8 +131,8 @@ ExitStatus run(const Settings& settings, const ConformArguments& arguments) {
   if (!has_failure && !reached_backend(findings)) {
     throw Error(ErrorCode::invalid_argument,
                 "nothing of the backend " + findings.survey.backend +
-                    " was tested: each selected case was unsupported, or ran on another backend; "
-                    "select more, such as --only entry");
+                    " was tested: each selected case was unsupported, or ran on another backend; " +
+                    advice_for_idle_run(findings.survey));
   }
   return conforms(findings) ? ExitStatus::done : ExitStatus::refused;
 }

@@ -79,6 +79,12 @@ void write_entries(std::ostream& out, const Findings& findings) {
   }
 }
 
+void write_kernels(std::ostream& out, const Survey& survey) {
+  if (survey.kernels.empty()) return;
+  out << "\nThese named kernels were not tested, since the suite cannot know what they compute:\n";
+  for (const std::string& name : survey.kernels) out << "  " << name << '\n';
+}
+
 template <class Cell>
 void write_row(std::ostream& out, const std::string& title, const Cell& cell) {
   out << std::left << std::setw(12) << title << std::right;
@@ -117,6 +123,7 @@ void write_text(std::ostream& out, const Findings& findings, const std::string& 
   });
 
   write_entries(out, findings);
+  write_kernels(out, findings.survey);
 
   const std::size_t selected = findings.survey.selected.size();
   if (results.size() < selected) {
@@ -140,6 +147,7 @@ void write_json(std::ostream& out, const Findings& findings, const std::string& 
   for (const auto& [name, reason] : unreached_entries(findings)) {
     report["entries"]["unreached"].push_back({{"name", name}, {"reason", reason}});
   }
+  report["untested_kernels"] = findings.survey.kernels;
   for (const CaseResult& result : findings.results) {
     Json entry{{"name", result.name}, {"outcome", to_string(result.outcome)}};
     if (!result.passed())

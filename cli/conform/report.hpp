@@ -15,7 +15,7 @@ bool conforms(const Findings& findings);
 // `command` repeats the run; followed by --only and a name, it repeats one case.
 
 /// The first cases that did not pass, a table of outcomes for each group, the first entries that no
-/// case reached, and the verdict.
+/// case reached, the named kernels, and the verdict.
 void write_text(std::ostream& out, const Findings& findings, const std::string& command);
 void write_json(std::ostream& out, const Findings& findings, const std::string& command);
 

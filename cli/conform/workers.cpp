@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "conform/child.hpp"
+#include "crosscast/detail/registrations.hpp"
 #include "crosscast/error.hpp"
 
 namespace crosscast::cli {
@@ -147,11 +148,13 @@ class Worker {
 Survey survey(const WorkerOptions& options) {
   Child child(with_device(options, [&options](const Device& device, const SendJson& send) {
     const conformance::Options& suite = options.suite;
+    const std::string backend = suite.backend.empty() ? device.info().backend : suite.backend;
     send({{"device", device.name() + " (" + device.info().description + ")"},
-          {"backend", suite.backend.empty() ? device.info().backend : suite.backend},
+          {"backend", backend},
           {"selected", conformance::case_names(device, suite)},
           {"entries",
-           conformance::case_names(device, {.only = {"entry"}, .backend = suite.backend})}});
+           conformance::case_names(device, {.only = {"entry"}, .backend = suite.backend})},
+          {"kernels", detail::Registrations(device.runtime(), backend).kernel_names()}});
   }));
 
   const Clock::time_point deadline = Clock::now() + options.timeout;
@@ -166,7 +169,8 @@ Survey survey(const WorkerOptions& options) {
     }
   }
   const json answer = parse_message(lines.front());
-  return {answer["device"], answer["backend"], answer["selected"], answer["entries"]};
+  return {answer["device"], answer["backend"], answer["selected"], answer["entries"],
+          answer["kernels"]};
 }
 
 Findings run_in_workers(const WorkerOptions& options,

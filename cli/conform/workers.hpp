@@ -24,6 +24,7 @@ struct Survey {
   std::string backend;                ///< The one under test.
   std::vector<std::string> selected;  ///< The cases, in the suite's order.
   std::vector<std::string> entries;   ///< The case of each registered entry, selected or not.
+  std::vector<std::string> kernels;   ///< The backend's named kernels, which no case tests.
 };
 
 /// Asks a child. Throws Error if the device does not open.

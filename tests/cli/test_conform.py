@@ -93,10 +93,28 @@ def test_entries_that_no_case_reached_are_listed():
     ) in conform("declines", "--only", "entry", status=2).stdout
 
 
-@pytest.mark.parametrize(("fault", "cases"), [("none", "values/int8/bool"), ("declines", "entry")])
-def test_a_run_that_tests_nothing_of_the_plugin_does_not_succeed(fault, cases):
+def test_named_kernels_are_listed_as_not_tested():
+    assert report("none", "--only", "entry", status=0)["untested_kernels"] == []
+    arguments = ["has_only_kernels", "--only", VALUES]
+    assert report(*arguments, status=2)["untested_kernels"] == ["faulty.decline"]
+    assert (
+        "not tested, since the suite cannot know what they compute:\n  faulty.decline\n\n"
+        in conform(*arguments, status=2).stdout
+    )
+
+
+@pytest.mark.parametrize(
+    ("fault", "cases", "advice"),
+    [
+        ("none", "values/int8/bool", "select more, such as --only entry"),
+        ("declines", "entry", "the report says why each entry was not reached"),
+        ("has_only_kernels", "values/int8/bool", "give them tests of your own"),
+    ],
+)
+def test_a_run_that_tests_nothing_of_the_plugin_does_not_succeed(fault, cases, advice):
     result = conform(fault, "--only", cases, "--json", status=2)
     assert "nothing of the backend faulty was tested" in result.stderr
+    assert advice in result.stderr
     assert not json.loads(result.stdout)["conforms"]
 
 

@@ -2,6 +2,7 @@
 #include <map>
 #include <string>
 
+#include "crosscast/sdk/kernel_table.hpp"
 #include "crosscast/sdk/plugin.hpp"
 #include "faulty_plugin.hpp"
 #include "support/deferred_streams.hpp"
@@ -73,6 +74,29 @@ xc_status late_plugin(const xc_host* table, xc_sink* sink) {
   });
 }
 
+/// It has two versions of one named kernel, and nothing else.
+class KernelPlugin final : public sdk::Plugin {
+ public:
+  KernelPlugin() {
+    for (const xc_dtype dtype : {XC_FLOAT32, XC_FLOAT64}) {
+      kernels_.add("faulty.decline", XC_CONTAINER_HOST, {sdk::KernelTable::output("y", dtype)},
+                   [](const xc_kernel_call&) -> xc_status { return XC_DECLINED; });
+    }
+  }
+  const void* extension(std::string_view name) noexcept override {
+    return name == XC_EXTENSION_KERNELS ? kernels_.extension() : nullptr;
+  }
+
+ private:
+  sdk::KernelTable kernels_;
+};
+
+xc_status kernel_plugin(const xc_host* table, xc_sink* sink) {
+  return sdk::initialize(table, sink, [](const sdk::Host& host) {
+    host.register_plugin(std::make_unique<KernelPlugin>());
+  });
+}
+
 }  // namespace
 
 xc_status crosscast_plugin_init(const xc_host* host, xc_sink* sink) {
@@ -88,6 +112,7 @@ xc_status crosscast_plugin_init(const xc_host* host, xc_sink* sink) {
       {"hangs", faulty_plugin<Fault::hangs>},
       {"crashes_at_once", [](const xc_host*, xc_sink*) -> xc_status { std::abort(); }},
       {"hangs_at_once", [](const xc_host*, xc_sink*) -> xc_status { return ::pause(); }},
+      {"has_only_kernels", kernel_plugin},
       {"is_late", late_plugin<false>},
       {"signals_early", late_plugin<true>}};
   return sdk::guarded(sink, [&] {

@@ -1,6 +1,7 @@
 #include "crosscast/detail/registrations.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "array/array_state.hpp"
@@ -92,6 +93,13 @@ std::vector<Device> Registrations::devices() const {
     devices.push_back(Access::make<Device>(device->runtime().share(*device)));
   }
   return devices;
+}
+
+std::vector<std::string> Registrations::kernel_names() const {
+  if (backend_ == nullptr) return {};
+  std::set<std::string> names;
+  for (const NamedKernel& kernel : backend_->kernels()) names.insert(kernel.name);
+  return {names.begin(), names.end()};
 }
 
 const void* Registrations::extension(const char* name) const {

@@ -43,6 +43,8 @@ class CROSSCAST_API Registrations {
   std::vector<RegisteredEntry> entries() const;
   std::vector<DType> dtypes() const;
   std::vector<Device> devices() const;
+  /// Of its named kernels, in order and without repeats.
+  std::vector<std::string> kernel_names() const;
   /// One of the plugin's optional tables, or null. It lives as long as this object.
   const void* extension(const char* name) const;
 
