@@ -23,6 +23,9 @@ namespace {
 using detail::RegisteredEntry;
 using detail::Registrations;
 
+/// A plugin may register a mode of a later release.
+bool is_known(xc_mode mode) { return mode <= XC_MODE_ROUND_TO_ODD; }
+
 struct Layouts {
   SlicedLayout source;
   SlicedLayout destination;
@@ -88,7 +91,7 @@ class EntryCheck {
       : context_(context), registrations_(registrations), entry_(entry) {
     const bool rounds_to_odd = entry.mode == XC_MODE_ROUND_TO_ODD;
     const DType to = entry.destination_dtype;
-    if (entry.mode > XC_MODE_ROUND_TO_ODD) throw Unsupported("this host does not know its mode");
+    if (!is_known(entry.mode)) throw Unsupported("this host does not know its mode");
     if (rounds_to_odd && !(to.is_builtin() && to.kind() == DTypeKind::floating_point)) {
       throw Unsupported("the host rounds to odd only into a built-in float");
     }
@@ -234,7 +237,7 @@ class EntryCheck {
 };
 
 std::string mode_name(xc_mode mode) {
-  if (mode > XC_MODE_ROUND_TO_ODD) return text("mode-", mode);
+  if (!is_known(mode)) return text("mode-", mode);
   return mode == XC_MODE_ROUND_TO_ODD ? "round-to-odd" : text(Mode{mode});
 }
 
