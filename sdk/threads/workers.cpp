@@ -72,7 +72,7 @@ struct LoopFailed : std::exception {};
 /// Carries one loop's first exception to its caller, and stops the loop's other threads.
 class Loop {
  public:
-  explicit Loop(const Body& body) : body_(body), outer_(current) {}
+  explicit Loop(const Body& body) : body_(body) {}
 
   /// The innermost loop whose body this thread is in.
   static inline thread_local const Loop* current = nullptr;
@@ -96,7 +96,7 @@ class Loop {
 
  private:
   const Body& body_;
-  const Loop* outer_;
+  const Loop* outer_ = current;
   std::atomic<bool> has_failed_ = false;
   std::exception_ptr failure_;
 };

@@ -153,7 +153,7 @@ TEST_CASE_METHOD(Least, "a platform adds a dtype, an entry and a named kernel of
   }
 
   const xc::Array result = xc::empty_like(source);
-  xc::find_kernel(device, "least.unwrap").value().call({words}, {result});
+  xc::Kernel(device, "least.unwrap").call({words}, {result});
   CHECK(result.to_vector<int>() == std::vector({1, 2, 3}));
 }
 
