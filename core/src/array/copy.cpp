@@ -45,7 +45,12 @@ void copy(const Array& source, const Array& destination, const CopyOptions& opti
 Plan::Plan(const Array& source, const Array& destination, const CopyOptions& options)
     : state_(std::make_shared<detail::PlanState>(source, destination, options)) {}
 
-void Plan::run() const { state_->run(); }
+void Plan::run() const {
+  if (!detail::try_host_copy(state_of(state_->source), state_of(state_->destination),
+                             state_->options, state_->assignment.first_route())) {
+    state_->run();
+  }
+}
 
 void Plan::run(const Array& source, const Array& destination) const {
   const detail::ArrayState& from = state_of(source);

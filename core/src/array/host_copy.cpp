@@ -1,6 +1,7 @@
 #include "array/host_copy.hpp"
 
 #include "array/assignment.hpp"
+#include "copy/entry_call.hpp"
 #include "runtime/runtime_state.hpp"
 
 namespace crosscast::detail {

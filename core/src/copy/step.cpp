@@ -1,25 +1,9 @@
 #include "copy/step.hpp"
 
-#include "backend/sink.hpp"
+#include "copy/entry_call.hpp"
 
 namespace crosscast::detail {
 namespace {
-
-[[gnu::always_inline]] inline xc_operand operand_of(const Endpoint& end, const ContainerView& view,
-                                                    xc_dtype dtype, const StridedMemory& side) {
-  xc_operand operand{.struct_size = sizeof(xc_operand),
-                     .handle = side.memory.handle,
-                     .offset = side.memory.origin,
-                     .size = side.memory.size,
-                     .strides = side.strides,
-                     .container = view.as->id,
-                     .dtype = dtype};
-  if (DeviceState* device = end.memory_space.device) {
-    operand.device = MemorySpace(device, *view.as).device_handle();
-    operand.handle = view.apply(device->handle(), operand.handle);
-  }
-  return operand;
-}
 
 bool run_entry(const RouteStep& step, const Memory& source, const Memory& destination,
                const IterationSpace& space, Misfit& misfit, xc_stream* stream) {
@@ -50,31 +34,12 @@ IterationSpace in_words(const IterationSpace& elements, std::int64_t words, std:
   return space;
 }
 
-[[noreturn, gnu::noinline]] void fail(const RouteStep& step, xc_status status, const Sink& sink) {
+}  // namespace
+
+void fail_entry(const RouteStep& step, xc_status status, const Sink& sink) {
   sink.fail(
       status, step.device() != nullptr ? step.device()->name() : step.entry->backend->name(),
       "copy " + std::string(step.from.dtype.name()) + " to " + std::string(step.to.dtype.name()));
-}
-
-}  // namespace
-
-bool call_entry(const RouteStep& step, const xc_layout& layout, const StridedMemory& source,
-                const StridedMemory& destination, Misfit& misfit, xc_stream* stream) {
-  const Entry& entry = *step.entry;
-  const xc_operand from = operand_of(step.from, *step.from_view, entry.source_dtype, source);
-  const xc_operand to = operand_of(step.to, *step.to_view, entry.destination_dtype, destination);
-  const xc_copy copy{sizeof(xc_copy), &layout, &from, &to, &misfit, stream, entry.mode};
-  misfit.dtype = step.from.dtype;
-
-  Sink sink;
-  const xc_status status = entry.copy(entry.context, &copy, &sink);
-  if (status == XC_OK || (status == XC_DOES_NOT_FIT && misfit.found())) {
-    const std::int64_t count = sdk::detail::product({layout.extents, layout.extents + layout.rank});
-    entry.backend->counters().add(&Counters::bytes_copied, count * DType(to.dtype).size());
-    return true;
-  }
-  if (status == XC_DECLINED) return false;
-  fail(step, status, sink);
 }
 
 bool run_step(const RouteStep& step, const Memory& source, const Memory& destination,

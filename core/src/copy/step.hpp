@@ -44,17 +44,6 @@ struct Misfit : xc_misfit {
                             const IterationSpace& space, Misfit& misfit,
                             xc_stream* stream = nullptr);
 
-/// One side of a call to an entry.
-struct StridedMemory {
-  Memory memory;
-  const std::int64_t* strides;
-};
-
-/// As run_step, for an entry and a layout that is ready.
-[[nodiscard]] bool call_entry(const RouteStep& step, const xc_layout& layout,
-                              const StridedMemory& source, const StridedMemory& destination,
-                              Misfit& misfit, xc_stream* stream = nullptr);
-
 /// Moves bytes between the host and memory on a device, from that memory's origin on.
 void transfer(RouteStep::Kind direction, const MemorySpace& memory_space, const Memory& memory,
               void* host, std::int64_t size, xc_stream* stream = nullptr);
