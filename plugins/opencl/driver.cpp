@@ -49,13 +49,15 @@ kit::Target target_of(cl_device_id device, const Capabilities& capabilities,
     compiler.append("\n").append(device_info<std::string>(device, name));
   }
   const auto group_size = device_info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
-  return {.dialect = dialect_of(device, capabilities),
-          .compiler_identity = compiler + "\n" + options,
-          .is_serial = capabilities.is_serial,
-          .cache_size = device_info<cl_long>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
-          .max_group_size = static_cast<int>(std::min<std::size_t>(group_size, 1024)),
-          .max_parameter_size = static_cast<std::int64_t>(
-              device_info<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE))};
+  return {
+      .dialect = dialect_of(device, capabilities),
+      .compiler_identity = compiler + "\n" + options,
+      .is_serial = capabilities.is_serial,
+      .cache_size = device_info<cl_long>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
+      .max_group_size = static_cast<int>(std::min<std::size_t>(group_size, 1024)),
+      .max_parameter_size =
+          static_cast<std::int64_t>(device_info<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE)),
+      .compute_units = static_cast<int>(device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS))};
 }
 
 class Driver final : public kit::Driver {

@@ -44,6 +44,8 @@ struct Target {
   std::int64_t cache_size = 0;             ///< A serial target's largest cache, in bytes.
   int max_group_size = 256;                ///< The most work items in a group.
   std::int64_t max_parameter_size = 1024;  ///< The most bytes that a kernel takes; 1024 or more.
+  /// The multiprocessors or cores, by which a reduction's grid is sized. Zero if it is unknown.
+  int compute_units = 0;
 };
 
 }  // namespace crosscast::kit
