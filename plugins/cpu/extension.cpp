@@ -35,6 +35,9 @@ ExpressionExtension::ExpressionExtension(const sdk::Host& host, const Resources&
   table_.sort = [](void* self, const xc_sort* sort, xc_sink* sink) {
     return call<&Self::sort>(self, sink, *sort);
   };
+  table_.sort_descending = [](void* self, const xc_sort* sort, xc_sink* sink) {
+    return call<&Self::sort_descending>(self, sink, *sort);
+  };
 }
 
 std::unique_ptr<PacedLoop> ExpressionExtension::loop_or_null(const xc_function* function) {
@@ -77,6 +80,10 @@ void ExpressionExtension::scan(const xc_scan& scan) {
 
 void ExpressionExtension::sort(const xc_sort& sort) {
   cpu::sort(resources_, sort, sort.less != nullptr ? compiler_.loop_for(*sort.less) : nullptr);
+}
+
+void ExpressionExtension::sort_descending(const xc_sort& sort) {
+  cpu::sort_descending(resources_, sort);
 }
 
 }  // namespace crosscast::cpu

@@ -24,6 +24,7 @@ class ExpressionExtension {
   xc_status reduce(const xc_reduction& reduction);
   void scan(const xc_scan& scan);
   void sort(const xc_sort& sort);
+  void sort_descending(const xc_sort& sort);
 
   BlockedProgram prepare(const xc_graph& graph);
   std::unique_ptr<PacedLoop> loop_or_null(const xc_function* function);

@@ -138,14 +138,29 @@ def exclusive_scan(e: Operand, initial: Operand = 0, combine: Function | None = 
     return Array(_core.exclusive_scan(values, start, combine))
 
 
-def sort(keys: Operand, less: Function | None = None) -> Array:
-    """From low to high with NaN last; or stably, by `bool less(T, T)`."""
-    return Array(_core.sort(lazy(keys), less))
+def _refuse_comparator(less: Function | None) -> None:
+    if less is not None:
+        raise ValueError(
+            "cannot sort with both descending=True and a comparator; "
+            "swap the comparator's arguments instead"
+        )
+
+
+def sort(keys: Operand, less: Function | None = None, *, descending: bool = False) -> Array:
+    """From low to high with NaN last, or the reverse; or stably, by `bool less(T, T)`."""
+    if not descending:
+        return Array(_core.sort(lazy(keys), less))
+    _refuse_comparator(less)
+    return Array(_core.sort_descending(lazy(keys)))
 
 
 def sort_by_key(
-    keys: Operand, values: Operand, less: Function | None = None
+    keys: Operand, values: Operand, less: Function | None = None, *, descending: bool = False
 ) -> tuple[Array, Array]:
     """The sorted keys, and `values` with its first axis in their order. It is stable."""
-    sorted_keys, sorted_values = _core.sort_by_key(lazy(keys), lazy(values), less)
+    if descending:
+        _refuse_comparator(less)
+        sorted_keys, sorted_values = _core.sort_by_key_descending(lazy(keys), lazy(values))
+    else:
+        sorted_keys, sorted_values = _core.sort_by_key(lazy(keys), lazy(values), less)
     return Array(sorted_keys), Array(sorted_values)

@@ -110,6 +110,8 @@ void bind_running(nb::module_& module) {
              RunsUnlocked());
   module.def("sort", sort, nb::arg(), nb::arg().none(), RunsUnlocked());
   module.def("sort_by_key", sort_by_key, nb::arg(), nb::arg(), nb::arg().none(), RunsUnlocked());
+  module.def("sort_descending", sort_descending, RunsUnlocked());
+  module.def("sort_by_key_descending", sort_by_key_descending, RunsUnlocked());
 }
 
 }  // namespace

@@ -69,6 +69,16 @@ int most_lanes(const Target& target, Kind kind, xc_dtype from, xc_dtype to) {
   return kind == Kind::transposed ? std::min(lanes, 4) : lanes;
 }
 
+int axis_room(const Target& target, int rank) {
+  if (target.is_serial || rank > 8) return max_axes;
+  return rank > 4 ? 8 : 4;
+}
+
+std::int64_t groups_to_fill(const Target& target, int per_compute_unit) {
+  // Too many groups cost far less than too few, so an unknown device counts as a large one.
+  return std::int64_t{target.compute_units > 0 ? target.compute_units : 128} * per_compute_unit;
+}
+
 int group_size_for(const Target& target, int local_bytes) {
   if (target.is_serial) return 1;
   const int largest = std::min({target.max_group_size, 256, (16 << 10) / local_bytes});
@@ -77,9 +87,17 @@ int group_size_for(const Target& target, int local_bytes) {
 
 KernelShape shape_of(const Target& target, const KernelKey& key) {
   // OpenCL promises 32 KiB of local memory, which 64 × 65 elements of 8 bytes would pass.
-  const int tile = sdk::format_of(key.to).size() == 8 ? 32 : 64;
-  if (target.is_serial) return {.group_size = 1, .steps = 1 << 14, .tile = tile};
-  return {.group_size = group_size_for(target), .steps = 4, .tile = tile};
+  const int side = sdk::format_of(key.to).size() == 8 ? 32 : 64;
+  KernelShape shape{.group_size = group_size_for(target),
+                    .steps = target.is_serial ? 1 << 14 : 4,
+                    .columns = side,
+                    .rows = side};
+  if (const int few = key.few_columns + key.few_rows; few > 0) {
+    const int many = std::min(1024, static_cast<int>(std::bit_floor<unsigned>(side * side / few)));
+    shape.columns = key.few_columns > 0 ? few : many;
+    shape.rows = key.few_rows > 0 ? few : many;
+  }
+  return shape;
 }
 
 std::string scalar_source(const Target& target) {
@@ -100,18 +118,22 @@ std::string kernel_source(const Target& target, const KernelKey& key) {
   Text text;
   text << scalar_source(target);
   text.define("group", shape.group_size);
-  text.define("max_axes", max_axes);
-  if (key.kind == Kind::misfit) return text.str() += embedded::misfit;
+  text.define("axes", key.axes);
+  text.define("wide", key.wide);
+  if (key.kind == Kind::misfit) {
+    text << embedded::index << embedded::axes << embedded::misfit;
+    return text.str();
+  }
 
   text.define("from", key.from);
   text.define("to", key.to);
   text.define("mode", key.mode);
   text.define("lanes", key.lanes);
   text.define("broadcasts", key.broadcasts);
-  text.define("wide", key.wide);
   text.define("streams", key.streams);
   text.define("steps", shape.steps);
-  text.define("tile", shape.tile);
+  text.define("columns", shape.columns);
+  text.define("rows", shape.rows);
   text << "typedef " << unsigned_name(key.from) << " XcSource;\n"
        << "typedef " << unsigned_name(key.to) << " XcDestination;\n"
        << embedded::copy;
@@ -137,6 +159,8 @@ std::string to_string(const KernelKey& key) {
        << " to " << sdk::format_of(key.to).name << ", " << mode_names[key.mode] << ", " << key.lanes
        << (key.lanes == 1 ? " lane" : " lanes") << (key.broadcasts ? ", broadcasting" : "")
        << (key.streams ? ", streaming" : "") << (key.wide ? ", 64-bit" : "");
+  if (key.few_columns > 0) text << ", " << key.few_columns << " columns";
+  if (key.few_rows > 0) text << ", " << key.few_rows << " rows";
   return text.str();
 }
 

@@ -14,6 +14,9 @@ namespace crosscast::kit {
 /// least two elements, so more would need an array of 2^40.
 inline constexpr int max_axes = 39;
 
+/// The longest axis that a transposed kernel's tile covers exactly.
+inline constexpr int longest_exact_side = 16;
+
 /// Everything that the source of one program depends on, besides the target.
 struct KernelKey {
   /// Each is a file in kernels/. The first three hold the kernel "copy", and the last "search".
@@ -29,14 +32,21 @@ struct KernelKey {
 
   bool streams = false;  ///< Whether the output should bypass a CPU's caches.
 
+  int axes =
+      0;  ///< The room for axes in the parameters, from `axis_room`. A dense kernel has none.
+  /// A transposed kernel's tile is square, unless one of these gives its shorter side.
+  int few_columns = 0;
+  int few_rows = 0;
+
   friend auto operator<=>(const KernelKey&, const KernelKey&) = default;
 };
 
 /// How a kernel divides its work.
 struct KernelShape {
   int group_size;
-  int steps;  ///< The packs that one work item moves.
-  int tile;   ///< The side of a transposed kernel's tile.
+  int steps;    ///< The packs that one work item moves.
+  int columns;  ///< Of a transposed kernel's tile.
+  int rows;
 };
 
 /// What the kernels call the unsigned integer of a dtype's size.
@@ -44,6 +54,10 @@ std::string unsigned_name(xc_dtype dtype);
 
 /// The most lanes that a kind of kernel takes: as many as give the wider side 128-bit accesses.
 int most_lanes(const Target& target, KernelKey::Kind kind, xc_dtype from, xc_dtype to);
+/// A GPU's kernel has code for each axis that it has room for, so there are three sizes.
+int axis_room(const Target& target, int rank);
+/// The groups that keep all of a GPU busy, at so many for each of its compute units.
+std::int64_t groups_to_fill(const Target& target, int per_compute_unit);
 /// A power of two, at which work items that take so much local memory each stay within 16 KiB.
 int group_size_for(const Target& target, int local_bytes = 1);
 KernelShape shape_of(const Target& target, const KernelKey& key);

@@ -79,6 +79,14 @@ std::vector<std::byte> bytes_of(const Parameters& parameters) {
   return {bytes.begin(), bytes.end()};
 }
 
+/// For parameters that end in their axes, of which the kernel has room for only so many.
+template <class Parameters>
+std::vector<std::byte> bytes_of(const Parameters& parameters, const KernelKey& key) {
+  std::vector<std::byte> bytes = bytes_of(parameters);
+  bytes.resize(bytes.size() - (max_axes - key.axes) * sizeof(parameters.axes[0]));
+  return bytes;
+}
+
 std::int64_t size_of(const xc_operand& operand) { return sdk::format_of(operand.dtype).size(); }
 
 /// Two operands: the source, and then another that the axes are simplified by.
@@ -138,8 +146,6 @@ class CopyPlanner {
         key_(key_for(copy)) {}
 
   PlannedLaunch plan() {
-    // Below this, most of a tile would be empty.
-    constexpr std::int64_t narrowest_tiled = 16;
     const CopyAxis& inner = axes_.front();
     if (axes_.size() == 1 && inner.destination_stride == size_of(destination_) &&
         (inner.source_stride == size_of(source_) || inner.source_stride == 0)) {
@@ -150,7 +156,7 @@ class CopyPlanner {
       const std::int64_t stride = std::abs(axis->source_stride);
       if (stride != 0 && stride < std::abs(densest->source_stride)) densest = axis;
     }
-    if (densest == axes_.begin() || std::min(inner.extent, densest->extent) < narrowest_tiled) {
+    if (densest == axes_.begin() || !choose_tile(inner.extent, densest->extent)) {
       return plan_strided();
     }
     std::rotate(axes_.begin() + 1, densest, densest + 1);
@@ -158,13 +164,38 @@ class CopyPlanner {
   }
 
  private:
+  /// Shapes the tile to a plane of the two densest axes. False if most of any would be empty.
+  bool choose_tile(std::int64_t columns, std::int64_t rows) {
+    const std::int64_t few = std::min(columns, rows);
+    if (!target_.is_serial && few < shape_of(target_, key_).rows && few <= 2 * longest_exact_side) {
+      KernelKey shaped = key_;
+      (few == rows ? shaped.few_rows : shaped.few_columns) =
+          few <= longest_exact_side ? static_cast<int>(few) : 2 * longest_exact_side;
+      const KernelShape shape = shape_of(target_, shaped);
+      if (2 * columns >= shape.columns && 2 * rows >= shape.rows) {
+        key_ = shaped;
+        return true;
+      }
+    }
+    return few >= 16;
+  }
+
   /// Whether one side can be accessed in aligned packs that run along an axis.
   bool has_packs(const xc_operand& operand, std::int64_t CopyAxis::* stride, std::size_t along,
                  int lanes) const {
+    const std::int64_t size = size_of(operand);
+    // Packs may pass from a tile's short axis into its long one, if there is no gap between them.
+    const bool is_short = axes_[along].extent == (along == 0 ? key_.few_columns : key_.few_rows);
+    const bool is_joined = is_short && axes_[1 - along].*stride == axes_[along].extent * size;
+    const std::size_t last = is_joined ? 1 - along : along;
+
     std::uint64_t steps = operand.offset;
     if (addressed_) steps += reinterpret_cast<std::uintptr_t>(operand.handle);
-    for (std::size_t k = 0; k < axes_.size(); ++k) steps |= k == along ? 0 : axes_[k].*stride;
-    return axes_[along].*stride == size_of(operand) && steps % (lanes * size_of(operand)) == 0;
+    for (std::size_t k = 0; k < axes_.size(); ++k) {
+      if (k != along && k != last) steps |= axes_[k].*stride;
+    }
+    const bool is_whole = key_.kind == Kind::dense || axes_[last].extent % lanes == 0;
+    return is_whole && axes_[along].*stride == size && steps % (lanes * size) == 0;
   }
 
   /// Takes packs if the destination has them along axis 0, and the source along its own axis.
@@ -172,9 +203,7 @@ class CopyPlanner {
     key_.kind = kind;
     const int lanes = most_lanes(target_, kind, key_.from, key_.to);
     const bool broadcasts = axes_[source_axis].source_stride == 0;
-    const bool is_whole = kind == Kind::dense ||
-                          (axes_[0].extent % lanes == 0 && axes_[source_axis].extent % lanes == 0);
-    if (is_whole && has_packs(destination_, &CopyAxis::destination_stride, 0, lanes) &&
+    if (has_packs(destination_, &CopyAxis::destination_stride, 0, lanes) &&
         (broadcasts || has_packs(source_, &CopyAxis::source_stride, source_axis, lanes))) {
       key_.lanes = lanes;
     }
@@ -216,10 +245,10 @@ class CopyPlanner {
   PlannedLaunch plan_transposed() {
     choose_lanes(Kind::transposed, 1);
     choose_streaming(size_of(source_));
-    const int tile = shape_of(target_, key_).tile;
+    const KernelShape tile = shape_of(target_, key_);
     const std::int64_t planes = position_count() / axes_[0].extent / axes_[1].extent;
-    return with_layout(planes * divide_up(axes_[0].extent, tile) *
-                       divide_up(axes_[1].extent, tile));
+    return with_layout(planes * divide_up(axes_[0].extent, tile.columns) *
+                       divide_up(axes_[1].extent, tile.rows));
   }
 
   PlannedLaunch with_layout(std::int64_t groups) {
@@ -231,6 +260,7 @@ class CopyPlanner {
       destination_span += std::max<std::int64_t>(axis.extent - 1, 1) * axis.destination_stride;
     }
     key_.wide = std::max(source_span, destination_span) > std::numeric_limits<std::int32_t>::max();
+    key_.axes = axis_room(target_, static_cast<int>(axes_.size()));
     return {key_, groups, key_.wide ? parameters(widened) : parameters(narrowed)};
   }
 
@@ -239,7 +269,7 @@ class CopyPlanner {
     LayoutParameters<AxisParameters> layout{source_.offset, destination_.offset, position_count(),
                                             std::ssize(axes_)};
     std::ranges::transform(axes_, layout.axes.begin(), convert);
-    return bytes_of(layout);
+    return bytes_of(layout, key_);
   }
 
   const Target& target_;
@@ -284,13 +314,13 @@ std::array<PlannedLaunch, 2> plan_search(const Target& target, const xc_copy& co
       static_cast<std::int32_t>(std::bit_width(static_cast<std::uint64_t>(search.count) >> 31));
 
   // Enough groups to fill a device, and few enough to cost little when they have nothing to do.
-  const KernelKey key{.kind = Kind::misfit};
+  const KernelKey key{.kind = Kind::misfit, .wide = true, .axes = axis_room(target, search.rank)};
   const std::int64_t most_groups = target.is_serial ? 8 : 1024;
   const std::int64_t groups =
       std::min(divide_up(search.count, shape_of(target, key).group_size), most_groups);
   SearchParameters last_pass = search;
   last_pass.is_last_pass = 1;
-  return {{{key, groups, bytes_of(search)}, {key, 1, bytes_of(last_pass)}}};
+  return {{{key, groups, bytes_of(search, key)}, {key, 1, bytes_of(last_pass, key)}}};
 }
 
 }  // namespace crosscast::kit

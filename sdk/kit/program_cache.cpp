@@ -21,9 +21,11 @@ const Program& ProgramCache::get(const KernelKey& key) {
   });
 }
 
-const Program& ProgramCache::get(std::string_view name, std::string program) {
-  return get(computations_, std::move(program), [&](const std::string& wanted) {
-    return build(std::string(name), computing_source(driver_.target(), wanted));
+const Program& ProgramCache::get(const char* name, Signature signature,
+                                 const std::function<std::string()>& write) {
+  signature.add(name);
+  return get(computations_, std::move(signature), [&](const Signature&) {
+    return build(name, computing_source(driver_.target(), write()));
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -7,6 +8,7 @@
 #include "crosscast/kit/driver.hpp"
 #include "kit/disk_cache.hpp"
 #include "kit/kernel_source.hpp"
+#include "kit/signature.hpp"
 
 namespace crosscast::kit {
 
@@ -18,8 +20,10 @@ class ProgramCache {
 
   /// A thread that compiles holds up only those that want the same program.
   const Program& get(const KernelKey& key);
-  /// For a program from expressions/. The name is for the log.
-  const Program& get(std::string_view name, std::string program);
+  /// For a program from expressions/, whose source `write` gives if the signature is a new one. The
+  /// name is for the log, and is part of the signature.
+  const Program& get(const char* name, Signature signature,
+                     const std::function<std::string()>& write);
 
  private:
   struct Slot {
@@ -36,7 +40,7 @@ class ProgramCache {
   sdk::Host host_;
   std::mutex mutex_;
   std::map<KernelKey, Slot> copies_;
-  std::map<std::string, Slot> computations_;
+  std::map<Signature, Slot> computations_;
 };
 
 }  // namespace crosscast::kit

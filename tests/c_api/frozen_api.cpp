@@ -138,7 +138,9 @@ LAST_FIELD(crosscast_scan_options, initial);
 
 FIELD(crosscast_sort_options, struct_size, 0, size_t);
 FIELD(crosscast_sort_options, less, 8, crosscast_function*);
-LAST_FIELD(crosscast_sort_options, less);
+FIELD(crosscast_sort_options, flags, 16, uint64_t);
+LAST_FIELD(crosscast_sort_options, flags);
+static_assert(CROSSCAST_SORT_DESCENDING == 1);
 
 // NOLINTEND(bugprone-sizeof-expression)
 

@@ -54,12 +54,25 @@ TEST_CASE("rows take packs when every row is aligned and whole") {
   CHECK(plan({9, 7}, {XC_INT32, {48, 4}}, {XC_INT8, {8, 1}}).key.lanes == 1);
 }
 
-TEST_CASE("a transpose is tiled unless one side is narrow") {
+TEST_CASE("a transpose is tiled unless its planes are small") {
   const kit::PlannedLaunch tiled =
       plan({5, 100, 200}, {XC_FLOAT32, {80000, 4, 400}}, {XC_FLOAT32, {80000, 800, 4}});
   CHECK(to_string(tiled.key) == "transposed uint32 to uint32, unchecked, 4 lanes");
   CHECK(tiled.groups == 5L * 2 * 4);
   CHECK(plan({3, 200}, {XC_UINT8, {1, 3}}, {XC_UINT8, {200, 1}}).key.kind == Kind::strided);
+}
+
+TEST_CASE("a tile takes the shape of a plane that has one short side") {
+  const kit::PlannedLaunch to_planar = plan({8, 3, 4096}, {XC_UINT8, {12288, 1, 3}}, {XC_FLOAT32, {49152, 16384, 4}});
+  CHECK(to_string(to_planar.key) == "transposed uint8 to float32, unchecked, 4 lanes, 3 rows");
+  CHECK(to_planar.groups == 8L * 4);
+  CHECK(to_string(plan({4096, 3}, {XC_UINT8, {1, 4096}}, {XC_UINT8, {3, 1}}).key) ==
+        "transposed uint8 to uint8, unchecked, 4 lanes, 3 columns");
+  CHECK(plan({20, 4096}, {XC_UINT8, {1, 20}}, {XC_UINT8, {4096, 1}}).key.few_rows == 32);
+
+  // A pack cannot pass over a fourth channel that is left out, nor over the end of the plane.
+  CHECK(plan({3, 4096}, {XC_UINT8, {1, 4}}, {XC_UINT8, {4096, 1}}).key.lanes == 1);
+  CHECK(plan({3, 4098}, {XC_UINT8, {1, 3}}, {XC_UINT8, {4100, 1}}).key.lanes == 1);
 }
 
 TEST_CASE("the width of an index follows the span in bytes, not the count") {

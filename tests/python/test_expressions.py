@@ -166,6 +166,15 @@ def test_algorithms():
     assert xc.reduce(x, xc.alias("long larger(long, long)", "max"), initial=9) == 9
 
 
+def test_a_descending_sort_is_stable_and_takes_no_comparator():
+    x = xc.asarray([1, 3, float("nan"), 1])
+    assert str(xc.sort(x, descending=True).tolist()) == "[nan, 3.0, 1.0, 1.0]"
+    assert xc.sort_by_key(x, xc.element_index(), descending=True)[1].tolist() == [2, 1, 0, 3]
+    less = xc.function("bool less(double a, double b) { return a < b; }")
+    with pytest.raises(ValueError, match="swap the comparator's arguments"):
+        xc.sort(x, less, descending=True)
+
+
 def test_a_mistyped_backend_of_a_native_function_is_a_warning(recwarn):
     f = xc.function("float f(float x) { return x; }")
     f.with_native("cuda", "g")

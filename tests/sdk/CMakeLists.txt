@@ -8,3 +8,5 @@ target_compile_definitions(sdk_test PRIVATE TOY_FIXED_PLUGIN="$<TARGET_FILE:cros
 target_sources(sdk_test PRIVATE example_expressions_test.cpp)
 add_dependencies(sdk_test crosscast_toy_integers)
 target_compile_definitions(sdk_test PRIVATE TOY_INTEGERS_PLUGIN="$<TARGET_FILE:crosscast_toy_integers>")
+
+crosscast_add_test(gpu_math SOURCES gpu_math_test.cpp LIBRARIES crosscast::sdk)

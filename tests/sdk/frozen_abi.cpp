@@ -295,6 +295,7 @@ FIELD(xc_expressions, describe, 24, xc_status (*)(void*, const xc_graph*, xc_sin
 FIELD(xc_expressions, reduce, 32, xc_status (*)(void*, const xc_reduction*, xc_sink*));
 FIELD(xc_expressions, scan, 40, xc_status (*)(void*, const xc_scan*, xc_sink*));
 FIELD(xc_expressions, sort, 48, xc_status (*)(void*, const xc_sort*, xc_sink*));
+FIELD(xc_expressions, sort_descending, 56, xc_status (*)(void*, const xc_sort*, xc_sink*));
 
 static_assert(std::string_view(XC_EXTENSION_KERNELS) == "crosscast.kernels");
 

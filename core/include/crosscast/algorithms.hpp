@@ -44,4 +44,10 @@ CROSSCAST_API std::pair<Array, Array> sort_by_key(
     const Expression& keys, const Expression& values,
     const std::optional<Function>& less = std::nullopt);
 
+/// From high to low with NaN first, as fast as `sort` with no comparator.
+CROSSCAST_API Array sort_descending(const Expression& keys);
+/// It is stable too, so the values of equal keys are not reversed.
+CROSSCAST_API std::pair<Array, Array> sort_by_key_descending(const Expression& keys,
+                                                             const Expression& values);
+
 }  // namespace crosscast

@@ -417,9 +417,14 @@ typedef struct crosscast_scan_options {
 crosscast_status crosscast_scan(crosscast_expression* values, const crosscast_scan_options* options,
                                 crosscast_array** result, crosscast_error** error);
 
+enum {
+  CROSSCAST_SORT_DESCENDING = 1 /* Keys go down, with NaN first. It takes no comparator. */
+};
+
 typedef struct crosscast_sort_options {
   size_t struct_size;
   crosscast_function* less; /* `bool less(T, T)`. By default keys go up, with NaN last. */
+  uint64_t flags;
 } crosscast_sort_options;
 
 /* It takes one axis. */

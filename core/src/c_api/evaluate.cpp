@@ -31,6 +31,17 @@ std::optional<Function> comparator_of(const crosscast_sort_options* options) {
   return optional_value_of(options_of(options).less, "options.less");
 }
 
+bool is_descending(const crosscast_sort_options* options) {
+  const crosscast_sort_options given = options_of(options);
+  require_flags(given.flags, CROSSCAST_SORT_DESCENDING);
+  if (given.flags != 0 && given.less != nullptr) {
+    throw BadArgument(
+        "options.flags",
+        "asks for a descending sort beside a comparator; swap the comparator's arguments instead");
+  }
+  return given.flags != 0;
+}
+
 }  // namespace
 
 crosscast_status crosscast_assign(int32_t count, crosscast_expression* const* values,
@@ -105,8 +116,10 @@ crosscast_status crosscast_scan(crosscast_expression* values, const crosscast_sc
 
 crosscast_status crosscast_sort(crosscast_expression* keys, const crosscast_sort_options* options,
                                 crosscast_array** result, crosscast_error** error) {
-  return produce(result, error,
-                 [&] { return sort(value_of(keys, "keys").expression, comparator_of(options)); });
+  return produce(result, error, [&] {
+    const Expression& given = value_of(keys, "keys").expression;
+    return is_descending(options) ? sort_descending(given) : sort(given, comparator_of(options));
+  });
 }
 
 crosscast_status crosscast_sort_by_key(crosscast_expression* keys, crosscast_expression* values,
@@ -118,9 +131,11 @@ crosscast_status crosscast_sort_by_key(crosscast_expression* keys, crosscast_exp
   return guard(error, [&] {
     require_pointer(sorted_keys, "sorted_keys");
     require_pointer(sorted_values, "sorted_values");
+    const Expression& given_keys = value_of(keys, "keys").expression;
+    const Expression& given_values = value_of(values, "values").expression;
     const std::pair<Array, Array> sorted =
-        sort_by_key(value_of(keys, "keys").expression, value_of(values, "values").expression,
-                    comparator_of(options));
+        is_descending(options) ? sort_by_key_descending(given_keys, given_values)
+                               : sort_by_key(given_keys, given_values, comparator_of(options));
     auto first = make_handle<crosscast_array>([&] { return sorted.first; });
     *sorted_values = make_handle<crosscast_array>([&] { return sorted.second; }).release();
     *sorted_keys = first.release();

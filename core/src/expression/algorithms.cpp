@@ -139,11 +139,11 @@ DType sortable_dtype(DType dtype) {
 
 /// The sorted keys, and then the values if there are any.
 std::vector<Array> sort_with(const Expression& keys, const std::optional<Array>& values,
-                             const std::optional<Function>& less) {
+                             const std::optional<Function>& less, bool is_descending) {
   const DType own = keys.dtype();
   if (!less) require_scalars(own, "sort", "give a comparator");
   const DType dtype = less ? operand_dtype(*less, "sort", /*compares=*/true) : sortable_dtype(own);
-  const FunctionState* comparator = less ? &function_of(*less) : nullptr;
+  const SortOrder order{less ? &function_of(*less) : nullptr, is_descending};
 
   // Keys that have been computed are rounded to their own dtype first.
   std::vector<Array> inputs{dense_array(keys, own, Mode::checked)};
@@ -153,9 +153,36 @@ std::vector<Array> sort_with(const Expression& keys, const std::optional<Array>&
   outputs.reserve(inputs.size());
   for (const Array& input : inputs) outputs.push_back(empty_like(input));
 
-  if (inputs[0].size() > 0) run_sort(inputs, outputs, comparator);
+  if (inputs[0].size() > 0) run_sort(inputs, outputs, order);
   outputs[0] = in_dtype(outputs[0], own);
   return outputs;
+}
+
+Array sort_keys(const Expression& keys, const std::optional<Function>& less, bool is_descending) {
+  require_one_axis(keys, "sort");
+  return sort_with(keys, std::nullopt, less, is_descending)[0];
+}
+
+std::pair<Array, Array> sort_pairs(const Expression& keys, const Expression& values,
+                                   const std::optional<Function>& less, bool is_descending) {
+  require_one_axis(keys, "sort");
+  const Value& value = value_of(values);
+  Domain domain = value_of(keys).domain;
+  domain.join_device(value.domain.device);
+
+  // Values without an axis, such as element_index(), take the keys' shape.
+  const Dims& shape = values.shape().empty() ? keys.shape() : values.shape();
+  if (shape[0] != keys.shape()[0]) {
+    refuse("sort", "there are " + std::to_string(keys.shape()[0]) +
+                       " keys, but the values have shape " + to_string(shape));
+  }
+  const DType dtype = value.array ? value.array->dtype() : values.dtype();
+  const bool has_shape = shape == values.shape();
+  const Array dense = has_shape ? dense_array(values, dtype, Mode::checked)
+                                : empty(domain.require_device("sort"), shape, dtype);
+  if (!has_shape) dense.assign(values);
+  const std::vector<Array> sorted = sort_with(keys, dense, less, is_descending);
+  return {sorted[0], sorted[1]};
 }
 
 }  // namespace
@@ -203,30 +230,20 @@ Array exclusive_scan(const Expression& values, const Expression& initial,
 }
 
 Array sort(const Expression& keys, const std::optional<Function>& less) {
-  detail::require_one_axis(keys, "sort");
-  return detail::sort_with(keys, std::nullopt, less)[0];
+  return detail::sort_keys(keys, less, /*is_descending=*/false);
+}
+
+Array sort_descending(const Expression& keys) {
+  return detail::sort_keys(keys, std::nullopt, /*is_descending=*/true);
 }
 
 std::pair<Array, Array> sort_by_key(const Expression& keys, const Expression& values,
                                     const std::optional<Function>& less) {
-  detail::require_one_axis(keys, "sort");
-  const detail::Value& value = detail::value_of(values);
-  detail::Domain domain = detail::value_of(keys).domain;
-  domain.join_device(value.domain.device);
+  return detail::sort_pairs(keys, values, less, /*is_descending=*/false);
+}
 
-  // Values without an axis, such as element_index(), take the keys' shape.
-  const Dims& shape = values.shape().empty() ? keys.shape() : values.shape();
-  if (shape[0] != keys.shape()[0]) {
-    detail::refuse("sort", "there are " + std::to_string(keys.shape()[0]) +
-                               " keys, but the values have shape " + to_string(shape));
-  }
-  const DType dtype = value.array ? value.array->dtype() : values.dtype();
-  const bool has_shape = shape == values.shape();
-  const Array dense = has_shape ? detail::dense_array(values, dtype, Mode::checked)
-                                : empty(domain.require_device("sort"), shape, dtype);
-  if (!has_shape) dense.assign(values);
-  const std::vector<Array> sorted = detail::sort_with(keys, dense, less);
-  return {sorted[0], sorted[1]};
+std::pair<Array, Array> sort_by_key_descending(const Expression& keys, const Expression& values) {
+  return detail::sort_pairs(keys, values, std::nullopt, /*is_descending=*/true);
 }
 
 }  // namespace crosscast

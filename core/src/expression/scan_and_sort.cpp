@@ -103,7 +103,7 @@ void run_scan(const Array& source, const Array& destination, const Combiner& com
 }
 
 void run_sort(std::span<const Array> inputs, std::span<const Array> outputs,
-              const FunctionState* less) {
+              const SortOrder& order) {
   const std::int64_t count = inputs.front().size();
   const bool has_values = inputs.size() > 1 && inputs.back().size() > 0;
   std::vector<Operand> operands;
@@ -114,7 +114,8 @@ void run_sort(std::span<const Array> inputs, std::span<const Array> outputs,
 
   const auto call = [&](Binding& binding, xc_sink* sink) -> xc_status {
     const xc_expressions& plugin = binding.plugin();
-    if (plugin.sort == nullptr) return XC_DECLINED;
+    const auto entry = order.is_descending ? plugin.sort_descending : plugin.sort;
+    if (entry == nullptr) return XC_DECLINED;
     const xc_operand keys = binding.without_strides(0);
     const xc_operand sorted_keys = binding.without_strides(1);
     const xc_operand values = binding.without_strides(operands.size() - 2);
@@ -124,13 +125,14 @@ void run_sort(std::span<const Array> inputs, std::span<const Array> outputs,
                        .count = count,
                        .keys = &keys,
                        .sorted_keys = &sorted_keys,
-                       .less = abi_of(less, binding.device()),
+                       .less = abi_of(order.less, binding.device()),
                        .values = has_values ? &values : nullptr,
                        .sorted_values = has_values ? &sorted_values : nullptr,
                        .value_size = has_values ? inputs.back().size_bytes() / count : 0};
-    return plugin.sort(plugin.context, &sort, sink);
+    return entry(plugin.context, &sort, sink);
   };
-  Dispatch(device_of(inputs.front()), {}, operands).run({"a sort", "sort", name_of(less), call});
+  Dispatch(device_of(inputs.front()), {}, operands)
+      .run({"a sort", "sort", name_of(order.less), call});
 }
 
 }  // namespace crosscast::detail

@@ -11,8 +11,14 @@ namespace crosscast::detail {
 void run_scan(const Array& source, const Array& destination, const Combiner& combiner,
               const void* initial);
 
+/// A comparator, or else one of the two directions of the default order.
+struct SortOrder {
+  const FunctionState* less = nullptr;
+  bool is_descending = false;
+};
+
 /// Each list has the keys, and then the values if there are any.
 void run_sort(std::span<const Array> inputs, std::span<const Array> outputs,
-              const FunctionState* less);
+              const SortOrder& order);
 
 }  // namespace crosscast::detail

@@ -16,29 +16,34 @@
 namespace crosscast::cpu {
 namespace {
 
+enum class Direction { ascending, descending };
+
 /// Maps the bits of a built-in dtype to words that rise with the values, and back. Negative NaNs
-/// would come first, so all words are lowered until theirs wrap round to the top.
+/// would come first, so all words are lowered until theirs wrap round to the top. For a
+/// descending sort the words are then inverted.
 template <class Word>
 class KeyCode {
  public:
-  explicit KeyCode(const sdk::Format& format)
+  KeyCode(const sdk::Format& format, Direction direction)
       : highest_bits_(static_cast<Word>(format.kind == XC_KIND_BOOL ? 1 : format.all_bits())),
-        flipped_(format.is_signed() ? sign : 0) {
+        flipped_(format.is_signed() ? sign : 0),
+        inverted_(direction == Direction::descending ? std::numeric_limits<Word>::max() : 0) {
     if (!format.is_float()) return;
     magnitude_ = sign - 1;
     greatest_ = static_cast<Word>(format.has_infinity ? format.overflow_bits() : format.max_bits());
   }
 
   Word encode(Word bits) const {
-    return static_cast<Word>((flip_if_negative(std::min(bits, highest_bits_)) ^ flipped_) -
-                             negative_nans());
+    return static_cast<Word>(
+        ((flip_if_negative(std::min(bits, highest_bits_)) ^ flipped_) - negative_nans()) ^
+        inverted_);
   }
   Word decode(Word word) const {
-    return flip_if_negative(static_cast<Word>((word + negative_nans()) ^ flipped_));
+    return flip_if_negative(static_cast<Word>(((word ^ inverted_) + negative_nans()) ^ flipped_));
   }
   /// One word for both zeros, and one for all NaNs, so that a stable sort keeps their order.
   Word encode_ties_alike(Word bits) const {
-    if ((bits & magnitude_) > greatest_) return std::numeric_limits<Word>::max();
+    if ((bits & magnitude_) > greatest_) return static_cast<Word>(~inverted_);
     return encode(magnitude_ != 0 && bits == sign ? 0 : bits);
   }
 
@@ -53,6 +58,7 @@ class KeyCode {
 
   Word highest_bits_;
   Word flipped_;
+  Word inverted_;
   Word magnitude_ = 0;  ///< The bits of a float's magnitude.
   Word greatest_ = 0;   ///< The greatest magnitude that is not NaN.
 };
@@ -109,8 +115,8 @@ void sort_by_keys(const Resources& resources, const xc_sort& job, const KeyCode<
 }
 
 template <class Word>
-void sort_by_default(const Resources& resources, const xc_sort& job) {
-  const KeyCode<Word> code(sdk::format_of(job.keys->dtype));
+void sort_words(const Resources& resources, const xc_sort& job, Direction direction) {
+  const KeyCode<Word> code(sdk::format_of(job.keys->dtype), direction);
   if (job.values == nullptr) return sort_keys(resources, job, code);
   if constexpr (sizeof(Word) <= sizeof(std::uint32_t)) {
     if (std::in_range<std::uint32_t>(job.count)) {
@@ -135,23 +141,31 @@ void sort_by_comparator(const Resources& resources, const xc_sort& job, xc_host_
                          });
 }
 
-}  // namespace
-
-void sort(const Resources& resources, const xc_sort& job, xc_host_loop less) {
-  if (less != nullptr) return sort_by_comparator(resources, job, less);
+void sort_by_default(const Resources& resources, const xc_sort& job, Direction direction) {
   if (!sdk::is_builtin(job.keys->dtype)) {
     throw sdk::Failure(XC_DECLINED, "the CPU plugin knows no order for this dtype");
   }
   switch (element_size(job.keys->dtype)) {
     case 1:
-      return sort_by_default<std::uint8_t>(resources, job);
+      return sort_words<std::uint8_t>(resources, job, direction);
     case 2:
-      return sort_by_default<std::uint16_t>(resources, job);
+      return sort_words<std::uint16_t>(resources, job, direction);
     case 4:
-      return sort_by_default<std::uint32_t>(resources, job);
+      return sort_words<std::uint32_t>(resources, job, direction);
     default:
-      return sort_by_default<std::uint64_t>(resources, job);
+      return sort_words<std::uint64_t>(resources, job, direction);
   }
+}
+
+}  // namespace
+
+void sort(const Resources& resources, const xc_sort& job, xc_host_loop less) {
+  if (less != nullptr) return sort_by_comparator(resources, job, less);
+  sort_by_default(resources, job, Direction::ascending);
+}
+
+void sort_descending(const Resources& resources, const xc_sort& job) {
+  sort_by_default(resources, job, Direction::descending);
 }
 
 }  // namespace crosscast::cpu

@@ -187,6 +187,9 @@ typedef struct xc_expressions {
   xc_status (*reduce)(void* context, const xc_reduction* reduction, xc_sink* sink);
   xc_status (*scan)(void* context, const xc_scan* scan, xc_sink* sink);
   xc_status (*sort)(void* context, const xc_sort* sort, xc_sink* sink);
+  /* As `sort` with no comparator, but every NaN is first, and the rest go from high to low. Equal
+   * keys still keep the order of their values. */
+  xc_status (*sort_descending)(void* context, const xc_sort* sort, xc_sink* sink);
 } xc_expressions;
 
 #ifdef __cplusplus

@@ -24,6 +24,8 @@ static_assert(sizeof(long) == 8, "the dialect's long has 64 bits");
 XC_FUNCTION float xc_as_float(uint bits) { return __uint_as_float(bits); }
 XC_FUNCTION uint xc_float_bits(float x) { return __float_as_uint(x); }
 
+XC_FUNCTION void xc_local_atomic_add(uint* place, uint value) { atomicAdd(place, value); }
+
 #define XC_HAS_DOUBLE 1
 XC_FUNCTION double xc_as_double(ulong bits) { return __longlong_as_double((long long)bits); }
 XC_FUNCTION ulong xc_double_bits(double x) { return (ulong)__double_as_longlong(x); }

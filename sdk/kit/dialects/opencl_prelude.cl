@@ -15,6 +15,7 @@
 #define xc_local_id() ((uint)get_local_id(0))
 #define xc_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #define xc_atomic_min atomic_min
+#define xc_local_atomic_add atomic_add
 #define xc_mul_hi mul_hi
 #define xc_clz64(x) ((int)clz((ulong)(x)))
 #define xc_as_float as_float

@@ -44,8 +44,7 @@ class ComputeWriter {
       case XC_NODE_LANE:
         return define(node, name, arguments[0] + ".xc_lanes[" + std::to_string(node.number) + "]");
       case XC_NODE_STORE:
-        body_ << "  outputs." << name << " = " << arguments[0] << ";\n";
-        return;
+        return store(node, name, arguments[0]);
       default:
         throw sdk::Failure(XC_DECLINED, "an unknown kind of node");
     }
@@ -62,15 +61,27 @@ class ComputeWriter {
     return text + "}}";
   }
 
+  /// The arguments that a cast's functions start with: its value's bits, the dtypes and the mode.
+  std::vector<std::string> conversion_of(const xc_node& cast) const {
+    const xc_dtype from = graph_.nodes[cast.arguments[0]]->dtype;
+    return {source_.bits_of(from, variable(cast.arguments[0])), std::to_string(from),
+            std::to_string(cast.dtype), std::to_string(cast.mode)};
+  }
+
   std::string cast(const xc_node& node, std::int64_t number) {
-    const xc_dtype from = graph_.nodes[node.arguments[0]]->dtype;
-    const std::array<std::string, 6> arguments{source_.bits_of(from, variable(node.arguments[0])),
-                                               std::to_string(from),
-                                               std::to_string(node.dtype),
-                                               std::to_string(node.mode),
-                                               std::to_string(number),
-                                               "&outputs.misfit"};
+    std::vector<std::string> arguments = conversion_of(node);
+    arguments.insert(arguments.end(), {std::to_string(number), "&outputs.misfit"});
     return source_.from_bits(node.dtype, call_text("xc_cast", arguments));
+  }
+
+  void store(const xc_node& node, const std::string& name, const std::string& value) {
+    body_ << "  outputs." << name << " = " << value << ";\n";
+    if (!stores_narrowed(graph_, node)) return;
+    // The cast has made the same check, so this one finds nothing new.
+    std::vector<std::string> arguments = conversion_of(*graph_.nodes[node.arguments[0]]);
+    arguments.emplace_back("&outputs.misfit.failed");
+    body_ << "  outputs." << name << "_ready = " << call_text("xc_ready_to_narrow", arguments)
+          << ";\n";
   }
 
   std::string apply(const xc_node& node, const std::string& name,
@@ -138,6 +149,13 @@ void write_compute(Source& source, const xc_graph& graph, bool gives_value) {
     source.definitions << "  outputs.value = " << variable(graph.node_count - 1) << ";\n";
   }
   source.definitions << "  return outputs;\n}\n";
+}
+
+bool stores_narrowed(const xc_graph& graph, const xc_node& node) {
+  if (node.kind != XC_NODE_STORE) return false;
+  const xc_node& value = *graph.nodes[node.arguments[0]];
+  return value.kind == XC_NODE_CAST && sdk::format_of(value.dtype).is_float() &&
+         size_of(value.dtype) < 4;
 }
 
 bool can_fail(const xc_graph& graph, const xc_node& node) {

@@ -9,6 +9,9 @@ namespace crosscast::kit {
 /// variable for each node. With `gives_value`, it also gives the last node's value.
 void write_compute(Source& source, const xc_graph& graph, bool gives_value);
 
+/// Whether a node is a store of a cast to a float that is narrower than float32.
+bool stores_narrowed(const xc_graph& graph, const xc_node& node);
+
 /// Whether a node is a cast that can refuse a value.
 bool can_fail(const xc_graph& graph, const xc_node& node);
 

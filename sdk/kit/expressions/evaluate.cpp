@@ -19,7 +19,8 @@ struct Finding {
 
 /// Runs the pass again to find its first misfit. Only a graph that has failed compiles this.
 void search(Workspace& workspace, const Pass& pass, void* on_device) {
-  const Program& program = workspace.context().programs.get("misfit search", pass.search_source());
+  const Program& program = workspace.context().programs.get("misfit search", pass.signature(),
+                                                            [&] { return pass.search_source(); });
   for (const int stage : {0, 1, 2}) {
     pass.launch(workspace.queue(), program, "xc_search", on_device, nullptr, stage);
   }
@@ -42,7 +43,8 @@ struct CompiledPass {
       : pass(workspace.target(), graph, workspace.context().addressed, reduction),
         kernel(reduction != nullptr ? "xc_reduce" : "xc_evaluate"),
         program(workspace.context().programs.get(reduction != nullptr ? "reduce" : "evaluate",
-                                                 pass.source())) {}
+                                                 pass.signature(),
+                                                 [this] { return pass.source(); })) {}
 
   Pass pass;
   const char* kernel;

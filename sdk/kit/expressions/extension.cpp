@@ -45,6 +45,10 @@ const xc_expressions expressions{
                xc_sink* sink) { return run(request->device, scan, *request, sink); },
     .sort = [](void*, const xc_sort* request,
                xc_sink* sink) { return run(request->device, sort, *request, sink); },
+    .sort_descending =
+        [](void*, const xc_sort* request, xc_sink* sink) {
+          return run(request->device, sort_descending, *request, sink);
+        },
 };
 
 }  // namespace crosscast::kit

@@ -60,14 +60,7 @@ Pass::Pass(const Target& target, const xc_graph& graph, bool addressed,
   unit_ = target.is_serial ? std::min(1024, 8192 / value_size) : lanes();
   unit_count_ = std::accumulate(extents_.begin() + 1, extents_.end(), divide_up(extents_[0], unit_),
                                 std::multiplies());
-
-  // A reduction adds about 16 values in a row before it pairs them, as pairwise sums commonly do.
-  steps_ = reduction != nullptr ? 16 : 1;
-  if (target.is_serial) {
-    steps_ = (reduction != nullptr ? steps_ * unit_ : serial_share) /
-             std::min<std::int64_t>(extents_[0], unit_);
-  }
-  steps_ = std::max(steps_, divide_up(unit_count_, most_groups * group_size_));
+  steps_ = std::max(choose_steps(), divide_up(unit_count_, most_groups * group_size_));
 
   const std::size_t words = parameters(/*stage=*/0).size() + operands().size() + 2;
   if (std::cmp_greater(words * 8, target.max_parameter_size)) {
@@ -122,6 +115,28 @@ int Pass::lanes() const {
     while (lanes > 1 && (lanes * size > 16 || !is_aligned(operand, lanes * size))) lanes /= 2;
   }
   return lanes;
+}
+
+std::int64_t Pass::choose_steps() const {
+  // A reduction adds at most 16 values in a row before it pairs them, as pairwise sums commonly do.
+  constexpr std::int64_t longest_chain = 16;
+  if (target_.is_serial) {
+    return (reduction_ != nullptr ? longest_chain * unit_ : serial_share) /
+           std::min<std::int64_t>(extents_[0], unit_);
+  }
+  if (reduction_ == nullptr) return 1;
+
+  // So few steps take less time than a second launch, which one group does without.
+  const std::int64_t alone = divide_up(unit_count_, group_size_);
+  if (alone <= 4) return alone;
+  return std::clamp<std::int64_t>(alone / groups_to_fill(target_, 8), 1, longest_chain);
+}
+
+const char* Pass::form_of(const xc_node& node) const {
+  const xc_operand& operand = *graph_.operands[node.number];
+  const std::int64_t step = step_of(operand);
+  if (node.kind != XC_NODE_INDEX && step == size_of(operand.dtype)) return "XC_DENSE";
+  return step == 0 ? "XC_BROADCAST" : "XC_STRIDED";
 }
 
 bool Pass::needs_64_bits() const {
@@ -179,18 +194,22 @@ void Pass::declare_operands(Source& source) const {
     for (std::int64_t number = 0; number < graph_.node_count; ++number) {
       const xc_node& node = *graph_.nodes[number];
       if (node.kind != kind) continue;
-      const xc_operand& operand = *graph_.operands[node.number];
-      const xc_dtype dtype = kind == XC_NODE_INDEX ? xc_dtype{XC_INT64} : operand.dtype;
-      const std::int64_t step = step_of(operand);
-      const char* form = step == 0 ? "XC_BROADCAST" : "XC_STRIDED";
-      if (kind != XC_NODE_INDEX && step == size_of(dtype)) form = "XC_DENSE";
-      text << " X(v" << number << ", " << node.number << ", " << source.type(dtype) << ", " << form
-           << ')';
+      const xc_dtype dtype =
+          kind == XC_NODE_INDEX ? xc_dtype{XC_INT64} : graph_.operands[node.number]->dtype;
+      text << " X(v" << number << ", " << node.number << ", " << source.type(dtype) << ", "
+           << form_of(node) << ')';
     }
   };
   declare("XC_LOADS", XC_NODE_LOAD);
   declare("XC_INDICES", XC_NODE_INDEX);
   declare("XC_STORES", XC_NODE_STORE);
+
+  text << "\n#define XC_NARROWS(X)";
+  for (std::int64_t number = 0; number < graph_.node_count; ++number) {
+    const xc_node& node = *graph_.nodes[number];
+    if (stores_narrowed(graph_, node))
+      text << " X(v" << number << ", " << graph_.operands[node.number]->dtype << ')';
+  }
   text << '\n';
 }
 
@@ -219,6 +238,21 @@ std::string Pass::source() const {
 }
 
 std::string Pass::search_source() const { return source_around(embedded::search, nullptr); }
+
+Signature Pass::signature() const {
+  Signature signature(unit_, needs_64_bits(), std::ssize(extents_), graph_.operand_count,
+                      graph_.node_count);
+  for (const xc_operand* operand : operands()) signature.add(operand->dtype);
+  for (const xc_node* node : nodes()) {
+    signature.add(node->kind, node->dtype, node->number, node->mode, node->element, node->operation,
+                  node->function, node->argument_count);
+    for (std::int64_t k = 0; k < node->argument_count; ++k) signature.add(node->arguments[k]);
+    if (moves_elements(node) || node->kind == XC_NODE_INDEX) signature.add(form_of(*node));
+  }
+  if (reduction_ != nullptr)
+    signature.add(static_cast<xc_combiner>(reduction_->combiner), reduction_->function);
+  return signature;
+}
 
 void Pass::launch(Queue& queue, const Program& program, const char* kernel, void* report,
                   void* output, std::int64_t stage) const {

@@ -8,6 +8,7 @@
 #include "crosscast/abi_expressions.h"
 #include "crosscast/kit/driver.hpp"
 #include "kit/expressions/source.hpp"
+#include "kit/signature.hpp"
 
 namespace crosscast::kit {
 
@@ -23,6 +24,8 @@ class Pass {
   std::string source() const;
   /// The kernel xc_search.
   std::string search_source() const;
+  /// Passes with equal signatures have the same sources.
+  Signature signature() const;
 
   bool can_fail() const;
   std::int64_t groups() const;
@@ -38,8 +41,11 @@ class Pass {
   /// The operand's stride on the innermost axis.
   std::int64_t step_of(const xc_operand& operand) const;
   bool is_aligned(const xc_operand& operand, std::int64_t size) const;
+  /// How the operand of a load, an index or a store moves along a row, as pass.cl names it.
+  const char* form_of(const xc_node& node) const;
   bool needs_64_bits() const;
   int lanes() const;
+  std::int64_t choose_steps() const;
   void check_pointers() const;
 
   std::string source_around(std::string_view file, const xc_reduction* reduction) const;

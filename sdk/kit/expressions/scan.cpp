@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "embedded/group_scan.hpp"
 #include "embedded/scan.hpp"
 #include "kit/division.hpp"
 #include "kit/expressions/source.hpp"
@@ -16,8 +17,7 @@ struct Parameters {
   std::int64_t source_offset;
   std::int64_t destination_offset;
   std::int64_t count;
-  std::int32_t is_exclusive;
-  std::int32_t wants_totals;
+  std::int64_t is_exclusive;
 };
 
 struct Shape {
@@ -44,13 +44,14 @@ std::string scan_source(const Target& target, const xc_scan& scan) {
   source.declarations.define("tile", shape.tile);
   source.define_combiner(scan.source->dtype, static_cast<xc_combiner>(scan.combiner),
                          scan.function);
-  return source.joined({embedded::scan});
+  return source.joined({embedded::group_scan, embedded::scan});
 }
 
 void scan(Workspace& workspace, const xc_scan& scan) {
   const Shape shape(workspace.target(), scan.source->dtype);
-  const Program& program =
-      workspace.context().programs.get("scan", scan_source(workspace.target(), scan));
+  const Program& program = workspace.context().programs.get(
+      "scan", Signature(scan.source->dtype, static_cast<xc_combiner>(scan.combiner), scan.function),
+      [&] { return scan_source(workspace.target(), scan); });
 
   // Each level above the first is the totals of the tiles below, and is scanned in place.
   struct Level {
@@ -58,12 +59,12 @@ void scan(Workspace& workspace, const xc_scan& scan) {
     Location destination;
     std::int64_t count;
   };
-  const auto launch = [&](const Level& level, void* carries, bool wants_totals) {
+  const auto launch = [&](const char* kernel, const Level& level, void* carries) {
     const Parameters parameters{level.source.offset, level.destination.offset, level.count,
-                                scan.initial != nullptr ? 1 : 0, wants_totals ? 1 : 0};
+                                scan.initial != nullptr ? 1 : 0};
     workspace.queue().launch(
         {.program = program,
-         .kernel = "xc_scan",
+         .kernel = kernel,
          .groups = divide_up(level.count, shape.tile),
          .group_size = shape.group_size,
          .buffers = std::array{level.source.handle, level.destination.handle, carries},
@@ -76,12 +77,12 @@ void scan(Workspace& workspace, const xc_scan& scan) {
   while (levels.back().count > shape.tile) {
     const std::int64_t tiles = divide_up(levels.back().count, shape.tile);
     void* totals = workspace.allocate(tiles * shape.size);
-    launch(levels.back(), totals, /*wants_totals=*/true);
+    launch("xc_total_tiles", levels.back(), totals);
     levels.push_back({{totals}, {totals}, tiles});
   }
   void* carries = scan.initial != nullptr ? workspace.upload(scan.initial, shape.size) : nullptr;
   for (; !levels.empty(); levels.pop_back()) {
-    launch(levels.back(), carries, /*wants_totals=*/false);
+    launch("xc_scan", levels.back(), carries);
     carries = levels.back().destination.handle;
   }
 }

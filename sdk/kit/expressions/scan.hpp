@@ -7,7 +7,7 @@
 
 namespace crosscast::kit {
 
-/// The kernel xc_scan.
+/// The kernels xc_total_tiles and xc_scan.
 std::string scan_source(const Target& target, const xc_scan& scan);
 
 void scan(Workspace& workspace, const xc_scan& scan);

@@ -22,19 +22,26 @@ typedef struct {
   long destination_offset;
   long count;  // Of positions.
   long rank;
-  XcAxis axes[XC_MAX_AXES];  // Innermost first.
+  XcAxis axes[XC_AXES];  // Innermost first.
 } XcLayout;
 
+#if XC_GROUP == 1
 // There are seldom enough axes to enter an unrolled loop, which takes long to compile.
-#define XC_KEEP_ROLLED _Pragma("unroll 1")
+#define XC_FOR_EACH_AXIS(axis, first, rank) \
+  _Pragma("unroll 1") for (int axis = (first); axis < (rank); ++axis)
+#else
+// Given an index that is no constant, a compiler for AMD's or Intel's GPUs has each work item copy
+// the whole parameter to scratch memory.
+#define XC_FOR_EACH_AXIS(axis, first, rank) \
+  XC_UNROLL for (int axis = (first); axis < XC_AXES; ++axis) if (axis < (rank))
+#endif
 
 // Adds to `from` and `to` the offsets of a position on the axes from `first_axis` outward. It is a
 // macro because taking the address of a kernel's parameter can make a compiler copy all of it.
 #define XC_ADD_OFFSETS(layout, first_axis, position, from, to)         \
   do {                                                                 \
     XcIndex rest = (position);                                         \
-    XC_KEEP_ROLLED                                                     \
-    for (int axis = (first_axis); axis < (int)(layout).rank; ++axis) { \
+    XC_FOR_EACH_AXIS(axis, first_axis, (int)(layout).rank) {           \
       const XcIndex outer = XC_DIVIDE(rest, (layout).axes[axis]);      \
       const XcIndex along = rest - outer * (layout).axes[axis].extent; \
       (from) += along * (layout).axes[axis].source_stride;             \

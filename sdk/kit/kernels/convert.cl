@@ -1,50 +1,101 @@
-// One element from any dtype to any other, by the rules of docs/numerics.md.
+// One element from any dtype to any other, by the rules of docs/numerics.md. Only a conversion from
+// or to float64 computes in double, which most GPUs do at 1/64 of their speed.
 
-XC_FUNCTION ulong xc_convert_float(uint real, int to, int mode, uint* misfit) {
-  if (to == XC_FLOAT32) return real;
-  if (!xc_is_float(to)) return xc_real_to_integer32(real, to, mode, misfit);
-  const uint code = xc_narrow_float(xc_limit32(real, to, mode, misfit), to);
-  if (mode == XC_MODE_EXACT) *misfit |= xc_has_changed32(real, xc_widen_to_float(code, to), to);
-  return code;
+// Rounds to nearest if `to` is float32, and else to odd.
+XC_FUNCTION uint xc_float_of_integer64(ulong value, int from, int to, int mode, uint* misfit) {
+  const ulong sign = xc_is_signed(from) ? (ulong)((long)value >> 63) : 0;
+  const ulong magnitude = value - (sign & value << 1);
+  const int zeros = xc_clz64(magnitude | 1);
+  // The highest digits go to the top, and any below them leave a mark in the last.
+  const ulong normalized = magnitude << zeros;
+  const int kept = to == XC_FLOAT32 ? 31 : 24;
+  const int digits = (int)(normalized >> (64 - kept)) | (normalized << kept != 0);
+  if (mode == XC_MODE_EXACT) *misfit |= normalized << 24 != 0;
+  const float scale = xc_as_float((uint)xc_power_of_two(64 - kept - zeros, XC_FLOAT32));
+  return xc_float_bits((float)digits * scale) | ((uint)sign & 0x80000000u);
 }
 
-XC_FUNCTION ulong xc_convert_double(ulong real, int to, int mode, uint* misfit) {
-  if (to == XC_FLOAT64) return real;
-  if (!xc_is_float(to)) return xc_real_to_integer64(real, to, mode, misfit);
-  ulong limited = xc_limit64(real, to, mode, misfit);
-  // 13 bits are two more than float16 has, and few enough that every value which bfloat16 does not
-  // round to zero is exact as a float32, subnormal or not.
-  if (to != XC_FLOAT32) limited = xc_fold_low_bits64(limited, 53 - 13);
-  const uint code = xc_narrow_float(xc_float_of_double(limited), to);
-  if (mode == XC_MODE_EXACT) {
-    *misfit |= xc_has_changed64(real, xc_double_of_float(xc_widen_to_float(code, to)), to);
+// The first half of a conversion to float32 or a narrower float. It applies the mode, and gives a
+// float32 that xc_narrow_float rounds as it would the element itself.
+XC_FUNCTION uint xc_ready_to_narrow(ulong bits, int from, int to, int mode, uint* misfit) {
+  if (from == XC_FLOAT64) {
+    const ulong limited = xc_limit64(bits, to, mode, misfit);
+    // 13 bits are two more than float16 has, and few enough that every value which bfloat16 does
+    // not round to zero is exact as a float32, subnormal or not.
+    return xc_float_of_double(to == XC_FLOAT32 ? limited : xc_fold_low_bits64(limited, 53 - 13));
   }
-  return code;
+  uint real;
+  if (xc_is_float(from)) {
+    real = xc_widen_to_float((uint)bits, from);
+  } else if (xc_bits(from) == 64) {
+    real = xc_float_of_integer64(bits, from, to, mode, misfit);
+  } else {
+    real = xc_integer_to_real32(xc_integer_of_bits32((uint)bits, from), from, to, mode, misfit);
+  }
+  return to == XC_FLOAT32 ? real : xc_limit32(real, to, mode, misfit);
+}
+
+// Whether an element became another value, on its way through `ready` to `code`.
+XC_FUNCTION uint xc_has_rounded(ulong bits, uint ready, uint code, int from, int to) {
+  const uint result = xc_widen_to_float(code, to);
+  if (from == XC_FLOAT64) return xc_has_changed64(bits, xc_double_of_float(result), to);
+  return xc_has_changed32(ready, result, to);
 }
 
 // Takes the element in the low bits of a word that is otherwise zero, and gives it in the low bits
 // of one. Sets a bit in `misfit` if the mode refuses the value.
 XC_FUNCTION ulong xc_convert(ulong bits, int from, int to, int mode, uint* misfit) {
   if (from == to) return bits;
-  const int is_wide = xc_bits(from) == 64 || xc_bits(to) == 64;
   if (to == XC_BOOL) {
-    return is_wide ? xc_to_bool64(bits, from, mode, misfit)
-                   : xc_to_bool32((uint)bits, from, mode, misfit);
+    return xc_bits(from) == 64 ? xc_to_bool64(bits, from, mode, misfit)
+                               : xc_to_bool32((uint)bits, from, mode, misfit);
+  }
+  if (to == XC_FLOAT64) {
+    if (xc_is_float(from)) return xc_double_of_float(xc_widen_to_float((uint)bits, from));
+    return xc_integer_to_real64(xc_integer_of_bits64(bits, from), from, to, mode, misfit);
+  }
+  if (xc_is_float(to)) {
+    const uint ready = xc_ready_to_narrow(bits, from, to, mode, misfit);
+    const uint code = xc_narrow_float(ready, to);
+    if (mode == XC_MODE_EXACT) *misfit |= xc_has_rounded(bits, ready, code, from, to);
+    return code;
   }
 
-  ulong real = bits;
+  if (from == XC_FLOAT64) return xc_real_to_integer64(bits, to, mode, misfit);
   if (xc_is_float(from)) {
-    if (from != XC_FLOAT64) real = xc_widen_to_float((uint)bits, from);
-    if (from != XC_FLOAT64 && is_wide) real = xc_double_of_float((uint)real);
-  } else if (is_wide) {
-    const ulong value = xc_integer_of_bits64(bits, from);
-    if (!xc_is_float(to)) return xc_integer_to_integer64(value, from, to, mode, misfit);
-    real = xc_integer_to_real64(value, from, to, mode, misfit);
-  } else {
-    const uint value = xc_integer_of_bits32((uint)bits, from);
-    if (!xc_is_float(to)) return xc_integer_to_integer32(value, from, to, mode, misfit);
-    real = xc_integer_to_real32(value, from, to, mode, misfit);
+    return xc_real_to_integer32(xc_widen_to_float((uint)bits, from), to, mode, misfit);
   }
-  return is_wide ? xc_convert_double(real, to, mode, misfit)
-                 : xc_convert_float((uint)real, to, mode, misfit);
+  if (xc_bits(from) == 64 || xc_bits(to) == 64) {
+    return xc_integer_to_integer64(xc_integer_of_bits64(bits, from), from, to, mode, misfit);
+  }
+  return xc_integer_to_integer32(xc_integer_of_bits32((uint)bits, from), from, to, mode, misfit);
+}
+
+// As xc_convert, in place, for two elements that may share an instruction.
+XC_FUNCTION void xc_convert_pair(ulong* first, ulong* second, int from, int to, int mode,
+                                 uint* misfit) {
+#if XC_HAS_FLOAT8_PAIRS
+  if (from == XC_FLOAT8_E4M3FN && to != from && to != XC_BOOL) {
+    const uint halves = xc_float16_pair_of_e4m3((uint)(*first | *second << 8));
+    *first = halves & 0xFFFFu;
+    *second = halves >> 16;
+    from = XC_FLOAT16;
+  }
+#endif
+  if (from == to || !xc_has_pair_instruction(to)) {
+    *first = xc_convert(*first, from, to, mode, misfit);
+    *second = xc_convert(*second, from, to, mode, misfit);
+    return;
+  }
+  const uint first_ready = xc_ready_to_narrow(*first, from, to, mode, misfit);
+  const uint second_ready = xc_ready_to_narrow(*second, from, to, mode, misfit);
+  const uint pair = xc_narrow_by_instruction(first_ready, second_ready, to);
+  const uint first_code = pair & ((1u << xc_bits(to)) - 1);
+  const uint second_code = pair >> xc_bits(to);
+  if (mode == XC_MODE_EXACT) {
+    *misfit |= xc_has_rounded(*first, first_ready, first_code, from, to) |
+               xc_has_rounded(*second, second_ready, second_code, from, to);
+  }
+  *first = first_code;
+  *second = second_code;
 }

@@ -27,10 +27,18 @@ XC_FUNCTION XcDestination xc_convert_element(XcSource element, uint* misfit) {
 
 XC_FUNCTION XcDestinationPack xc_convert_pack(XcSourcePack pack, uint* misfit) {
   XcDestinationPack converted;
+#if XC_LANES == 1
+  converted.lanes[0] = xc_convert_element(pack.lanes[0], misfit);
+#else
   XC_UNROLL
-  for (int lane = 0; lane < XC_LANES; ++lane) {
-    converted.lanes[lane] = xc_convert_element(pack.lanes[lane], misfit);
+  for (int lane = 0; lane < XC_LANES; lane += 2) {
+    ulong first = pack.lanes[lane];
+    ulong second = pack.lanes[lane + 1];
+    xc_convert_pair(&first, &second, XC_FROM, XC_TO, XC_MODE, misfit);
+    converted.lanes[lane] = (XcDestination)first;
+    converted.lanes[lane + 1] = (XcDestination)second;
   }
+#endif
   return converted;
 }
 

@@ -11,6 +11,14 @@
     XC_UNROLL for (int i = 0; i < XC_UNIT; ++i) XC_ELEMENT(k, Type, form) = outputs[i].variable; \
   }
 
+#define XC_NARROW_PAIRS(variable, dtype)                                                     \
+  XC_UNROLL for (int i = 0; i < XC_UNIT; i += 2) {                                           \
+    const uint pair =                                                                        \
+        xc_narrow_pair(outputs[i].variable##_ready, outputs[i + 1].variable##_ready, dtype); \
+    outputs[i].variable = pair;                                                              \
+    outputs[i + 1].variable = pair >> xc_bits(dtype);                                        \
+  }
+
 XC_KERNEL(XC_GROUP) void xc_evaluate(XC_PARAMETERS) {
   const XcArguments arguments = XC_ARGUMENTS;
   uint failed = 0;
@@ -20,6 +28,7 @@ XC_KERNEL(XC_GROUP) void xc_evaluate(XC_PARAMETERS) {
     if (unit.count == XC_UNIT) {
       XcOutputs outputs[XC_UNIT];
       xc_compute_pack(arguments, unit, outputs);
+      XC_NARROWS(XC_NARROW_PAIRS)
       XC_STORES(XC_STORE_PACK)
       XC_UNROLL
       for (int i = 0; i < XC_UNIT; ++i) failed |= outputs[i].misfit.failed;

@@ -41,8 +41,9 @@ XC_FUNCTION uint xc_widen_to_float(uint code, int from) {
   if (from == XC_FLOAT16) return xc_float_bits(xc_from_float16(code));
   if (from == XC_FLOAT8_E5M2) return xc_float_bits(xc_from_float16(code << 8));
 #endif
-#if XC_HAS_FLOAT8
-  if (from == XC_FLOAT8_E4M3FN) return xc_float_bits(xc_from_e4m3(code));
+#if XC_HAS_FLOAT8_PAIRS
+  if (from == XC_FLOAT8_E4M3FN)
+    return xc_float_bits(xc_from_float16(xc_float16_pair_of_e4m3(code)));
 #endif
   const int mantissa_bits = xc_mantissa_bits(from);
   const uint magnitude = code & ((1u << (xc_bits(from) - 1)) - 1);
@@ -57,15 +58,50 @@ XC_FUNCTION uint xc_widen_to_float(uint code, int from) {
          (code ^ magnitude) << (32 - xc_bits(from));
 }
 
+// The bits that a float32 beyond a narrower float's range has there: an infinity or a NaN.
+XC_FUNCTION uint xc_overflowed(uint bits, int to) {
+  const uint magnitude = bits & 0x7FFFFFFFu;
+  const uint is_nan = magnitude > XC_FLOAT32_INFINITY;
+  const uint quiet = is_nan && xc_has_infinity(to) ? 1u << (xc_mantissa_bits(to) - 1) : 0;
+  return (bits ^ magnitude) >> (32 - xc_bits(to)) | ((uint)xc_max_bits(to) + 1) | quiet;
+}
+
+// Whether one instruction takes two float32 values to this dtype.
+XC_FUNCTION int xc_has_pair_instruction(int to) {
+#if XC_HAS_16_BIT_PAIRS
+  if (to == XC_FLOAT16 || to == XC_BFLOAT16) return 1;
+#endif
+#if XC_HAS_FLOAT8_PAIRS
+  if (to == XC_FLOAT8_E4M3FN || to == XC_FLOAT8_E5M2) return 1;
+#endif
+  return 0;
+}
+
+// Gives the two codes side by side, the first in the low bits. Requires xc_has_pair_instruction.
+XC_FUNCTION uint xc_narrow_by_instruction(uint first, uint second, int to) {
+  uint pair = 0;
+#if XC_HAS_16_BIT_PAIRS
+  if (to == XC_FLOAT16) return xc_to_float16_pair(xc_as_float(first), xc_as_float(second));
+  if (to == XC_BFLOAT16) return xc_to_bfloat16_pair(xc_as_float(first), xc_as_float(second));
+#endif
+#if XC_HAS_FLOAT8_PAIRS
+  pair = to == XC_FLOAT8_E5M2 ? xc_to_e5m2_pair(xc_as_float(first), xc_as_float(second))
+                              : xc_to_e4m3_pair(xc_as_float(first), xc_as_float(second));
+  // These instructions stop at the largest finite value.
+  const uint limit = (uint)xc_largest_fitting(XC_FLOAT32, to);
+  if ((first & 0x7FFFFFFFu) > limit) pair = (pair & 0xFF00u) | xc_overflowed(first, to);
+  if ((second & 0x7FFFFFFFu) > limit) pair = (pair & 0xFFu) | xc_overflowed(second, to) << 8;
+#endif
+  return pair;
+}
+
 // float32 to any float but float64.
 XC_FUNCTION uint xc_narrow_float(uint bits, int to) {
   if (to == XC_FLOAT32) return bits;
 #if XC_HAS_FLOAT16
   if (to == XC_FLOAT16) return xc_to_float16(xc_as_float(bits));
 #endif
-#if XC_HAS_BFLOAT16
-  if (to == XC_BFLOAT16) return xc_to_bfloat16(xc_as_float(bits));
-#endif
+  if (xc_has_pair_instruction(to)) return xc_narrow_by_instruction(bits, 0, to);
   const uint magnitude = bits & 0x7FFFFFFFu;
   const uint is_nan = magnitude > XC_FLOAT32_INFINITY;
   if (to == XC_BFLOAT16) return is_nan ? 0x7FC0u : (bits + 0x7FFFu + (bits >> 16 & 1)) >> 16;
@@ -73,14 +109,6 @@ XC_FUNCTION uint xc_narrow_float(uint bits, int to) {
   const uint sign = (bits ^ magnitude) >> (32 - xc_bits(to));
   const uint overflow = (uint)xc_max_bits(to) + 1;
   const uint quiet = is_nan && xc_has_infinity(to) ? 1u << (xc_mantissa_bits(to) - 1) : 0;
-#if XC_HAS_FLOAT8
-  if (to == XC_FLOAT8_E4M3FN || to == XC_FLOAT8_E5M2) {
-    // The instructions stop at the largest finite value.
-    const float value = xc_as_float(bits);
-    const uint rounded = to == XC_FLOAT8_E5M2 ? xc_to_e5m2(value) : xc_to_e4m3(value);
-    return magnitude > (uint)xc_largest_fitting(XC_FLOAT32, to) ? sign | overflow | quiet : rounded;
-  }
-#endif
   const int dropped = 23 - xc_mantissa_bits(to);
   const uint lowest_binade = (uint)xc_power_of_two(1 - xc_bias(to), XC_FLOAT32);
   const uint first_overflow =
@@ -92,6 +120,12 @@ XC_FUNCTION uint xc_narrow_float(uint bits, int to) {
   const float sum = xc_as_float(clamped) + xc_as_float(binade + ((uint)dropped << 23));
   const uint code = (xc_float_bits(sum) & 0xFFFFu) + ((binade - lowest_binade) >> dropped);
   return code == 0 && !xc_has_negative_zero(to) ? 0 : sign | code | quiet;
+}
+
+// Two float32 values to a narrower float, side by side, the first in the low bits.
+XC_FUNCTION uint xc_narrow_pair(uint first, uint second, int to) {
+  if (xc_has_pair_instruction(to)) return xc_narrow_by_instruction(first, second, to);
+  return xc_narrow_float(first, to) | xc_narrow_float(second, to) << xc_bits(to);
 }
 
 // A 64-bit magnitude to float64.
@@ -142,7 +176,9 @@ XC_FUNCTION uint xc_float_of_double(ulong bits) {
 // The four functions by which the two widths of rules.cl differ.
 
 // Requires a value that truncates into range.
-XC_FUNCTION uint xc_truncate32(uint bits, int to) {
+XC_FUNCTION ulong xc_truncate32(uint bits, int to) {
+  if (to == XC_UINT64) return (ulong)xc_as_float(bits);
+  if (to == XC_INT64) return (ulong)(long)xc_as_float(bits);
   return to == XC_UINT32 ? (uint)xc_as_float(bits) : (uint)(int)xc_as_float(bits);
 }
 

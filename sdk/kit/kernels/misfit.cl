@@ -19,12 +19,9 @@ typedef struct {
   int to;
   int mode;
   int is_last_pass;
-  // Innermost first, and in such an order that the index grows with the position.
-  struct {
-    long extent;
-    long source_stride;
-    long index_stride;
-  } axes[XC_MAX_AXES];
+  // Innermost first, and in such an order that the index grows with the position. The index stands
+  // in the place of the destination.
+  XcAxis axes[XC_AXES];
 } XcSearch;
 
 XC_FUNCTION ulong xc_load_bits(XC_GLOBAL const uchar* address, int dtype) {
@@ -55,14 +52,7 @@ void search(XC_GLOBAL const uchar* source, XC_GLOBAL XcReport* report, XcSearch 
   for (uint turn = 1; position < layout.count; position += step, ++turn) {
     long offset = layout.source_offset;
     long index = layout.index_origin;
-    long rest = position;
-    for (int axis = 0; axis < layout.rank; ++axis) {
-      const long outer = rest / layout.axes[axis].extent;
-      const long along = rest - outer * layout.axes[axis].extent;
-      offset += along * layout.axes[axis].source_stride;
-      index += along * layout.axes[axis].index_stride;
-      rest = outer;
-    }
+    XC_ADD_OFFSETS(layout, 0, position, offset, index);
     const ulong bits = xc_load_bits(source + offset, layout.from);
     uint misfit = 0;
     xc_convert(bits, layout.from, layout.to, layout.mode, &misfit);

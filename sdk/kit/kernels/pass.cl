@@ -5,6 +5,7 @@
 //   XC_REDUCES         whether there are XcValue and xc_combine
 //   XC_OPERANDS(X)     X(operand) for each operand
 //   XC_LOADS(X), XC_INDICES(X), XC_STORES(X)   X(variable, operand, Type, form) for each such node
+//   XC_NARROWS(X)      X(variable, dtype) for each store of a cast to a narrow float
 
 // The forms: how an operand moves along a row.
 #define XC_DENSE 0
@@ -75,9 +76,12 @@ typedef struct {
   XC_INDICES(XC_FIELD)
 } XcInputs;
 
+// What xc_ready_to_narrow gave, so that two positions can finish their casts in one instruction.
+#define XC_READY_FIELD(variable, dtype) uint variable##_ready;
 typedef struct {
   XcMisfit misfit;
   XC_STORES(XC_FIELD)
+  XC_NARROWS(XC_READY_FIELD)
 #if XC_REDUCES
   XcValue value;
 #endif

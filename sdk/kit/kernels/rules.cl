@@ -53,8 +53,7 @@ XC_FUNCTION XC_WORD XC_SIZED(xc_integer_to_integer)(XC_WORD value, int from, int
   return !outside ? value : xc_is_signed(from) && (XC_SIGNED_WORD)value < 0 ? lowest : highest;
 }
 
-// Requires a destination no wider than the word.
-XC_FUNCTION XC_WORD XC_SIZED(xc_real_to_integer)(XC_WORD real, int to, int mode, uint* misfit) {
+XC_FUNCTION ulong XC_SIZED(xc_real_to_integer)(XC_WORD real, int to, int mode, uint* misfit) {
   const int mantissa_bits = xc_mantissa_bits(XC_REAL);
   const int spare_bits = (mantissa_bits > xc_digits(to)) * (mantissa_bits - xc_digits(to));
   const XC_WORD one = (XC_WORD)xc_power_of_two(0, XC_REAL);
@@ -65,7 +64,7 @@ XC_FUNCTION XC_WORD XC_SIZED(xc_real_to_integer)(XC_WORD real, int to, int mode,
   const XC_WORD magnitude = real & ~XC_SIGN;
   const uint negative = real != magnitude;
   const uint outside = magnitude >= (negative ? too_low : too_high);
-  const XC_WORD value = XC_SIZED(xc_truncate)(outside ? 0 : real, to);
+  const ulong value = XC_SIZED(xc_truncate)(outside ? 0 : real, to);
 
   if (mode == XC_MODE_EXACT) {
     const int exponent = (int)(magnitude >> mantissa_bits) - xc_bias(XC_REAL);
@@ -79,8 +78,8 @@ XC_FUNCTION XC_WORD XC_SIZED(xc_real_to_integer)(XC_WORD real, int to, int mode,
     *misfit |= outside;
     return value;
   }
-  const XC_WORD highest = XC_HIGHEST(to);
-  const XC_WORD nearest = !negative ? highest : xc_is_signed(to) ? ~highest : 0;
+  const ulong highest = ~0ul >> (64 - xc_digits(to));
+  const ulong nearest = !negative ? highest : xc_is_signed(to) ? ~highest : 0;
   return outside && magnitude <= XC_INFINITY ? nearest : value;
 }
 

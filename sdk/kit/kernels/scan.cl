@@ -1,28 +1,29 @@
-// Scans one tile of XC_TILE elements for each group, in runs of XC_RUN. With `wants_totals` it only
-// writes each tile's total to `carries`. Else `carries` holds those totals, scanned in the same way
-// as is asked now, which says what comes before each tile.
+// A scan reads its elements twice and writes them once. Each group takes a tile of XC_TILE
+// elements, in runs of XC_RUN. First xc_total_tiles writes each tile's total to `carries`. Once
+// those are scanned, in the same way as is asked now, they tell xc_scan what comes before each
+// tile.
 
 typedef struct {
   long source_offset;
   long destination_offset;
   long count;
-  int is_exclusive;
-  int wants_totals;
+  long is_exclusive;
 } XcScan;
 
 #define XC_PARAMETERS                                                      \
   XC_GLOBAL const uchar *source_bytes, XC_GLOBAL uchar *destination_bytes, \
       XC_GLOBAL XcValue *carries, XcScan scan
 
-#define XC_FIND_TILE                                                                              \
-  const long first = (long)xc_group_id() * XC_TILE;                                               \
-  const int count = scan.count - first < XC_TILE ? (int)(scan.count - first) : XC_TILE;           \
-  XC_GLOBAL const XcValue* source =                                                               \
-      (XC_GLOBAL const XcValue*)(source_bytes + scan.source_offset) + first;                      \
-  XC_GLOBAL XcValue* destination =                                                                \
-      (XC_GLOBAL XcValue*)(destination_bytes + scan.destination_offset) + first;                  \
-  const long carry_at = (long)xc_group_id() - (scan.is_exclusive ? 0 : 1) /* -1 if there is none. \
-                                                                           */
+#define XC_FIND_TILE(number)                                                            \
+  const long first = (long)(number) * XC_TILE;                                          \
+  const int count = scan.count - first < XC_TILE ? (int)(scan.count - first) : XC_TILE; \
+  XC_GLOBAL const XcValue* source =                                                     \
+      (XC_GLOBAL const XcValue*)(source_bytes + scan.source_offset) + first
+
+#define XC_DESTINATION ((XC_GLOBAL XcValue*)(destination_bytes + scan.destination_offset) + first)
+
+// Where `carries` has what comes before this group's tile; -1 if nothing does.
+#define XC_CARRY_AT ((long)xc_group_id() - (scan.is_exclusive ? 0 : 1))
 
 #if XC_SERIAL
 
@@ -62,11 +63,16 @@ XC_FUNCTION void xc_scan_after(XcValue carry, XC_GLOBAL const XcValue* source,
   }
 }
 
+XC_KERNEL(1) void xc_total_tiles(XC_PARAMETERS) {
+  XC_FIND_TILE(xc_group_id());
+  carries[xc_group_id()] = xc_total(source, count);
+}
+
 XC_KERNEL(1) void xc_scan(XC_PARAMETERS) {
-  XC_FIND_TILE;
-  if (scan.wants_totals) {
-    carries[xc_group_id()] = xc_total(source, count);
-  } else if (scan.is_exclusive) {
+  XC_FIND_TILE(xc_group_id());
+  XC_GLOBAL XcValue* destination = XC_DESTINATION;
+  const long carry_at = XC_CARRY_AT;
+  if (scan.is_exclusive) {
     xc_scan_after(carries[carry_at], source, destination, count, 1);
   } else {
     const XcValue carry = carry_at < 0 ? source[0] : xc_combine(carries[carry_at], source[0]);
@@ -77,44 +83,60 @@ XC_KERNEL(1) void xc_scan(XC_PARAMETERS) {
 
 #else
 
+// Brings the tile to local memory, where each work item takes the run that starts at `begin`. Then
+// `totals` has the combination of all elements up to the end of each run.
+#define XC_SCAN_RUNS                                                                               \
+  XC_LOCAL XcValue tile[XC_TILE];                                                                  \
+  XC_LOCAL XcValue totals[XC_GROUP];                                                               \
+  const int item = (int)xc_local_id();                                                             \
+  const int begin = item * XC_RUN;                                                                 \
+  /* Past the end, load the last one again: without a branch, the loads are under way together. */ \
+  XC_UNROLL for (int start = 0; start < XC_TILE; start += XC_GROUP) {                              \
+    tile[start + item] = source[start + item < count ? start + item : count - 1];                  \
+  }                                                                                                \
+  xc_barrier();                                                                                    \
+  XcValue total = tile[begin];                                                                     \
+  XC_UNROLL for (int i = 1; i < XC_RUN; ++i) {                                                     \
+    if (begin + i < count) total = xc_combine(total, tile[begin + i]);                             \
+  }                                                                                                \
+  XC_SCAN_GROUP(totals, total, item, begin < count)
+
+XC_KERNEL(XC_GROUP) void xc_total_tiles(XC_PARAMETERS) {
+  // From the last tile to the first, so that the scan starts on those that the cache still holds.
+  const uint number = xc_group_count() - 1 - xc_group_id();
+  XC_FIND_TILE(number);
+  XC_SCAN_RUNS;
+  if (item == 0) carries[number] = totals[(count - 1) / XC_RUN];
+}
+
 XC_KERNEL(XC_GROUP) void xc_scan(XC_PARAMETERS) {
-  XC_LOCAL XcValue tile[XC_TILE];
-  XC_LOCAL XcValue totals[XC_GROUP];
-  XC_FIND_TILE;
-  const int item = (int)xc_local_id();
-  for (int i = item; i < count; i += XC_GROUP) tile[i] = source[i];
-  xc_barrier();
+  XC_FIND_TILE(xc_group_id());
+  XC_SCAN_RUNS;
 
-  // Each work item scans a run of its own, and then they scan the runs' totals together.
-  const int begin = item * XC_RUN;
-  const int end = begin + XC_RUN < count ? begin + XC_RUN : count;
-  XcValue total = {0};
-  for (int i = begin; i < end; ++i) {
-    total = i == begin ? tile[i] : xc_combine(total, tile[i]);
-    tile[i] = total;
-  }
-  for (int distance = 1; distance < XC_GROUP; distance *= 2) {
-    totals[item] = total;
-    xc_barrier();
-    if (item >= distance && begin < count) total = xc_combine(totals[item - distance], total);
-    xc_barrier();
-  }
-  totals[item] = total;
-  xc_barrier();
+  if (begin < count) {
+    const long carry_at = XC_CARRY_AT;
+    const int is_preceded = item > 0 || carry_at >= 0;
+    XcValue before = totals[item > 0 ? item - 1 : 0];
+    if (carry_at >= 0)
+      before = item > 0 ? xc_combine(carries[carry_at], before) : carries[carry_at];
 
-  if (scan.wants_totals) {
-    if (item == 0) carries[xc_group_id()] = totals[(count - 1) / XC_RUN];
-    return;
-  }
-  for (int i = item; i < count; i += XC_GROUP) {
-    const int last = scan.is_exclusive ? i - 1 : i;
-    if (last < 0) {
-      destination[i] = carries[carry_at];
-      continue;
+    XcValue previous = before;
+    XcValue run = tile[begin];
+    XC_UNROLL
+    for (int i = 0; i < XC_RUN; ++i) {
+      if (begin + i >= count) continue;
+      if (i > 0) run = xc_combine(run, tile[begin + i]);
+      const XcValue next = is_preceded ? xc_combine(before, run) : run;
+      tile[begin + i] = scan.is_exclusive ? previous : next;
+      previous = next;
     }
-    XcValue value = tile[last];
-    if (last >= XC_RUN) value = xc_combine(totals[last / XC_RUN - 1], value);
-    destination[i] = carry_at < 0 ? value : xc_combine(carries[carry_at], value);
+  }
+  xc_barrier();
+
+  XC_GLOBAL XcValue* destination = XC_DESTINATION;
+  XC_UNROLL
+  for (int start = 0; start < XC_TILE; start += XC_GROUP) {
+    if (start + item < count) destination[start + item] = tile[start + item];
   }
 }
 

@@ -1,22 +1,22 @@
 // A layout whose two sides are densest along different axes. A group reads a tile along the one,
 // converts it into local memory, and writes it along the other.
 //
-// Axis 0 gives a tile's columns and is the destination's densest; axis 1 gives its rows. With more
-// than one lane, those are contiguous on their side, and their extents are whole packs.
-
-#define XC_PACKS (XC_TILE / XC_LANES)
+// Axis 0 gives a tile's XC_COLUMNS and is the destination's densest; axis 1 gives its XC_ROWS. With
+// more than one lane, those are contiguous on their side, and their extents are whole packs. The
+// exception is a short axis that the tile covers, if the other axis carries on where it ends: a
+// pack of four then holds one pixel of three channels, and the start of the next.
 
 #if XC_GROUP == 1
 // A CPU's way with a tile: plain loops, the first of which its compiler vectorises.
 XC_FUNCTION void xc_transpose_tile(XC_GLOBAL const uchar* source, XC_GLOBAL uchar* destination,
                                    XcAxis columns, XcAxis rows, int width, int height,
                                    uint* misfit) {
-  XcDestination tile[XC_TILE][XC_TILE];
+  XcDestination tile[XC_COLUMNS][XC_ROWS];
   for (int column = 0; column < width; ++column) {
     XC_GLOBAL const uchar* from = source + column * columns.source_stride;
     if (rows.source_stride == (XcIndex)sizeof(XcSource)) {
 #if XC_HAS_STREAMING
-      for (int ahead = 0; ahead < XC_TILE * (int)sizeof(XcSource); ahead += XC_LINE) {
+      for (int ahead = 0; ahead < XC_ROWS * (int)sizeof(XcSource); ahead += XC_LINE) {
         xc_prefetch((const void*)((ulong)from + 8 * (long)columns.source_stride + ahead));
       }
 #endif
@@ -34,10 +34,10 @@ XC_FUNCTION void xc_transpose_tile(XC_GLOBAL const uchar* source, XC_GLOBAL ucha
   for (int row = 0; row < height; ++row) {
     XC_GLOBAL uchar* to = destination + row * rows.destination_stride;
 #if XC_STREAMS && XC_HAS_STREAMING
-    if (width == XC_TILE && columns.destination_stride == (XcIndex)sizeof(XcDestination) &&
+    if (width == XC_COLUMNS && columns.destination_stride == (XcIndex)sizeof(XcDestination) &&
         (ulong)to % XC_LINE == 0) {
-      XcDestination run[XC_TILE] __attribute__((aligned(XC_LINE)));
-      for (int column = 0; column < XC_TILE; ++column) run[column] = tile[column][row];
+      XcDestination run[XC_COLUMNS] __attribute__((aligned(XC_LINE)));
+      for (int column = 0; column < XC_COLUMNS; ++column) run[column] = tile[column][row];
       for (int line = 0; line < (int)sizeof(run); line += XC_LINE) {
         xc_stream_line((const uchar*)run + line, to + line);
       }
@@ -57,12 +57,12 @@ XC_FUNCTION void xc_transpose_tile(XC_GLOBAL const uchar* source, XC_GLOBAL ucha
 XC_KERNEL(XC_GROUP) void copy(XC_COPY_BUFFERS, XcLayout layout) {
   const XcAxis columns = layout.axes[0];
   const XcAxis rows = layout.axes[1];
-  const uint tiles_across = (uint)((columns.extent + XC_TILE - 1) / XC_TILE);
-  const uint tiles_down = (uint)((rows.extent + XC_TILE - 1) / XC_TILE);
-  const XcIndex left = (XcIndex)(xc_group_id() % tiles_across) * XC_TILE;
-  const XcIndex top = (XcIndex)(xc_group_id() / tiles_across % tiles_down) * XC_TILE;
-  const int width = columns.extent - left < XC_TILE ? (int)(columns.extent - left) : XC_TILE;
-  const int height = rows.extent - top < XC_TILE ? (int)(rows.extent - top) : XC_TILE;
+  const uint tiles_across = (uint)((columns.extent + XC_COLUMNS - 1) / XC_COLUMNS);
+  const uint tiles_down = (uint)((rows.extent + XC_ROWS - 1) / XC_ROWS);
+  const XcIndex left = (XcIndex)(xc_group_id() % tiles_across) * XC_COLUMNS;
+  const XcIndex top = (XcIndex)(xc_group_id() / tiles_across % tiles_down) * XC_ROWS;
+  const int width = columns.extent - left < XC_COLUMNS ? (int)(columns.extent - left) : XC_COLUMNS;
+  const int height = rows.extent - top < XC_ROWS ? (int)(rows.extent - top) : XC_ROWS;
 
   XcIndex from = left * columns.source_stride + top * rows.source_stride;
   XcIndex to = left * columns.destination_stride + top * rows.destination_stride;
@@ -74,29 +74,36 @@ XC_KERNEL(XC_GROUP) void copy(XC_COPY_BUFFERS, XcLayout layout) {
 #if XC_GROUP == 1
   xc_transpose_tile(source, destination, columns, rows, width, height, &misfit);
 #else
-  // The extra column spreads a column of the tile over the banks of local memory.
-  XC_LOCAL XcDestination tile[XC_TILE][XC_TILE + 1];
+  // An odd number of columns spreads each of them over the banks of local memory.
+  XC_LOCAL XcDestination tile[XC_ROWS][XC_COLUMNS | 1];
   XC_UNROLL
-  for (uint step = 0; step < XC_TILE * XC_PACKS / XC_GROUP; ++step) {
-    const uint pack = step * XC_GROUP + xc_local_id();
-    const int column = (int)(pack / XC_PACKS);
-    const int row = (int)(pack % XC_PACKS) * XC_LANES;
-    // Past the edge, load the last pack again: without a branch, the loads are under way together.
-    const XcIndex offset = (column < width ? column : width - 1) * columns.source_stride +
-                           (row < height ? row : height - XC_LANES) * rows.source_stride;
+  for (uint start = 0; start < XC_ROWS * XC_COLUMNS; start += XC_GROUP * XC_LANES) {
+    const uint first = start + xc_local_id() * XC_LANES;
+    const int column = (int)(first / XC_ROWS);
+    const int row = (int)(first % XC_ROWS);
+    // Past the edge, load the first pack again: without a branch, the loads are under way together.
+    const XcIndex offset = column < width && row < height
+                               ? column * columns.source_stride + row * rows.source_stride
+                               : 0;
     const XcDestinationPack converted = xc_convert_pack(xc_load_pack(source + offset), &misfit);
+    if (start + XC_GROUP * XC_LANES > XC_ROWS * XC_COLUMNS && column >= XC_COLUMNS) continue;
     XC_UNROLL
-    for (int lane = 0; lane < XC_LANES; ++lane) tile[row + lane][column] = converted.lanes[lane];
+    for (uint lane = 0; lane < XC_LANES; ++lane) {
+      tile[(first + lane) % XC_ROWS][(first + lane) / XC_ROWS] = converted.lanes[lane];
+    }
   }
   xc_barrier();
 
-  for (uint pack = xc_local_id(); pack < (uint)height * XC_PACKS; pack += XC_GROUP) {
-    const int row = (int)(pack / XC_PACKS);
-    const int column = (int)(pack % XC_PACKS) * XC_LANES;
+  for (uint first = xc_local_id() * XC_LANES; first < (uint)height * XC_COLUMNS;
+       first += XC_GROUP * XC_LANES) {
+    const int row = (int)(first / XC_COLUMNS);
+    const int column = (int)(first % XC_COLUMNS);
     if (column >= width) continue;
     XcDestinationPack converted;
     XC_UNROLL
-    for (int lane = 0; lane < XC_LANES; ++lane) converted.lanes[lane] = tile[row][column + lane];
+    for (uint lane = 0; lane < XC_LANES; ++lane) {
+      converted.lanes[lane] = tile[(first + lane) / XC_COLUMNS][(first + lane) % XC_COLUMNS];
+    }
     XC_AT(XcDestinationPack, destination + (column * columns.destination_stride +
                                             row * rows.destination_stride)) = converted;
   }

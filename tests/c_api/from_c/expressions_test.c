@@ -213,6 +213,16 @@ static void sorts_take_values_and_a_comparator(void) {
                            &error));
   HOLDS(keep(sorted), 5, 5, 0, -1);
   HOLDS(keep(order), 0, 2, 3, 1);
+
+  OK(crosscast_sort_by_key(keys, positions, OPTIONS(sort, .flags = CROSSCAST_SORT_DESCENDING),
+                           &sorted, &order, &error));
+  HOLDS(keep(sorted), 5, 5, 0, -1);
+  HOLDS(keep(order), 0, 2, 3, 1);
+  OK(crosscast_sort(keys, OPTIONS(sort, .flags = CROSSCAST_SORT_DESCENDING), &sorted, &error));
+  HOLDS(keep(sorted), 5, 5, 0, -1);
+  FAILS(CROSSCAST_INVALID_ARGUMENT, "beside a comparator",
+        crosscast_sort(keys, OPTIONS(sort, .less = above, .flags = CROSSCAST_SORT_DESCENDING),
+                       &sorted, &error));
 }
 
 const test_case expression_cases[] = {operators_and_built_ins_go_by_name,

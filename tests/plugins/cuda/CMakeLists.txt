@@ -49,7 +49,7 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/host_dialects.cpp
 
 crosscast_add_test(
   cuda_toolkit
-  SOURCES kernels_test.cpp libraries_test.cpp prelude_test.cpp
+  SOURCES libraries_test.cpp prelude_test.cpp
           ${CMAKE_CURRENT_BINARY_DIR}/host_dialects.cpp
   LIBRARIES crosscast::conformance crosscast_cuda_compiler crosscast_kit_internals)
 target_include_directories(cuda_toolkit_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -13,11 +13,19 @@
 #define __longlong_as_double std::bit_cast<double, long long>
 #define __double_as_longlong std::bit_cast<long long, double>
 #define __clzll std::countl_zero<unsigned long long>
+#define atomicAdd(place, value) (*(place) += (value))
 
 inline float cvt_f32_f16(unsigned short code) { return __half2float(__half_raw{code}); }
 inline unsigned short cvt_rn_f16_f32(float x) { return __half_raw(__float2half_rn(x)).x; }
-inline unsigned short cvt_rn_bf16_f32(float x) {
-  return __nv_bfloat16_raw(__float2bfloat16_rn(x)).x;
+
+inline unsigned cvt_rn_f16x2_f32(float high, float low) {
+  const __half2_raw halves = __floats2half2_rn(low, high);
+  return unsigned{halves.y} << 16 | halves.x;
+}
+
+inline unsigned cvt_rn_bf16x2_f32(float high, float low) {
+  const __nv_bfloat162_raw halves = __floats2bfloat162_rn(low, high);
+  return unsigned{halves.y} << 16 | halves.x;
 }
 
 inline unsigned short cvt_rn_satfinite_e4m3x2_f32(float high, float low) {

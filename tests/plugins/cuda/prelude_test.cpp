@@ -1,3 +1,4 @@
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -22,6 +23,19 @@ Result convert(const HostDialect& dialect, std::uint64_t bits, DType from, DType
   return misfit != 0 ? Result() : word & sdk::format_of(to.id()).all_bits();
 }
 
+/// The same as one of a pair, beside a zero, which every conversion keeps.
+Result convert_in_pair(const HostDialect& dialect, std::uint64_t bits, std::size_t place,
+                       DType from, DType to, Mode mode) {
+  std::array<std::uint64_t, 2> pair{};
+  pair[place] = bits;
+  unsigned misfit = 0;
+  dialect.convert_pair(pair.data(), pair.data() + 1, static_cast<int>(from.id()),
+                       static_cast<int>(to.id()), static_cast<int>(mode), &misfit);
+  const std::uint64_t mask = sdk::format_of(to.id()).all_bits();
+  if ((pair[1 - place] & mask) != 0) return ~pair[place];
+  return misfit != 0 ? Result() : pair[place] & mask;
+}
+
 bool agree(DType from, DType to, Result expected, Result actual) {
   if (expected && actual) return conformance::is_acceptable(from, to, *expected, *actual);
   return expected == actual;
@@ -32,12 +46,16 @@ std::string shown(Result result) { return result ? std::to_string(*result) : "a 
 /// Describes the first value on which a dialect departs from the reference. Empty if there is none.
 std::string first_difference(DType from, DType to) {
   const std::vector<HostDialect> dialects = host_dialects();
+  std::size_t place = 0;
   for (const std::uint64_t bits : conformance::source_values(from, to)) {
+    place = 1 - place;
     const conformance::Conversion reference = conformance::reference_conversion(from, to, bits);
     for (const Mode mode : all_modes) {
       const Result expected = reference.in(mode);
       for (const HostDialect& dialect : dialects) {
-        const Result actual = convert(dialect, bits, from, to, mode);
+        Result actual = convert(dialect, bits, from, to, mode);
+        if (agree(from, to, expected, actual))
+          actual = convert_in_pair(dialect, bits, place, from, to, mode);
         if (agree(from, to, expected, actual)) continue;
         return std::string(dialect.name) + ", " + std::string(to_string(mode)) + ": the bits " +
                shown(bits) + " gave " + shown(actual) + ", not " + shown(expected);

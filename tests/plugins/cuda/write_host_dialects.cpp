@@ -19,7 +19,8 @@ constexpr std::array<Variant, 4> variants{
     {{"without_hooks", 750, false}, {"sm_75", 750}, {"sm_80", 800}, {"sm_90", 900}}};
 
 constexpr std::string_view forget_hooks =
-    "#undef XC_HAS_DOUBLE\n#undef XC_HAS_FLOAT16\n#undef XC_HAS_BFLOAT16\n#undef XC_HAS_FLOAT8\n";
+    "#undef XC_HAS_DOUBLE\n#undef XC_HAS_FLOAT16\n#undef XC_HAS_16_BIT_PAIRS\n#undef "
+    "XC_HAS_FLOAT8_PAIRS\n";
 
 }  // namespace
 
@@ -37,7 +38,8 @@ int main(int count, char** arguments) {
   }
   out << "auto crosscast::testing::host_dialects() -> std::vector<HostDialect> {\n  return {";
   for (const Variant& variant : variants) {
-    out << "{\"" << variant.name << "\", " << variant.name << "::xc_convert}, ";
+    out << "{\"" << variant.name << "\", " << variant.name << "::xc_convert, " << variant.name
+        << "::xc_convert_pair}, ";
   }
   out << "};\n}\n";
   return out.flush() ? 0 : 1;

@@ -28,6 +28,11 @@ const std::vector<Case> cases{
     {{4, 8, 40}, [](const xc::Array& a) { return a.slice({{}, {.step = -1}, {.step = 3}}); }},
     {{32, 80}, [](const xc::Array& a) { return a.transpose(); }},
     {{2, 32, 80}, [](const xc::Array& a) { return a.slice({{}, {3}, {7}}).transpose(1, 2); }},
+    {{1280, 3}, [](const xc::Array& a) { return a.transpose(); }},
+    {{5, 768}, [](const xc::Array& a) { return a.transpose(); }},
+    {{256, 7}, [](const xc::Array& a) { return a.slice(1, {1}).transpose(); }},
+    {{128, 20}, [](const xc::Array& a) { return a.transpose(); }},
+    {xc::Dims(9, 2), [](const xc::Array& a) { return a.transpose(); }},
 };
 
 }  // namespace
@@ -69,6 +74,9 @@ TEST_CASE("each kind of kernel that computes agrees with the CPU", "[.][kernels]
     const xc::Array few = x.offset(20'480 - 301);
     const xc::Array rows = few.reshape({7, 43}).transpose();
     const auto [keys, values] = xc::sort_by_key(few, few + 1);
+    // More than one group takes part in this one.
+    const xc::Array several = x.offset(20'480 - 4500);
+    const xc::Array order = xc::sort_by_key_descending(several.to(xc::int16), several).second;
     const xc::Function larger = xc::function("bool larger(int a, int b) { return a > b; }");
     return std::vector{xc::evaluate(x * 2).to_vector<int>(),
                        xc::evaluate(rows + rows[0]).to_vector<int>(),
@@ -77,6 +85,8 @@ TEST_CASE("each kind of kernel that computes agrees with the CPU", "[.][kernels]
                        xc::exclusive_scan(few, 5).to_vector<int>(),
                        keys.to_vector<int>(),
                        values.to_vector<int>(),
+                       order.to_vector<int>(),
+                       xc::sort_by_key(few, xc::full(device, {301, 3}, 1) * few.reshape({301, 1})).second.to_vector<int>(),
                        xc::sort(few, larger).to_vector<int>(),
                        {misfit_of([&] { xc::evaluate(rows + 1, xc::uint8); }).value().as<int>()}};
   };

@@ -19,6 +19,8 @@
 namespace fake_cuda {
 namespace {
 
+constexpr unsigned warp_size = 32;
+
 std::uint64_t volume(Triple size) { return std::uint64_t{size.x} * size.y * size.z; }
 
 Triple unravel(std::uint64_t number, Triple size) {
@@ -64,12 +66,16 @@ struct Fiber {
 };
 
 /// One fiber runs thread after thread. A thread that meets a barrier keeps its fiber, and the next
-/// thread starts on another, so a kernel without barriers pays for no switches.
+/// thread starts on another, so a kernel without barriers pays for no switches. A warp runs as far
+/// as it can before the next one starts, which shows a missing barrier between them.
 class GridRunner {
  public:
   GridRunner(const KernelEntry& kernel, Triple grid_size, Triple block_size, void* const* arguments)
       : kernel_(kernel), state_(*kernel.state), arguments_(arguments) {
-    state_ = {.block_size = block_size, .grid_size = grid_size, .barrier = wait_at_barrier};
+    state_ = {.block_size = block_size,
+              .grid_size = grid_size,
+              .barrier = wait_at_barrier,
+              .ballot = take_ballot};
     running = this;
   }
   GridRunner(const GridRunner&) = delete;
@@ -92,11 +98,21 @@ class GridRunner {
     for (std::size_t used = 0; unstarted_ > 0; ++used) {
       Fiber& fiber = used < fibers.size() ? fibers[used] : fibers.emplace_back();
       prepare(fiber);
-      resume(fiber);
+      advance(fiber);
     }
     // Every thread has now ended or reached the barrier, and the same holds after each round.
     while (!waiting_.empty()) {
-      for (Fiber* fiber : std::exchange(waiting_, {})) resume(*fiber);
+      for (Fiber* fiber : std::exchange(waiting_, {})) advance(*fiber);
+    }
+    require(voters_.empty(), CUDA_ERROR_LAUNCH_FAILED, "a part of a warp waits for the rest");
+  }
+
+  /// Resumes a thread, and then its warp for as long as all of that meets at a ballot.
+  void advance(Fiber& fiber) {
+    resume(fiber);
+    while (voters_.size() == warp_size) {
+      ballot_ = std::exchange(votes_, 0);
+      for (Fiber* voter : std::exchange(voters_, {})) resume(*voter);
     }
   }
 
@@ -123,12 +139,20 @@ class GridRunner {
     }
   }
 
-  static void wait_at_barrier() {
+  void wait_in(std::vector<Fiber*>& line) {
+    const Triple thread = state_.thread;
+    line.push_back(current_);
+    ::swapcontext(&current_->context, &scheduler_);
+    state_.thread = thread;
+  }
+
+  static void wait_at_barrier() { running->wait_in(running->waiting_); }
+
+  static unsigned take_ballot(bool vote) {
     GridRunner& self = *running;
-    const Triple thread = self.state_.thread;
-    self.waiting_.push_back(self.current_);
-    ::swapcontext(&self.current_->context, &self.scheduler_);
-    self.state_.thread = thread;
+    if (vote) self.votes_ |= 1U << self.state_.thread.x % warp_size;
+    self.wait_in(self.voters_);
+    return self.ballot_;
   }
 
   static void abandon(int signal, siginfo_t* details, void* /*context*/) {
@@ -157,7 +181,10 @@ class GridRunner {
   ucontext_t scheduler_{};
   Fiber* current_ = nullptr;
   std::uint64_t unstarted_ = 0;
-  std::vector<Fiber*> waiting_;
+  std::vector<Fiber*> waiting_;  ///< At the block's barrier.
+  std::vector<Fiber*> voters_;   ///< At their warp's ballot.
+  unsigned votes_ = 0;           ///< Of the voters so far.
+  unsigned ballot_ = 0;          ///< The result of the last whole one.
 };
 
 }  // namespace

@@ -15,6 +15,8 @@ struct ThreadState {
   Triple block_size;
   Triple grid_size;
   void (*barrier)();
+  /// Waits for the warp, and gives a bit for each of its threads that passed true.
+  unsigned (*ballot)(bool vote);
 };
 
 struct Parameter {

@@ -92,7 +92,12 @@ __attribute__((noinline)) static float decode(unsigned code, Format format) {
 
 static void cvt_f32_f16(float& d, unsigned short a) { d = decode(a, f16); }
 static void cvt_rn_f16_f32(unsigned short& d, float a) { d = encode(a, f16, f16.largest + 1); }
-static void cvt_rn_bf16_f32(unsigned short& d, float a) { d = encode(a, bf16, bf16.largest + 1); }
+static void cvt_rn_f16x2_f32(unsigned& d, float a, float b) {
+  d = encode(a, f16, f16.largest + 1) << 16 | encode(b, f16, f16.largest + 1);
+}
+static void cvt_rn_bf16x2_f32(unsigned& d, float a, float b) {
+  d = encode(a, bf16, bf16.largest + 1) << 16 | encode(b, bf16, bf16.largest + 1);
+}
 static void cvt_rn_satfinite_e4m3x2_f32(unsigned short& d, float a, float b) {
   d = encode(a, e4m3, e4m3.largest) << 8 | encode(b, e4m3, e4m3.largest);
 }
@@ -118,6 +123,8 @@ static void cvt_rn_f16x2_e4m3x2(unsigned& d, unsigned short a) {
 #define blockDim fake_cuda::state.block_size
 #define gridDim fake_cuda::state.grid_size
 #define __syncthreads() fake_cuda::state.barrier()
+#define __syncwarp() fake_cuda::state.ballot(false)
+#define __ballot_sync(all_threads, vote) fake_cuda::state.ballot(vote)
 
 #define __uint_as_float fake_cuda::bits_as<float, unsigned>
 #define __float_as_uint fake_cuda::bits_as<unsigned, float>
@@ -133,3 +140,5 @@ static unsigned atomicMin(unsigned* address, unsigned value) {
   if (value < old) *address = value;
   return old;
 }
+
+static unsigned atomicAdd(unsigned* address, unsigned value) { return (*address += value) - value; }

@@ -42,8 +42,14 @@
 #endif
 
 #ifndef NAN
+// Before 12.3, NVRTC has no way to write these as constants.
+#if defined(__CUDACC_RTC__) && __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 3
+#define NAN ::__int_as_float(0x7FC00000)
+#define INFINITY ::__int_as_float(0x7F800000)
+#else
 #define NAN __builtin_bit_cast(float, 0x7FC00000)
 #define INFINITY __builtin_bit_cast(float, 0x7F800000)
+#endif
 #define HUGE_VALF INFINITY
 #define HUGE_VAL static_cast<double>(INFINITY)
 #endif

@@ -4,6 +4,7 @@
 
 #include "crosscast/sdk/dialect/primitives.hpp"
 #include "crosscast/sdk/dialect/relational.hpp"
+#include "crosscast/sdk/dialect/trigonometry.hpp"
 
 namespace crosscast::dialect::float_math {
 
@@ -11,11 +12,26 @@ namespace crosscast::dialect::float_math {
 using namespace primitives;
 using relational::isfinite, relational::isinf, relational::isnan, relational::isunordered;
 
-/// Functions that are made of others work in double, so that for a float the errors do not add up.
+#ifdef __CUDA_ARCH__
+using primitives::cos, primitives::sin, primitives::tan;
+using trigonometry::cos, trigonometry::sin, trigonometry::tan;
+
+/// Most GPUs compute in double at 1/64 of their speed, so there a float stays a float.
 template <class T>
-constexpr double wide(T x) {
-  return static_cast<double>(x);
+using Wide = T;
+#else
+/// Functions that are made of others work in this type, so that a float's errors do not add up.
+template <class T>
+using Wide = double;
+#endif
+
+template <class T>
+constexpr Wide<T> wide(T x) {
+  return x;
 }
+
+template <class T>
+inline constexpr T pi = static_cast<T>(M_PI);
 
 template <class T>
 inline bool is_odd(T whole) {
@@ -25,27 +41,33 @@ inline bool is_odd(T whole) {
 /// CUDA's acoshf is documented to reach OpenCL's bound, with nothing to spare for rounding.
 template <class T>
 inline T acosh(T x) {
-  return static_cast<T>(primitives::acosh(wide(x)));
+  if constexpr (detail::is_same<Wide<T>, double>) {
+    return static_cast<T>(primitives::acosh(wide(x)));
+  } else {
+    if (x > 0x1p12F) return log(x) + static_cast<T>(M_LN2);
+    const T excess = x - 1;
+    return x < 1 ? NAN : log1p(excess + sqrt(fma(excess, excess, 2 * excess)));
+  }
 }
 
 template <class T>
 inline T acospi(T x) {
-  return static_cast<T>(acos(wide(x)) / M_PI);
+  return static_cast<T>(acos(wide(x)) / pi<Wide<T>>);
 }
 
 template <class T>
 inline T asinpi(T x) {
-  return static_cast<T>(asin(wide(x)) / M_PI);
+  return static_cast<T>(asin(wide(x)) / pi<Wide<T>>);
 }
 
 template <class T>
 inline T atanpi(T x) {
-  return static_cast<T>(atan(wide(x)) / M_PI);
+  return static_cast<T>(atan(wide(x)) / pi<Wide<T>>);
 }
 
 template <class T>
 inline T atan2pi(T y, T x) {
-  return static_cast<T>(atan2(wide(y), wide(x)) / M_PI);
+  return static_cast<T>(atan2(wide(y), wide(x)) / pi<Wide<T>>);
 }
 
 inline float cbrt(float x) { return primitives::cbrt(x); }
@@ -64,27 +86,27 @@ inline T half_turns(T x) {
 
 template <class T>
 inline T sinpi(T x) {
-  constexpr T pi = static_cast<T>(M_PI);
   const T turn = half_turns(x);
   const T angle = fabs(turn) > T{0.5} ? 1 - fabs(turn) : fabs(turn);
   if (angle == 0) return copysign(T{0}, x);
-  return copysign(angle > T{0.25} ? cos(pi * (T{0.5} - angle)) : sin(pi * angle), turn);
+  return copysign(angle > T{0.25} ? cos(pi<T> * (T{0.5} - angle)) : sin(pi<T> * angle), turn);
 }
 
 template <class T>
 inline T cospi(T x) {
   const T angle = fabs(half_turns(x));
-  return angle < T{0.25} ? cos(static_cast<T>(M_PI) * angle) : sinpi(T{0.5} - angle);
+  return angle < T{0.25} ? cos(pi<T> * angle) : sinpi(T{0.5} - angle);
 }
 
 template <class T>
 inline T tanpi(T x) {
+  using W = Wide<T>;
   // At a half, rounding to even gives the sign that OpenCL asks of the infinity.
-  const double rest = wide(x - rint(x));
+  const W rest = x - rint(x);
   if (rest == 0) return copysign(T{0}, is_odd(x) ? -x : x);
-  const double angle = fabs(rest);
+  const W angle = fabs(rest);
   return static_cast<T>(
-      copysign(angle > 0.25 ? 1 / tan(M_PI * (0.5 - angle)) : tan(M_PI * angle), rest));
+      copysign(angle > W{0.25} ? 1 / tan(pi<W> * (W{0.5} - angle)) : tan(pi<W> * angle), rest));
 }
 
 template <class T>
@@ -142,7 +164,11 @@ inline T pow(T x, T y) {
 
 template <class T>
 inline T pown(T x, int n) {
-  return static_cast<T>(pow(wide(x), wide(n)));
+  using W = Wide<T>;
+  // A float holds only 24 bits of the exponent, so the others make a second factor.
+  const int low = detail::is_same<W, float> && (n > 1 << 24 || n < -(1 << 24)) ? n % 256 : 0;
+  const W power = pow(wide(x), static_cast<W>(n - low));
+  return static_cast<T>(low == 0 ? power : power * pow(wide(x), static_cast<W>(low)));
 }
 
 template <class T>
@@ -155,12 +181,13 @@ template <class T>
 inline T rootn(T x, int n) {
   const bool keeps_sign = n % 2 != 0;
   if (n == 0 || (x < 0 && !keeps_sign)) return static_cast<T>(NAN);
-  const double base = fabs(wide(x));
-  const double exponent = 1 / wide(n);
-  double root = pow(base, exponent);
-  if (detail::is_same<T, double> && root != 0 && isfinite(root)) {
+  using W = Wide<T>;
+  const W base = fabs(wide(x));
+  const W exponent = 1 / static_cast<W>(n);
+  W root = pow(base, exponent);
+  if (detail::is_same<T, W> && root != 0 && isfinite(root)) {
     // A large logarithm magnifies what rounding took from the exponent.
-    root += root * (fma(-exponent, wide(n), 1.0) * exponent * log(base));
+    root += root * (fma(-exponent, static_cast<W>(n), W{1}) * exponent * log(base));
   }
   return static_cast<T>(keeps_sign ? copysign(root, wide(x)) : root);
 }

@@ -24,12 +24,11 @@ namespace crosscast::dialect::primitives {
 // clang-format off
 CROSSCAST_UNARY(acos) CROSSCAST_UNARY(acosh) CROSSCAST_UNARY(asin) CROSSCAST_UNARY(asinh)
 CROSSCAST_UNARY(atan) CROSSCAST_UNARY(atanh) CROSSCAST_UNARY(cbrt) CROSSCAST_UNARY(ceil)
-CROSSCAST_UNARY(cos) CROSSCAST_UNARY(cosh) CROSSCAST_UNARY(erf) CROSSCAST_UNARY(erfc)
-CROSSCAST_UNARY(exp) CROSSCAST_UNARY(exp2) CROSSCAST_UNARY(expm1) CROSSCAST_UNARY(fabs)
-CROSSCAST_UNARY(floor) CROSSCAST_UNARY(log) CROSSCAST_UNARY(log10) CROSSCAST_UNARY(log1p)
-CROSSCAST_UNARY(log2) CROSSCAST_UNARY(logb) CROSSCAST_UNARY(rint) CROSSCAST_UNARY(round)
-CROSSCAST_UNARY(sin) CROSSCAST_UNARY(sinh) CROSSCAST_UNARY(sqrt) CROSSCAST_UNARY(tan)
-CROSSCAST_UNARY(tanh) CROSSCAST_UNARY(tgamma) CROSSCAST_UNARY(trunc)
+CROSSCAST_UNARY(cosh) CROSSCAST_UNARY(erf) CROSSCAST_UNARY(erfc) CROSSCAST_UNARY(exp)
+CROSSCAST_UNARY(exp2) CROSSCAST_UNARY(expm1) CROSSCAST_UNARY(fabs) CROSSCAST_UNARY(floor)
+CROSSCAST_UNARY(log) CROSSCAST_UNARY(log10) CROSSCAST_UNARY(log1p) CROSSCAST_UNARY(log2)
+CROSSCAST_UNARY(logb) CROSSCAST_UNARY(rint) CROSSCAST_UNARY(round) CROSSCAST_UNARY(sinh)
+CROSSCAST_UNARY(sqrt) CROSSCAST_UNARY(tanh) CROSSCAST_UNARY(tgamma) CROSSCAST_UNARY(trunc)
 CROSSCAST_BINARY(atan2) CROSSCAST_BINARY(copysign) CROSSCAST_BINARY(fmod) CROSSCAST_BINARY(hypot)
 CROSSCAST_BINARY(nextafter) CROSSCAST_BINARY(pow) CROSSCAST_BINARY(remainder)
 
@@ -38,6 +37,17 @@ inline float fma(float a, float b, float c) { return CROSSCAST_C(fmaf)(a, b, c);
 inline double fma(double a, double b, double c) { return CROSSCAST_C(fma)(a, b, c); }
 inline float ldexp(float x, int exponent) { return CROSSCAST_C(ldexpf)(x, exponent); }
 inline double ldexp(double x, int exponent) { return CROSSCAST_C(ldexp)(x, exponent); }
+
+#ifdef __CUDA_ARCH__
+// For a float, CUDA's reduce a large angle in double, so trigonometry.hpp has others.
+inline double cos(double x) { return CROSSCAST_C(cos)(x); }
+inline double sin(double x) { return CROSSCAST_C(sin)(x); }
+inline double tan(double x) { return CROSSCAST_C(tan)(x); }
+#else
+CROSSCAST_UNARY(cos)
+CROSSCAST_UNARY(sin)
+CROSSCAST_UNARY(tan)
+#endif
 
 /// Whichever of the two types is smaller gives the number of bytes. Any others are zero.
 template <class To, class From>
