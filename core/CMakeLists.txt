@@ -15,6 +15,7 @@ add_library(
   src/array/host_copy.cpp
   src/array/overlap.cpp
   src/array/printing.cpp
+  src/array/shared_memory.cpp
   src/array/storage.cpp
   src/array/views.cpp
   src/backend/backend.cpp

@@ -3,19 +3,17 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <memory>
 #include <type_traits>
 
 #include "crosscast/sdk/plugin.hpp"
+#include "locale_guard.hpp"
 
 namespace crosscast::cuda {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int oldest_major_version = 12;
 
 /// NVRTC opens its second half by a bare name, which some of its builds look for only on the
 /// library path. The name also finds a library that is loaded already.
@@ -31,30 +29,6 @@ std::string without_terminators(std::string text) {
 
 }  // namespace
 
-std::vector<std::string> nvrtc_candidates(int driver_version) {
-  std::vector<fs::path> toolkits;
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    // A relative path would run code from the working directory.
-    const char* value = ::secure_getenv(variable);
-    if (value != nullptr && *value == '/') toolkits.emplace_back(value);
-  }
-  toolkits.emplace_back("/usr/local/cuda");
-
-  std::vector<std::string> candidates;
-  const auto add_if_present = [&candidates](const fs::path& file) {
-    if (std::error_code ignored; fs::exists(file, ignored)) candidates.push_back(file);
-  };
-  for (int major = driver_version / 1000; major >= oldest_major_version; --major) {
-    const std::string name = "libnvrtc.so." + std::to_string(major);
-    candidates.push_back(name);
-    for (const fs::path& toolkit : toolkits) {
-      for (const char* folder : {"lib64", "lib"}) add_if_present(toolkit / folder / name);
-    }
-    add_if_present("/usr/local/cuda-" + std::to_string(major) + "/lib64/" + name);
-  }
-  return candidates;
-}
-
 Compiler Compiler::find(const std::vector<std::string>& candidates, int architecture) {
   std::string reasons;
   for (const std::string& candidate : candidates) {
@@ -64,10 +38,12 @@ Compiler Compiler::find(const std::vector<std::string>& candidates, int architec
       reasons.append(reasons.empty() ? "" : "; ").append(failure.what());
     }
   }
-  throw sdk::Failure(XC_UNAVAILABLE,
-                     "kernels are compiled by NVRTC, and there is none to use (" + reasons +
-                         "); install a CUDA toolkit no newer than the driver, and set CUDA_HOME or "
-                         R"(the option "nvrtc_library")");
+  throw sdk::Failure(
+      XC_UNAVAILABLE,
+      "kernels are compiled by NVRTC, and there is none to use (" + reasons +
+          "); install one that is no newer than the driver: `pip install "
+          "nvidia-cuda-nvrtc-cu12` for Python, or a CUDA toolkit, which CUDA_HOME or "
+          R"(the option "nvrtc_library" can name)");
 }
 
 Compiler::Compiler(const std::string& library, int architecture) : api_{SharedLibrary(library)} {
@@ -105,6 +81,7 @@ std::string Compiler::architecture_option(int architecture) const {
 
 Compiler::Output Compiler::compile(const std::string& source,
                                    const std::vector<std::string>& more_options) const {
+  const LocaleGuard locale;
   nvrtcProgram program = nullptr;
   check(api_.nvrtcCreateProgram(&program, source.c_str(), "crosscast.cu", 0, nullptr, nullptr));
   const auto destroy = [this](nvrtcProgram handle) { api_.nvrtcDestroyProgram(&handle); };

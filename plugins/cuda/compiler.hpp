@@ -7,11 +7,6 @@
 
 namespace crosscast::cuda {
 
-/// Where NVRTC may be, best first: the system's library path, CUDA_HOME, CUDA_PATH and the usual
-/// places of a toolkit. A driver loads nothing from a later major version than its own, which is
-/// given as cuDriverGetVersion has it.
-std::vector<std::string> nvrtc_candidates(int driver_version);
-
 /// NVRTC, set up for one architecture: 90 for sm_90. It needs no driver and no device, and any
 /// number of threads may compile at once.
 class Compiler {

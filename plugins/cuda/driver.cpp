@@ -10,12 +10,15 @@ Driver::Driver(const DriverApi& api, const Hardware& hardware,
                const std::vector<std::string>& nvrtc_libraries)
     : hardware_(hardware),
       context_(api, hardware.device),
-      target_{.dialect = kit::cuda_dialect({.has_ptx = true}), .max_parameter_size = 4096} {
+      target_{.dialect = kit::cuda_dialect({.has_ptx = true}),
+              .max_parameter_size = 4096,
+              .compute_units = hardware.multiprocessors} {
   try {
     compiler_ = Compiler::find(nvrtc_libraries, hardware.architecture);
     target_.compiler_identity = compiler_->identity();
-  } catch (const sdk::Failure&) {
-    why_no_compiler_ = std::current_exception();
+  } catch (const sdk::Failure& failure) {
+    why_no_compiler_ = failure.what();
+    target_.dialect.compute_prelude.clear();
   }
 }
 
@@ -53,7 +56,7 @@ std::int64_t Driver::inspect_memory(kit::MemoryKind kind, void* handle) {
 }
 
 kit::CompileResult Driver::compile(const kit::CompileRequest& request) {
-  if (!compiler_) std::rethrow_exception(why_no_compiler_);
+  if (!compiler_) throw sdk::Failure(XC_UNAVAILABLE, why_no_compiler_);
   const Compiler::Output output = compiler_->compile(request.source);
   return {load(output.image()), request.wants_binary ? output.image() : std::string()};
 }

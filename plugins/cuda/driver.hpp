@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <exception>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -21,6 +20,7 @@ struct Hardware {
   int ordinal;
   CUdevice device;
   int architecture;  ///< 90 for sm_90.
+  int multiprocessors;
   /// Whether the host may touch managed memory while a kernel runs. Where it may not, doing so
   /// kills the process, and any thread may be running one.
   bool has_managed_memory;
@@ -28,9 +28,12 @@ struct Hardware {
 
 class Driver final : public kit::Driver {
  public:
-  /// Without NVRTC the device still opens, and does all that needs no kernel.
+  /// Without NVRTC the device still opens, and the host stages all that needs a kernel.
   Driver(const DriverApi& api, const Hardware& hardware,
          const std::vector<std::string>& nvrtc_libraries);
+
+  /// Empty if it has one.
+  const std::string& why_no_compiler() const { return why_no_compiler_; }
 
   const Context& context() const { return context_; }
   /// Lets another device reach this one's memory directly, if the hardware can. If not, the driver
@@ -58,7 +61,7 @@ class Driver final : public kit::Driver {
   Context context_;
   kit::Target target_;
   std::optional<Compiler> compiler_;
-  std::exception_ptr why_no_compiler_;
+  std::string why_no_compiler_;
 
   std::mutex mutex_;
   std::set<CUdevice> peers_;  ///< Those that have asked for access, whether or not they got it.

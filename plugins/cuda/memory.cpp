@@ -8,22 +8,16 @@ namespace {
 
 using kit::MemoryKind;
 
-/// What the driver knows of an address. If it knows nothing, `type` stays zero.
-struct Allocation {
-  unsigned type = 0;
-  unsigned is_managed = 0;
-  int ordinal = 0;
-  CUcontext context = nullptr;  ///< Null for memory of no one context, such as a pool's.
-  CUdeviceptr start = 0;
-  std::size_t size = 0;
+[[noreturn]] void refuse(const std::string& why) { throw sdk::Failure(XC_INVALID_ARGUMENT, why); }
 
-  MemoryKind kind() const {
-    if (is_managed != 0) return MemoryKind::managed;
-    return type == CU_MEMORYTYPE_HOST ? MemoryKind::pinned : MemoryKind::device;
-  }
-};
+}  // namespace
 
-Allocation allocation_at(const Context& context, CUdeviceptr address) {
+MemoryKind Allocation::kind() const {
+  if (is_managed != 0) return MemoryKind::managed;
+  return type == CU_MEMORYTYPE_HOST ? MemoryKind::pinned : MemoryKind::device;
+}
+
+std::optional<Allocation> allocation_at(const DriverApi& api, CUdeviceptr address) {
   Allocation found;
   std::array names{CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
                    CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CU_POINTER_ATTRIBUTE_CONTEXT,
@@ -31,20 +25,16 @@ Allocation allocation_at(const Context& context, CUdeviceptr address) {
   std::array<void*, names.size()> values{&found.type,    &found.is_managed,
                                          &found.ordinal, static_cast<void*>(&found.context),
                                          &found.start,   &found.size};
-  context.call(&DriverApi::cuPointerGetAttributes, static_cast<unsigned>(names.size()),
-               names.data(), values.data(), address);
-  return found;
+  call(api, &DriverApi::cuPointerGetAttributes, static_cast<unsigned>(names.size()), names.data(),
+       values.data(), address);
+  return found.type != 0 ? std::optional(found) : std::nullopt;
 }
 
-std::string container_of(MemoryKind kind) {
+const char* container_of(MemoryKind kind) {
   if (kind == MemoryKind::device) return memory_model.device_container;
   return kind == MemoryKind::pinned ? memory_model.pinned_container
                                     : memory_model.managed_container;
 }
-
-[[noreturn]] void refuse(const std::string& why) { throw sdk::Failure(XC_INVALID_ARGUMENT, why); }
-
-}  // namespace
 
 void* allocate_memory(const Context& context, MemoryKind kind, std::int64_t size) {
   if (kind == MemoryKind::pinned) {
@@ -71,20 +61,23 @@ void release_memory(const Context& context, MemoryKind kind, void* handle) noexc
 
 std::int64_t inspect_memory(const Context& context, int ordinal, MemoryKind kind, void* handle) {
   const auto address = reinterpret_cast<CUdeviceptr>(handle);
-  const Allocation found = allocation_at(context, address);
-  if (found.type == 0 || address - found.start >= found.size) {
+  const Allocation found = allocation_at(context.api(), address).value_or(Allocation());
+  if (address - found.start >= found.size) {
     refuse("the address is in no CUDA allocation; for ordinary host memory, use Runtime::wrap");
   }
-  if (found.kind() != kind) {
-    refuse("the memory is " + container_of(found.kind()) + ", not " + container_of(kind) +
-           "; name that container");
+  const bool can_serve =
+      found.kind() == kind || (found.is_managed != 0 && kind == MemoryKind::device);
+  if (!can_serve) {
+    refuse(std::string("the memory is ") + container_of(found.kind()) + ", not " +
+           container_of(kind) + "; name that container");
   }
   // Every context can use the other two kinds.
-  if (kind == MemoryKind::device && found.ordinal != ordinal) {
+  const bool is_bound = found.kind() == MemoryKind::device;
+  if (is_bound && found.ordinal != ordinal) {
     refuse("the memory is on CUDA device " + std::to_string(found.ordinal) + ", not " +
            std::to_string(ordinal) + "; wrap it there");
   }
-  if (kind == MemoryKind::device && found.context != nullptr && found.context != context.handle()) {
+  if (is_bound && found.context != nullptr && found.context != context.handle()) {
     refuse(
         "the memory belongs to another context; allocate it in the device's primary context, as "
         "the CUDA runtime does");

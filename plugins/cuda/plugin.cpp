@@ -19,8 +19,8 @@ std::optional<std::string> path_option(const sdk::Host& host, const char* name) 
 }
 
 std::unique_ptr<kit::Platform> start(const sdk::Host& host) {
-  return std::make_unique<Platform>(Libraries{.driver = path_option(host, "driver_library"),
-                                              .nvrtc = path_option(host, "nvrtc_library")});
+  return std::make_unique<Platform>(host, Libraries{.driver = path_option(host, "driver_library"),
+                                                    .nvrtc = path_option(host, "nvrtc_library")});
 }
 
 }  // namespace

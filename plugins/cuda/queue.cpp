@@ -39,7 +39,7 @@ void Event::wait() { context_.call(&DriverApi::cuEventSynchronize, event_.get())
 Queue::Queue(const Context& context)
     : context_(context),
       owned_(context.create(&DriverApi::cuStreamCreate, &DriverApi::cuStreamDestroy,
-                            CU_STREAM_NON_BLOCKING)),
+                            CU_STREAM_DEFAULT)),
       stream_(owned_.get()) {}
 
 Queue::Queue(const Context& context, CUstream stream) : context_(context), stream_(stream) {
@@ -51,7 +51,9 @@ Queue::Queue(const Context& context, CUstream stream) : context_(context), strea
                        "the stream belongs to another device or context; create it in this "
                        "device's primary context, as the CUDA runtime does after cudaSetDevice");
   }
-  if (stream_ == CU_STREAM_PER_THREAD) latest_ = std::make_unique<Event>(context_);
+  if (reinterpret_cast<std::uintptr_t>(stream_) == per_thread_stream) {
+    latest_ = std::make_unique<Event>(context_);
+  }
 }
 
 template <class Submit>

@@ -28,8 +28,8 @@ class Event final : public kit::Event {
 
 class Queue final : public kit::Queue {
  public:
-  /// A new stream. It neither waits for the legacy default stream nor holds it up, so that threads
-  /// and libraries which share nothing do not run in turn.
+  /// A new stream. It takes turns with the legacy default stream, on which an application's work
+  /// goes unless it says otherwise, and runs beside every other.
   explicit Queue(const Context& context);
   /// Over an application's stream of this context, or one of the default streams.
   Queue(const Context& context, CUstream stream);

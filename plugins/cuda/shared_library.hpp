@@ -40,11 +40,12 @@ class Function {
   const char* name_;
 };
 
-/// Declares a function as a member of a table whose first member is `library`. The argument is
-/// expanded before it is quoted, so the symbol is the version that the header's signature is for:
-/// cuMemAlloc gives cuMemAlloc_v2.
-#define CROSSCAST_IMPORT(function) \
-  Function<decltype(::function)> function { library, CROSSCAST_QUOTE(function) }
-#define CROSSCAST_QUOTE(text) #text
+/// Declares a function as a member of a table whose first member is `library`. `version` ends the
+/// symbol, where NVIDIA's header renames the function: cuMemAlloc is cuMemAlloc_v2.
+#define CROSSCAST_IMPORT(function, version, ...) \
+  Function<__VA_ARGS__> function{library, #function version};
+
+/// Declares one enumerator.
+#define CROSSCAST_CONSTANT(name, value) name = value,
 
 }  // namespace crosscast::cuda

@@ -29,6 +29,7 @@ Meaning meaning_of(CUresult result) {
     case CUDA_ERROR_DEVICE_UNAVAILABLE:
       return {XC_UNAVAILABLE, "another process may hold the device; check its compute mode"};
     case CUDA_ERROR_NOT_INITIALIZED:
+      return {XC_UNAVAILABLE, "a process that was forked after CUDA had started cannot use it"};
     case CUDA_ERROR_DEVICE_NOT_LICENSED:
     case CUDA_ERROR_SYSTEM_NOT_READY:
     case CUDA_ERROR_MPS_CONNECTION_FAILED:
@@ -49,10 +50,8 @@ Meaning meaning_of(CUresult result) {
     case CUDA_ERROR_MISALIGNED_ADDRESS:
     case CUDA_ERROR_MPS_CLIENT_TERMINATED:
     case CUDA_ERROR_NVLINK_UNCORRECTABLE:
-#if CUDA_VERSION >= 12080
     case CUDA_ERROR_CONTAINED:
     case CUDA_ERROR_TENSOR_MEMORY_LEAK:
-#endif
       return {XC_DEVICE_LOST,
               "any earlier CUDA work in this process may be the cause, and only a new process can "
               "use the device again"};

@@ -49,6 +49,7 @@ from ._runtime import (
     counters,
     default_device,
     devices,
+    release_idle_memory,
 )
 
 __version__ = _core.version
@@ -94,6 +95,7 @@ __all__ = [
     "min",
     "reduce",
     "reduce_vectors",
+    "release_idle_memory",
     "sort",
     "sort_by_key",
     "sum",

@@ -190,8 +190,16 @@ class Array(_core.Array, Operators):
     ) -> object:
         """All work on the array is complete, so it is ready for any `stream`."""
         return _exports.to_dlpack(
-            self, max_version is not None and max_version[0] >= 1, dl_device, copy
+            self,
+            is_versioned=max_version is not None and max_version[0] >= 1,
+            device=dl_device,
+            has_stream=stream is not None,
+            copy=copy,
         )
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        return _exports.cuda_array_interface(self)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
         from pickle import PickleBuffer

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _HOST = (1, 0)
+_PINNED = (3, 0)
+_MANAGED = (13, 0)
+_CUDA_DEVICE_TYPE = 2
 _OTHER_DEVICE_TYPE = 12  # kDLExtDev
 
 
@@ -40,31 +43,76 @@ def to_numpy(array: _core.Array, copy: bool | None) -> NDArray[Any]:
     return values
 
 
-def dlpack_device(array: _core.Array) -> tuple[int, int]:
+def _exact_device(array: _core.Array) -> tuple[int, int]:
     try:
         return _core.dlpack_device(array)
     except InvalidInputError:
         return _OTHER_DEVICE_TYPE, 0
 
 
+def dlpack_device(array: _core.Array) -> tuple[int, int]:
+    """PyTorch refuses DLPack's names for pinned and managed memory, so those go by plainer ones."""
+    device = _exact_device(array)
+    if device == _MANAGED:
+        return _CUDA_DEVICE_TYPE, int(array.device.rpartition(":")[2])
+    return _HOST if device == _PINNED else device
+
+
+def _device_for(
+    array: _core.Array, wanted: tuple[int, ...] | None, has_stream: bool
+) -> tuple[int, int] | None:
+    """What to tell the consumer that the memory is. None if it is not where that wants it."""
+    exact, plain = _exact_device(array), dlpack_device(array)
+    if wanted is None:
+        # NumPy names no stream, and takes managed memory only under its own name.
+        return exact if exact == _MANAGED and not has_stream else plain
+    names = (exact, plain, _HOST) if array._is_on_host else (exact,)
+    return next((name for name in names if name == tuple(wanted)), None)
+
+
 def to_dlpack(
-    array: _core.Array, is_versioned: bool, device: tuple[int, int] | None, copy: bool | None
+    array: _core.Array,
+    *,
+    is_versioned: bool,
+    device: tuple[int, int] | None,
+    has_stream: bool,
+    copy: bool | None,
 ) -> object:
     array = _without_idle_strides(array._as_lanes())
-    own_device = dlpack_device(array)
-    moves = device is not None and tuple(device) != own_device
-    if device is not None and moves and tuple(device) != _HOST:
+    label = _device_for(array, device, has_stream)
+    if device is not None and label is None and tuple(device) != _HOST:
         raise BufferError(f"cannot export from {array.device} to the DLPack device {device}")
-    obstacle = "it is not on the host" if moves else _obstacle(array, is_versioned)
+    obstacle = _obstacle(array, is_versioned) if label else "it is not on the host"
     if obstacle and copy is False:
         raise BufferError(f"cannot export the array without a copy: {obstacle}")
     is_copy = bool(obstacle or copy)
-    if is_copy:
-        array = array._to("cpu" if moves else None, None, "exact")
+    if is_copy or label is None:
+        is_for_host = label in (None, _HOST, _PINNED, _MANAGED)
+        array = array._to("cpu" if is_for_host else None, None, "exact")
+        label = dlpack_device(array)
     try:
-        return _core.to_dlpack(array, is_versioned, is_copy)
+        return _core.to_dlpack(array, label, is_versioned, is_copy)
     except InvalidInputError as error:
         raise BufferError(str(error)) from None
+
+
+def cuda_array_interface(array: _core.Array) -> dict[str, Any]:
+    """Raises AttributeError where there can be none, so that a consumer tries another way."""
+    if not array._container.startswith("cuda."):
+        raise AttributeError(f"an array on {array.device} has no __cuda_array_interface__")
+    array = _without_idle_strides(array._as_lanes())
+    if array._dtype not in _dtypes.BUILT_IN or _dtypes.to_numpy(array._dtype).isbuiltin != 1:
+        raise AttributeError(f"__cuda_array_interface__ cannot name {array._dtype}; use DLPack")
+    if obstacle := _obstacle(array, is_versioned=True):
+        raise AttributeError(f"the array has no __cuda_array_interface__: {obstacle}")
+    return {
+        "version": 3,
+        "data": (_core.lend_memory(array), not array.is_writable),
+        "typestr": _dtypes.to_numpy(array._dtype).str,
+        "shape": array.shape,
+        "strides": None if array.is_contiguous else array.strides,
+        "stream": None,  # All work on it is over.
+    }
 
 
 def _without_idle_strides(array: _core.Array) -> _core.Array:

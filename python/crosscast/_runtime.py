@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from functools import cache
 from typing import Any, NamedTuple
 
-from . import _core, _discovery
+from . import _core, _discovery, _nvrtc
 
 _runtimes: dict[str, _core.Runtime] = {}
 #: The distributions' plugins in the current runtime, but for those whose failure has been logged.
@@ -19,6 +19,7 @@ _during_discovery: ContextVar[Callable[[], _core.Runtime] | None] = ContextVar(
 
 
 def _start(config: _core.Config) -> _core.Runtime:
+    _nvrtc.announce_prefixes()
     # For the modules of plugins, if they use Crosscast while they are imported.
     token = _during_discovery.set(cache(lambda: _core.Runtime(_core.Config.from_json("{}"))))
     try:
@@ -100,6 +101,15 @@ def default_device() -> str:
 def backend_failures() -> dict[str, str]:
     """For each backend that was needed and did not start, the reason."""
     return runtime().failures()
+
+
+def release_idle_memory() -> None:
+    """Gives back the memory that devices keep for later arrays, for other libraries to use.
+
+    Arrays that exist are not affected.
+    """
+    if current := _runtimes.get("current"):
+        current.release_idle_memory()
 
 
 class Counters(NamedTuple):

@@ -41,6 +41,7 @@ void bind_array(nb::module_& module) {
       .def_prop_ro("is_contiguous", &Array::is_contiguous)
       .def_prop_ro("is_writable", &Array::is_writable)
       .def_prop_ro("_is_on_host", &Array::is_host_accessible)
+      .def_prop_ro("_container", &Array::container)
       .def_prop_ro("_carrier", [](const Array& self) { return self.dtype().carrier().name(); })
       .def_prop_ro("_address",
                    [](const Array& self) { return reinterpret_cast<std::uintptr_t>(self.data()); })

@@ -1,11 +1,12 @@
 // Memory to and from other libraries: by address, by DLPack and by the buffer protocol.
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "bindings.hpp"
 #include "crosscast/detail/dlpack_structures.hpp"
+#include "crosscast/detail/shared_memory.hpp"
 #include "crosscast/dlpack.hpp"
-#include "crosscast/native.hpp"
 
 namespace crosscast::python {
 namespace {
@@ -28,25 +29,24 @@ nb::object to_capsule(void* tensor) {
   }));
 }
 
-/// CUDA's legacy default stream, which DLPack calls 1 and every library can order its work with.
-std::optional<Stream> default_stream(const std::optional<Device>& device) {
-  if (!device) return std::nullopt;
-  return wrap_native_stream(*device, reinterpret_cast<void*>(1));
-}
-
-nb::object export_tensor(const Array& array, bool is_versioned, bool is_copy) {
-  const int type = dlpack_device(array).first;
-  const bool is_cuda = type == dlpack::cuda || type == dlpack::cuda_managed;
-  const auto consumer = default_stream(is_cuda ? std::optional(array.device()) : std::nullopt);
-  if (!is_versioned) return to_capsule<dlpack::Legacy>(to_legacy_dlpack(array, consumer));
-  auto* managed = reinterpret_cast<dlpack::Versioned*>(to_dlpack(array, consumer));
+/// `device` is what to call the memory, which may go by more than one of DLPack's names.
+nb::object export_tensor(const Array& array, std::pair<int, int> device, bool is_versioned,
+                         bool is_copy) {
+  const auto label = [&device](auto* managed) {
+    std::tie(managed->tensor.device_type, managed->tensor.device_number) = device;
+    return managed;
+  };
+  if (!is_versioned) {
+    auto* tensor = run_unlocked([&] { return to_legacy_dlpack(array); });
+    return to_capsule<dlpack::Legacy>(label(reinterpret_cast<dlpack::Legacy*>(tensor)));
+  }
+  auto* managed =
+      reinterpret_cast<dlpack::Versioned*>(run_unlocked([&] { return to_dlpack(array); }));
   if (is_copy) managed->flags |= dlpack::copied_flag;
-  return to_capsule<dlpack::Versioned>(managed);
+  return to_capsule<dlpack::Versioned>(label(managed));
 }
 
-Array import_tensor(const Runtime& runtime, const nb::capsule& capsule,
-                    std::optional<std::string_view> gpu) {
-  const auto producer = default_stream(gpu ? std::optional(runtime.device(*gpu)) : std::nullopt);
+Array import_tensor(const Runtime& runtime, const nb::capsule& capsule) {
   const auto take = [&capsule](const char* name, const char* used_name) {
     void* tensor = PyCapsule_GetPointer(capsule.ptr(), name);
     if (tensor == nullptr || PyCapsule_SetName(capsule.ptr(), used_name) != 0)
@@ -55,10 +55,9 @@ Array import_tensor(const Runtime& runtime, const nb::capsule& capsule,
   };
   if (PyCapsule_IsValid(capsule.ptr(), versioned_name) != 0) {
     void* tensor = take(versioned_name, "used_dltensor_versioned");
-    return from_dlpack(runtime, static_cast<DLManagedTensorVersioned*>(tensor), producer);
+    return from_dlpack(runtime, static_cast<DLManagedTensorVersioned*>(tensor));
   }
-  return from_dlpack(runtime, static_cast<DLManagedTensor*>(take(legacy_name, "used_dltensor")),
-                     producer);
+  return from_dlpack(runtime, static_cast<DLManagedTensor*>(take(legacy_name, "used_dltensor")));
 }
 
 /// Null for a dtype that the struct module has no letter for.
@@ -122,9 +121,22 @@ void bind_exchange(nb::module_& module) {
     return runtime.wrap_bytes(reinterpret_cast<void*>(address), runtime.dtype(dtype), shape,
                               strides, share(std::move(owner)));
   });
+  module.def("borrow_cuda_memory", [](const Runtime& runtime, std::uintptr_t address,
+                                      std::string_view dtype, const Integers& shape,
+                                      const Integers& strides, nb::object owner) {
+    return detail::borrow_cuda_memory(runtime, std::nullopt, reinterpret_cast<void*>(address),
+                                      runtime.dtype(dtype), shape,
+                                      {.byte_strides = strides, .owner = share(std::move(owner))});
+  });
+  module.def(
+      "lend_memory",
+      [](const Array& array) {
+        return reinterpret_cast<std::uintptr_t>(detail::lend_memory(array));
+      },
+      RunsUnlocked());
   module.def("dlpack_device", dlpack_device);
   module.def("to_dlpack", export_tensor);
-  module.def("from_dlpack", import_tensor, nb::arg(), nb::arg(), nb::arg().none());
+  module.def("from_dlpack", import_tensor);
 }
 
 }  // namespace crosscast::python

@@ -5,6 +5,7 @@
 #include "crosscast/detail/plugin_offers.hpp"
 #include "crosscast/kernel.hpp"
 #include "crosscast/plugin_dtypes.hpp"
+#include "plugin_warnings.hpp"
 
 namespace crosscast::python {
 namespace {
@@ -39,7 +40,11 @@ void bind_runtime(nb::module_& module) {
 
   nb::class_<Runtime>(module, "Runtime")
       .def("__init__",
-           [](Runtime* self, const PluginOffers& offers) { new (self) Runtime(offers.config()); })
+           [](Runtime* self, const PluginOffers& offers) {
+             Config config = offers.config();
+             config.log = forward_plugin_warning;
+             new (self) Runtime(config);
+           })
       .def("devices",
            [](const Runtime& self) {
              nb::list all;
@@ -68,6 +73,7 @@ void bind_runtime(nb::module_& module) {
                                    counters.bytes_downloaded, counters.staged_routes,
                                    counters.kernels_compiled);
            })
+      .def("release_idle_memory", &Runtime::release_idle_memory, RunsUnlocked())
       .def(
           "empty",
           [](const Runtime& self, std::string_view device, const Integers& shape,

@@ -71,6 +71,11 @@ void MemoryPool::release(MemoryKind kind, void* handle) noexcept {
   trim_to(device_.memory / 8);
 }
 
+void MemoryPool::release_idle() {
+  const std::scoped_lock lock(mutex_);
+  trim_to(0);
+}
+
 void MemoryPool::trim_to(std::int64_t idle_size) noexcept {
   for (; idle_size_ > idle_size || idle_.size() > most_idle_blocks; idle_.pop_back()) {
     const Block& block = idle_.back();

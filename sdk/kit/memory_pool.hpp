@@ -22,6 +22,8 @@ class MemoryPool {
   /// Gives all idle memory back to the driver before it fails with XC_OUT_OF_MEMORY.
   void* allocate(MemoryKind kind, std::int64_t size);
   void release(MemoryKind kind, void* handle) noexcept;
+  /// Gives all idle memory back to the driver.
+  void release_idle();
 
   struct Return {
     MemoryPool* pool;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "crosscast/abi_memory_pool.h"
 #include "crosscast/kit/driver.hpp"
 #include "crosscast/sdk/dtype_table.hpp"
 #include "kit/device.hpp"
@@ -63,6 +64,25 @@ constexpr xc_streams streams{
           });
         },
 };
+
+constexpr xc_memory_pool memory_pool{
+    .struct_size = sizeof(xc_memory_pool),
+    .release_idle =
+        [](xc_device* device, xc_sink* sink) {
+          return with_driver(sink, [&] { context_of(device).memory.release_idle(); });
+        },
+};
+
+/// A driver with no compiler still moves bytes, so the host can stage what needs a kernel. If it is
+/// the device itself that is unavailable, the first of those transfers says so.
+xc_status copy_or_decline(const xc_copy& copy) {
+  try {
+    return from_opaque<Device>(copy.destination->device).copy(copy);
+  } catch (const sdk::Failure& failure) {
+    if (failure.status() != XC_UNAVAILABLE || is_forked_child()) throw;
+    return XC_DECLINED;
+  }
+}
 
 class Plugin final : public sdk::Plugin {
  public:
@@ -134,9 +154,7 @@ class Plugin final : public sdk::Plugin {
                         .destination_container = container(MemoryKind::device),
                         .bandwidth = is_fast ? 500.0 : 10.0,
                         .copy = [](void*, const xc_copy* copy, xc_sink* sink) {
-                          return sdk::guarded(sink, [&] {
-                            return from_opaque<Device>(copy->destination->device).copy(*copy);
-                          });
+                          return sdk::guarded(sink, [&] { return copy_or_decline(*copy); });
                         }};
     for (const xc_mode mode : sdk::modes) {
       entry.mode = mode;
@@ -204,6 +222,7 @@ const void* Plugin::extension(std::string_view name) noexcept {
   if (name == XC_EXTENSION_STREAMS) return &streams;
   if (name == XC_EXTENSION_NATIVE) return &native;
   if (name == XC_EXTENSION_EXPRESSIONS) return &expressions;
+  if (name == XC_EXTENSION_MEMORY_POOL) return &memory_pool;
   return platform_->extension(name);
 }
 

@@ -128,6 +128,7 @@ std::vector<Call> good_calls(Scene& s) {
   return {
       CALL(crosscast_error_get_info, s.failure.get(), blank),
       CALL(crosscast_runtime_create, &config, blank),
+      CALL(crosscast_runtime_release_idle_memory, s.runtime),
       CALL(crosscast_device_find, s.runtime, "fake", blank).allowing_null(1),
       CALL(crosscast_device_count, s.runtime, blank),
       CALL(crosscast_device_at, s.runtime, 1, blank),

@@ -150,6 +150,8 @@ FUNCTION(crosscast_error_get_info,
          crosscast_status(crosscast_error*, crosscast_error_info*, crosscast_error**));
 FUNCTION(crosscast_runtime_create, crosscast_status(const crosscast_runtime_options*,
                                                     crosscast_runtime**, crosscast_error**));
+FUNCTION(crosscast_runtime_release_idle_memory,
+         crosscast_status(crosscast_runtime*, crosscast_error**));
 FUNCTION(crosscast_device_find,
          crosscast_status(crosscast_runtime*, const char*, crosscast_device**, crosscast_error**));
 FUNCTION(crosscast_device_count, crosscast_status(crosscast_runtime*, int32_t*, crosscast_error**));

@@ -10,4 +10,7 @@ set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python
                 CROSSCAST_BUILD_DIR=${PROJECT_BINARY_DIR}
                 CROSSCAST_ABACUS_PLUGIN=$<TARGET_FILE:crosscast_abacus>
                 CROSSCAST_TOY_PLUGIN=$<TARGET_FILE:crosscast_toy_fixed>)
+if(TARGET fake_cuda)
+  list(APPEND environment CROSSCAST_FAKE_CUDA=$<TARGET_FILE:fake_cuda>)
+endif()
 set_tests_properties(python PROPERTIES ENVIRONMENT "${environment}")

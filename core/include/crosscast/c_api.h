@@ -102,6 +102,9 @@ typedef struct crosscast_runtime_options {
 
 crosscast_status crosscast_runtime_create(const crosscast_runtime_options* options,
                                           crosscast_runtime** result, crosscast_error** error);
+/* Gives back the memory that the devices keep for later arrays and copies. */
+crosscast_status crosscast_runtime_release_idle_memory(crosscast_runtime* runtime,
+                                                       crosscast_error** error);
 
 /* Takes "cpu", "cuda", "opencl:1", "auto" for the best accelerator or else the CPU, or NULL for the
  * config's default device. */

@@ -88,6 +88,9 @@ class CROSSCAST_API Runtime {
   /// Starts nothing.
   std::vector<BackendStatus> backends() const;
   Counters counters() const;
+  /// Gives back the memory that its devices keep for later arrays and copies, so that other
+  /// libraries can have it. Arrays are not affected, and it starts nothing.
+  void release_idle_memory() const;
 
   /// As parse_dtype, but it also knows the plugins' dtypes.
   DType dtype(std::string_view name) const;

@@ -166,8 +166,11 @@ bool Assignment::queue(const ArrayState& source, const ArrayState& destination,
   const Route& route = conversion_->route();
   const bool is_one_step_there =
       !write_back_ && !route.is_staged() && route.steps.front().device() == &device;
+  const auto memory_of = [](const ArrayState& array) {
+    return array.storage->memory_without_waiting().from(array.offset);
+  };
   return is_one_step_there && !source.storage->is_constant() &&
-         conversion_->queue(source.memory(), destination.memory(), misfit, stream);
+         conversion_->queue(memory_of(source), memory_of(destination), misfit, stream);
 }
 
 std::vector<const Route*> Assignment::routes() const {

@@ -5,9 +5,9 @@
 
 #include "array/foreign.hpp"
 #include "crosscast/detail/dlpack_structures.hpp"
+#include "crosscast/detail/shared_memory.hpp"
 #include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
-#include "crosscast/native.hpp"
 
 namespace crosscast {
 namespace {
@@ -44,9 +44,7 @@ class Exported {
     const DType dtype = array.dtype();
     if (code_of(dtype) < 0) refuse("export", "it has no type " + std::string(dtype.name()));
     const auto [device_type, device_number] = dlpack_device(array);
-    const NativeMemory memory = array.native();
-    std::byte* first =
-        array.size() > 0 ? static_cast<std::byte*>(memory.handle) + memory.offset : nullptr;
+    void* first = detail::lend_memory(array);
     if (!detail::is_aligned(reinterpret_cast<std::uintptr_t>(first), shape_, array.byte_strides(),
                             dtype.alignment())) {
       refuse("export", "the elements are misaligned; " + detail::clone_advice("the array first"));
@@ -126,8 +124,11 @@ Array import_tensor(const Runtime& runtime, const dlpack::Tensor& tensor, Owner 
     refuse("import", "the device type " + std::to_string(tensor.device_type) +
                          " is neither the host nor CUDA");
   }
-  return wrap_native(
-      runtime.device("cuda:" + std::to_string(tensor.device_number)), first, dtype, shape,
+  // DLPack numbers all managed memory 0, wherever it was allocated.
+  const bool names_device = tensor.device_type == dlpack::cuda || tensor.device_number != 0;
+  return detail::borrow_cuda_memory(
+      runtime, names_device ? std::optional(tensor.device_number) : std::nullopt, first, dtype,
+      shape,
       {.byte_strides = strides,
        .container = tensor.device_type == dlpack::cuda ? "cuda.device" : "cuda.managed",
        .owner = std::move(owner)});

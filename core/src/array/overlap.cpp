@@ -28,7 +28,7 @@ void for_each_address(Storage& storage, const Visit& visit) {
   const MemorySpace& memory_space = storage.memory_space();
   for (const ContainerView& view : memory_space.container->views) {
     const auto handle = reinterpret_cast<std::intptr_t>(
-        view.apply(memory_space.device_handle(), storage.memory().handle));
+        view.apply(memory_space.device_handle(), storage.memory_without_waiting().handle));
     // Two devices may give out equal handles for different memory.
     visit(view.as->addressed ? Address{{view.as, 0, 0}, handle}
                              : Address{{view.as, handle, storage.device()->index()}});

@@ -1,5 +1,6 @@
 #include "array/storage.hpp"
 
+#include <exception>
 #include <utility>
 
 namespace crosscast::detail {
@@ -24,6 +25,18 @@ Storage::Storage(std::shared_ptr<DeviceState> device, std::int64_t size, const E
       memory_{nullptr, size},
       is_constant_(true),
       value_(value) {}
+
+Storage::~Storage() {
+  try {
+    if (sharing_ == Sharing::lent) wait_for_other_libraries();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // There is no one to tell, and work that has failed is over too.
+  }
+}
+
+void Storage::share(Sharing sharing) {
+  if (memory_space_.device != nullptr) sharing_.store(sharing, std::memory_order_release);
+}
 
 std::optional<ElementBytes> Storage::constant_value() const {
   if (!is_constant()) return std::nullopt;

@@ -30,6 +30,9 @@ class Storage {
           Owner owner, std::optional<FilePosition> file_position = std::nullopt);
   /// Is constant.
   Storage(std::shared_ptr<DeviceState> device, std::int64_t size, const ElementBytes& value);
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  ~Storage();
 
   const std::shared_ptr<DeviceState>& device() const { return device_; }
   const MemorySpace& memory_space() const { return memory_space_; }
@@ -42,15 +45,33 @@ class Storage {
   /// Replaces the one value, and returns false if the storage is no longer constant.
   bool set_constant_value(const ElementBytes& value);
 
-  /// Gives constant storage memory first.
-  const Memory& memory() {
+  /// Whether another library knows the memory, and so may have queued work on it at any time.
+  enum class Sharing {
+    none,
+    borrowed,
+    lent  ///< That work must also end before the memory goes.
+  };
+  /// It means nothing for the host's own memory.
+  void share(Sharing sharing);
+  void wait_for_other_libraries() const {
+    if (sharing_.load(std::memory_order_acquire) != Sharing::none) device_->synchronize();
+  }
+
+  /// Gives constant storage memory first. It is for a caller that looks only at where the memory
+  /// is, or whose work a stream puts in order.
+  const Memory& memory_without_waiting() {
     if (is_constant()) materialize(/*keep_value=*/true);
     return memory_;
+  }
+  /// The same, once other libraries' work on it is over.
+  const Memory& memory() {
+    wait_for_other_libraries();
+    return memory_without_waiting();
   }
   /// The same, for a caller that is about to write all of it.
   const Memory& memory_to_overwrite() {
     if (is_constant()) materialize(/*keep_value=*/false);
-    return memory_;
+    return memory();
   }
 
   /// Null unless the host can address the memory. Gives constant storage memory first.
@@ -65,6 +86,7 @@ class Storage {
   Owner owner_;
   Memory memory_;
   std::optional<FilePosition> file_position_;
+  std::atomic<Sharing> sharing_ = Sharing::none;
 
   std::atomic<bool> is_constant_ = false;
   mutable ForkSafeMutex<> constant_mutex_;

@@ -208,13 +208,14 @@ Array Array::reinterpret(DType dtype) const {
   if (detail::Storage& storage = *view.storage; storage.memory_space().device != nullptr) {
     // Only foreign memory can start at an address that is not aligned for every dtype.
     const bool has_address = storage.memory_space().container->addressed && !storage.is_constant();
-    const auto base = has_address ? reinterpret_cast<std::uintptr_t>(storage.memory().handle) : 0;
+    const auto base =
+        has_address ? reinterpret_cast<std::uintptr_t>(storage.memory_without_waiting().handle) : 0;
     if (!detail::is_aligned(base + view.offset, view.shape, view.strides, dtype.alignment())) {
       refuse(*state_, action, "its elements would be misaligned, which only host memory allows");
     }
   }
   // One value no longer stands for every element once the elements have another size.
-  if (dtype.size() != old_size || dtype.lanes() > 1) view.storage->memory();
+  if (dtype.size() != old_size || dtype.lanes() > 1) view.storage->memory_without_waiting();
   return make_array(std::move(view));
 }
 

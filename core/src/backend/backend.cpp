@@ -240,6 +240,8 @@ class Registration {
             "the plugin's streams extension lacks a function");
     backend_.streams_ = streams;
     backend_.native_ = extension<xc_native>(XC_EXTENSION_NATIVE);
+    backend_.memory_pool_ = extension<xc_memory_pool>(XC_EXTENSION_MEMORY_POOL);
+    backend_.shared_memory_ = extension<xc_shared_memory>(XC_EXTENSION_SHARED_MEMORY);
 
     const auto expressions = extension<xc_expressions>(XC_EXTENSION_EXPRESSIONS);
     require(!expressions.evaluate || expressions.describe,

@@ -15,6 +15,8 @@
 #include "crosscast/abi.h"
 #include "crosscast/abi_byte_copy.h"
 #include "crosscast/abi_expressions.h"
+#include "crosscast/abi_memory_pool.h"
+#include "crosscast/abi_shared_memory.h"
 #include "crosscast/config.hpp"
 #include "crosscast/dtype.hpp"
 
@@ -61,6 +63,8 @@ class Backend {
   // Their functions are null if the plugin lacks them.
   const xc_native& native() const { return native_; }
   const xc_expressions& expressions() const { return expressions_; }
+  const xc_memory_pool& memory_pool() const { return memory_pool_; }
+  const xc_shared_memory& shared_memory() const { return shared_memory_; }
 
   std::span<const Entry> entries() const { return entries_; }
   std::span<const Entry> entries(const EntryKey& key) const;
@@ -100,6 +104,8 @@ class Backend {
   xc_streams streams_{};
   xc_native native_{};
   xc_expressions expressions_{};
+  xc_memory_pool memory_pool_{};
+  xc_shared_memory shared_memory_{};
   xc_byte_copy byte_copy_{};
   Entry byte_copy_entry_{};
   std::vector<NamedKernel> kernels_;

@@ -104,6 +104,24 @@ Buffer DeviceState::allocate(const Container& container, std::int64_t size) {
   }
 }
 
+void DeviceState::release_idle_memory() {
+  idle_streams_.clear();
+  chunks_.clear();
+  staging_chunks_.clear();
+  if (!is_open_.load(std::memory_order_acquire)) return;
+  if (const auto release = backend_->memory_pool().release_idle) {
+    Sink sink;
+    sink.check(release(handle_, &sink), name(), "release idle memory");
+  }
+}
+
+void DeviceState::synchronize() {
+  if (const auto wait = backend_->shared_memory().synchronize) {
+    Sink sink;
+    sink.check(wait(handle(), &sink), name(), "wait for other libraries' work");
+  }
+}
+
 const xc_streams* DeviceState::streams() const {
   return container().is_builtin() ? nullptr : backend_->streams();
 }

@@ -66,6 +66,11 @@ class DeviceState {
 
   /// Null for zero bytes. Before reporting that memory is out, it drops idle staging chunks.
   Buffer allocate(const Container& container, std::int64_t size);
+  /// Drops idle staging chunks and streams, and has the plugin empty its pool. It opens nothing.
+  void release_idle_memory();
+
+  /// Waits for the work of every library in the process, if the plugin can. Requires a backend.
+  void synchronize();
 
   /// Null if work on this device always completes in the call.
   const xc_streams* streams() const;

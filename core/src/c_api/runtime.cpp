@@ -56,6 +56,11 @@ crosscast_status crosscast_runtime_create(const crosscast_runtime_options* optio
   });
 }
 
+crosscast_status crosscast_runtime_release_idle_memory(crosscast_runtime* runtime,
+                                                       crosscast_error** error) {
+  return guard(error, [&] { value_of(runtime, "runtime").release_idle_memory(); });
+}
+
 crosscast_status crosscast_device_find(crosscast_runtime* runtime, const char* name,
                                        crosscast_device** result, crosscast_error** error) {
   return produce(result, error, [&] {

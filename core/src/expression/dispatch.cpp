@@ -82,6 +82,10 @@ Misfit Dispatch::run(const Request& request) {
     if (in_place_ && offers_memo_) in_place_->offer_memo();
   }
   if (in_place_) {
+    // A binding outlasts a run, so making it is too early for this.
+    for (const Operand& operand : operands_) {
+      if (operand.array) state_of(*operand.array).storage->wait_for_other_libraries();
+    }
     std::optional<DeviceState::SharedWrite> writing;
     if (device_.container().host_view() == nullptr) writing.emplace(device_);
     if (const std::optional<Misfit> misfit = offer(request, *in_place_)) return *misfit;
@@ -115,8 +119,8 @@ std::unique_ptr<Binding> Dispatch::bind_in_place(Purpose purpose) const {
 
     memory[k] = {nullptr, storage.size(), state_of(*array).offset};
     if (purpose == Purpose::run || !storage.is_constant()) {
-      memory[k].handle =
-          view->apply(storage.memory_space().device_handle(), storage.memory().handle);
+      memory[k].handle = view->apply(storage.memory_space().device_handle(),
+                                     storage.memory_without_waiting().handle);
     }
   }
   return std::make_unique<Binding>(device_, operands_, space_, memory);

@@ -41,6 +41,8 @@ std::vector<BackendStatus> Runtime::backends() const { return state_->statuses()
 
 Counters Runtime::counters() const { return state_->counters().total(); }
 
+void Runtime::release_idle_memory() const { state_->release_idle_memory(); }
+
 DType Runtime::dtype(std::string_view name) const {
   if (const auto builtin = detail::find_builtin_dtype(name)) return *builtin;
   const std::string key = detail::lower_case(name);

@@ -92,6 +92,18 @@ DeviceState& RuntimeState::keep(std::unique_ptr<DeviceState> device) {
   return *adopted_.emplace_back(std::move(device));
 }
 
+void RuntimeState::release_idle_memory() {
+  std::vector<DeviceState*> devices{&bare_host_};
+  for (const Backend* backend : registry().backends()) {
+    for (const auto& device : backend->devices()) devices.push_back(device.get());
+  }
+  {
+    const BriefLock lock;
+    for (const auto& device : adopted_) devices.push_back(device.get());
+  }
+  for (DeviceState* device : devices) device->release_idle_memory();
+}
+
 std::vector<const Backend*> RuntimeState::start_all() {
   std::vector<const Backend*> running;
   for (Slot& slot : slots_) {

@@ -31,6 +31,7 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
   const Backend& backend(std::string_view name) { return require(slot_named(name)); }
   /// Owns a device that no backend lists, from now on.
   DeviceState& keep(std::unique_ptr<DeviceState> device);
+  void release_idle_memory();
   void warn(const std::string& message) const {
     if (log_) log_(LogLevel::warning, message);
   }

@@ -9,7 +9,32 @@ add_test(NAME cuda_gpu COMMAND crosscast_cli conform --device cuda --depth quick
 set_tests_properties(cuda_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "^crosscast: the backend cuda .* did not start"
                                          ENVIRONMENT_MODIFICATION "CROSSCAST_CONFIG=unset:")
 
-# The rest needs no GPU, but more of the toolkit than the plugin does.
+# The rest needs no GPU. Unlike the plugin it needs a toolkit, whose headers the fake driver uses too.
+find_program(CROSSCAST_NVCC nvcc)
+mark_as_advanced(CROSSCAST_NVCC)
+set(toolkits ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH})
+if(CROSSCAST_NVCC)
+  list(APPEND toolkits ${CROSSCAST_NVCC}/../..)
+endif()
+find_path(
+  CROSSCAST_CUDA_INCLUDE_DIR nvrtc.h
+  HINTS ${toolkits}
+  PATHS /usr/local/cuda
+  PATH_SUFFIXES include
+  DOC "The folder that holds cuda.h and nvrtc.h, for the tests")
+set(version 0)
+if(EXISTS ${CROSSCAST_CUDA_INCLUDE_DIR}/cuda.h)
+  file(STRINGS ${CROSSCAST_CUDA_INCLUDE_DIR}/cuda.h version REGEX "^#define CUDA_VERSION [0-9]+")
+  string(REGEX MATCH "[0-9]+" version "${version}")
+endif()
+if(NOT version GREATER_EQUAL 12000)
+  crosscast_skip_test(cuda_toolkit "there is no cuda.h of CUDA 12 or later; set CROSSCAST_CUDA_INCLUDE_DIR")
+  return()
+endif()
+add_library(crosscast_cuda_headers INTERFACE)
+target_include_directories(crosscast_cuda_headers SYSTEM INTERFACE ${CROSSCAST_CUDA_INCLUDE_DIR})
+link_libraries(crosscast_cuda_headers)
+
 set(library_dirs ${CROSSCAST_CUDA_INCLUDE_DIR}/../lib64 ${CROSSCAST_CUDA_INCLUDE_DIR}/../lib)
 find_library(CROSSCAST_NVRTC_LIBRARY nvrtc HINTS ${library_dirs})
 find_file(CROSSCAST_CUDA_STUB stubs/libcuda.so HINTS ${library_dirs}

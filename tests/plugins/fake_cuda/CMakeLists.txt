@@ -1,5 +1,5 @@
-if(NOT TARGET crosscast_cuda)
-  crosscast_skip_test(fake_cuda "the CUDA plugin is not built")
+if(NOT TARGET crosscast_cuda_headers)
+  crosscast_skip_test(fake_cuda "the CUDA plugin is not built, or there is no cuda.h")
   return()
 endif()
 
@@ -20,8 +20,7 @@ crosscast_compile_options(fake_cuda)
 # The time goes into the kernels, not into the library around them.
 target_compile_options(fake_cuda PRIVATE -O0)
 target_include_directories(fake_cuda PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_include_directories(fake_cuda SYSTEM PUBLIC ${CROSSCAST_CUDA_INCLUDE_DIR})
-target_link_libraries(fake_cuda PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(fake_cuda PUBLIC crosscast_cuda_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(fake_cuda PROPERTIES CXX_VISIBILITY_PRESET default
                                            LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 foreach(file kernel_interface.hpp shim.cu)
@@ -44,7 +43,7 @@ set_property(
 crosscast_add_test(
   fake_cuda
   SOURCES device_test.cpp dlpack_test.cpp driver_test.cpp expression_test.cpp failure_test.cpp
-          kernel_test.cpp memory_test.cpp stream_test.cpp
+          kernel_test.cpp memory_test.cpp nvrtc_test.cpp stream_test.cpp
   LIBRARIES crosscast::conformance crosscast_cuda_compiler fake_cuda)
 crosscast_add_tagged_test(fake_cuda_computations fake_cuda [computations])
 crosscast_add_tagged_test(fake_cuda_nvrtc fake_cuda [nvrtc])

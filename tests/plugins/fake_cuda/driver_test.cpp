@@ -161,6 +161,54 @@ TEST_CASE("the fake driver's default stream takes turns with blocking streams") 
   REQUIRE_CUDA(cuStreamSynchronize(stream));
 }
 
+TEST_CASE("the fake driver orders two streams only as CUDA does") {
+  const Rig rig;
+  Application application;
+  CUstream blocking = application.create_stream(CU_STREAM_DEFAULT);
+  CUstream other_blocking = application.create_stream(CU_STREAM_DEFAULT);
+  CUstream apart = application.create_stream();
+  CUevent event = nullptr;
+  REQUIRE_CUDA(cuEventCreate(&event, 0));
+
+  const int input = 7;
+  const auto is_ordered = [&](CUstream writer, CUstream reader, CUstream waiter = nullptr) {
+    const CUdeviceptr device = application.allocate(4);
+    int output = 0;
+    REQUIRE_CUDA(cuMemcpyAsync(device, unified(&input), 4, writer));
+    if (waiter != nullptr) {
+      REQUIRE_CUDA(cuEventRecord(event, writer));
+      REQUIRE_CUDA(cuStreamWaitEvent(waiter, event, 0));
+    }
+    REQUIRE_CUDA(cuMemcpyAsync(unified(&output), device, 4, reader));
+    REQUIRE_CUDA(cuCtxSynchronize());
+    CHECK(queued_work() == 0);
+    return output == input;
+  };
+  CHECK(is_ordered(CU_STREAM_LEGACY, blocking));
+  CHECK(is_ordered(CU_STREAM_PER_THREAD, CU_STREAM_LEGACY));
+  CHECK(is_ordered(apart, blocking, blocking));
+  CHECK(is_ordered(apart, blocking, CU_STREAM_LEGACY));
+  CHECK_FALSE(is_ordered(blocking, other_blocking));
+  CHECK_FALSE(is_ordered(other_blocking, blocking));
+  CHECK_FALSE(is_ordered(CU_STREAM_PER_THREAD, blocking));
+  CHECK_FALSE(is_ordered(CU_STREAM_LEGACY, apart));
+  CHECK_FALSE(is_ordered(apart, CU_STREAM_LEGACY));
+  CHECK_FALSE(is_ordered(apart, blocking, other_blocking));
+  REQUIRE_CUDA(cuEventDestroy(event));
+}
+
+TEST_CASE("waiting for the fake driver's default stream waits for blocking streams too") {
+  const Rig rig;
+  Application application;
+  for (const unsigned flags : {CU_STREAM_DEFAULT, CU_STREAM_NON_BLOCKING}) {
+    REQUIRE_CUDA(cuMemcpyAsync(application.allocate(4), application.allocate(4), 4,
+                               application.create_stream(flags)));
+  }
+  REQUIRE_CUDA(cuStreamSynchronize(nullptr));
+  CHECK(queued_work() == 1);
+  REQUIRE_CUDA(cuCtxSynchronize());
+}
+
 TEST_CASE("the fake driver runs kernels, with shared memory and barriers") {
   const Rig rig;
   Application application;

@@ -194,3 +194,26 @@ TEST_CASE("idle memory is given back before memory is said to have run out") {
   CHECK_ERROR(out_of_memory, std::to_string(left + 1) + " bytes", bytes_on(gpu, left + 1));
   CHECK(is_counting(counting_on(gpu, 1000)));
 }
+
+TEST_CASE("one call gives back all idle memory, and leaves arrays alone") {
+  const Rig rig({.gpus = {small_gpu, small_gpu, small_gpu}});
+  const xc::Runtime runtime = rig.runtime();
+  runtime.release_idle_memory();
+  CHECK(Rig::history().calls.empty());
+
+  const xc::Array kept = counting_on(runtime.device("cuda:0"), 64);
+  for (const char* name : {"cuda:0", "cuda:1"}) {
+    // This leaves an idle block in the pool, and staging chunks on the device and in pinned memory.
+    runtime.wrap(counting(100'000)).to(runtime.device(name), xc::int64);
+  }
+  REQUIRE(allocated_bytes(1) > 800'000 + chunk_size);
+  Rig::history();
+
+  runtime.release_idle_memory();
+  const History history = Rig::history();
+  CHECK(allocated_bytes(0) == 256);
+  CHECK(allocated_bytes(1) == 0);
+  CHECK(calls_to("cuMemFreeHost", history) == 4);
+  CHECK(calls_to("cuDevicePrimaryCtxRetain", history) == 0);
+  CHECK(is_counting(kept.to(xc::int64)));
+}

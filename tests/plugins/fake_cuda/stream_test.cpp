@@ -188,11 +188,27 @@ TEST_CASE("the per-thread default stream stays one queue when threads share it")
   CHECK(is_counting(result));
 }
 
-TEST_CASE("synchronous work neither waits for the default stream nor runs it") {
+TEST_CASE("work follows what the application has put on the default stream") {
   const Rig rig;
   Application application;
-  REQUIRE_CUDA(cuMemcpyAsync(application.allocate(4), application.allocate(4), 4, nullptr));
+  const CUdeviceptr memory = application.allocate(400);
+  const std::vector<std::int32_t> input = counting(100);
+  const xc::Device gpu = rig.gpu();
+  const xc::Array wrapped = xc::wrap_native(gpu, as_handle(memory), xc::int32, {100});
+  const xc::Array result = pinned_zeros(gpu, 100);
+
+  REQUIRE_CUDA(cuMemcpyAsync(memory, unified(input.data()), 400, nullptr));
+  SECTION("synchronous work") { xc::copy(wrapped, result); }
+  SECTION("a stream's") { xc::copy_async(wrapped, result, xc::Stream(gpu)); }
+  CHECK(is_counting(result));
+}
+
+TEST_CASE("work on memory that is not shared waits for no other stream") {
+  const Rig rig;
+  Application application;
+  CUstream stream = application.create_stream(GENERATE(CU_STREAM_DEFAULT, CU_STREAM_NON_BLOCKING));
+  REQUIRE_CUDA(cuMemcpyAsync(application.allocate(4), application.allocate(4), 4, stream));
   CHECK(is_counting(counting_on(rig.gpu(), 100).to(xc::int64)));
   CHECK(queued_work() == 1);
-  REQUIRE_CUDA(cuStreamSynchronize(nullptr));
+  REQUIRE_CUDA(cuStreamSynchronize(stream));
 }

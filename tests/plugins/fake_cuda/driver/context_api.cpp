@@ -52,13 +52,14 @@ int attribute_of(const Gpu& gpu, CUdevice_attribute attribute) {
   const std::map<CUdevice_attribute, std::size_t> values{
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu.architecture / 10},
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu.architecture % 10},
+      {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu.multiprocessors},
       {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, max_block_threads},
       {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, max_block_size.x},
       {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, max_grid_size.x},
       {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, max_shared_bytes},
       {CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, 1},
       {CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 1},
-      {CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 1}};
+      {CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, gpu.has_concurrent_managed_access}};
   require(values.contains(attribute), CUDA_ERROR_INVALID_VALUE,
           "the fake driver does not know the attribute");
   return static_cast<int>(values.at(attribute));
@@ -88,7 +89,8 @@ CUresult cuInit(unsigned flags) {
 }
 
 CUresult cuDriverGetVersion(int* version) {
-  return driver_call(__func__, Role::start, [&](Machine&) { give(version, CUDA_VERSION); });
+  return driver_call(__func__, Role::start,
+                     [&](Machine& machine) { give(version, machine.setup.driver_version); });
 }
 
 CUresult cuDeviceGetCount(int* count) {
@@ -174,6 +176,16 @@ CUresult cuCtxGetCurrent(CUcontext* handle) {
   return driver_call(__func__, Role::lookup, [&](Machine& machine) {
     const std::vector<CUcontext>& stack = machine.context_stack();
     give(handle, stack.empty() ? nullptr : stack.back());
+  });
+}
+
+/// The stream that was given work last runs first, so that work which nothing has put in order does
+/// not run in the order of its calls by luck.
+CUresult cuCtxSynchronize() {
+  return driver_call(__func__, Role::conclude, [&](Machine& machine) {
+    std::vector<std::shared_ptr<Stream>> streams = machine.current().streams;
+    std::ranges::sort(streams, std::greater(), &Stream::last_submission);
+    for (const auto& stream : streams) stream->end().reach();
   });
 }
 

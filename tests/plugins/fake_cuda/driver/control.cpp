@@ -148,3 +148,18 @@ std::vector<std::string> leaks() {
 }
 
 }  // namespace fake_cuda
+
+void fake_cuda_reset(int gpu_count, int driver_version) {
+  fake_cuda::reset(
+      {.gpus = std::vector<fake_cuda::Gpu>(gpu_count), .driver_version = driver_version});
+}
+
+const char* fake_cuda_take_violations() {
+  static std::string text;
+  text.clear();
+  for (const std::string& violation : fake_cuda::take_history().violations)
+    text += violation + "\n";
+  return text.c_str();
+}
+
+std::size_t fake_cuda_allocated_bytes(int device) { return fake_cuda::allocated_bytes(device); }

@@ -13,6 +13,8 @@ struct Gpu {
   std::string name = "Fake";
   std::size_t memory = std::size_t{1} << 30;
   int architecture = 90;  ///< Compute capability 9.0.
+  int multiprocessors = 4;
+  bool has_concurrent_managed_access = true;  ///< WSL and Jetson lack it.
 };
 
 struct Setup {
@@ -22,6 +24,7 @@ struct Setup {
   /// deferred like any other.
   bool pageable_copies_block = false;
   std::vector<int> nvrtc_architectures = {75, 80, 86, 89, 90};
+  int driver_version = CUDA_VERSION;
 };
 
 /// Starts over, as in a new process.
@@ -66,3 +69,11 @@ std::size_t allocated_bytes(int device);
 std::vector<std::string> leaks();
 
 }  // namespace fake_cuda
+
+// For the tests in Python.
+extern "C" {
+void fake_cuda_reset(int gpu_count, int driver_version);
+/// One on each line. The text lasts until the next call.
+const char* fake_cuda_take_violations();
+std::size_t fake_cuda_allocated_bytes(int device);
+}

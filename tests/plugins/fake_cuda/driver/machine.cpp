@@ -93,6 +93,7 @@ void Machine::take_turn(Stream& target) {
 void Machine::submit(Stream& target, Stream::Work work) {
   take_turn(target);
   target.push(std::move(work));
+  target.last_submission = ++submissions;
 }
 
 std::shared_ptr<Allocation> Machine::find(CUdeviceptr address) const {

@@ -100,7 +100,8 @@ struct Machine {
   /// Takes the special handles too. The stream must be the current context's.
   Stream& stream(CUstream handle);
   std::shared_ptr<Stream> add_stream(bool is_blocking);
-  /// Holds back a stream's later work as the rules for the legacy default stream say.
+  /// Holds back a stream's later work as the rules for the legacy default stream say: any action
+  /// in it first waits for every blocking stream, and any action in those first waits for it.
   void take_turn(Stream& target);
   void submit(Stream& target, Stream::Work work);
 
@@ -116,6 +117,7 @@ struct Machine {
   CUresult fatal_error = CUDA_SUCCESS;
   std::vector<Fault> faults;
   History history;
+  std::uint64_t submissions = 0;
 
   Handles<CUcontext, Context> contexts{CUDA_ERROR_INVALID_CONTEXT};
   std::vector<CUcontext> primary_contexts;

@@ -2,6 +2,7 @@
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <clocale>
 #include <span>
 
 #include "image.hpp"
@@ -29,6 +30,13 @@ Image read_options(const Setup& setup, std::span<const char* const> options) {
     image.architecture = *known;
   }
   return image;
+}
+
+/// As NVRTC 12.0 does, whether or not the source compiles.
+void leave_in_c_locale() {
+  static const locale_t plain = ::newlocale(LC_ALL_MASK, "C", nullptr);
+  ::uselocale(plain);
+  std::setlocale(LC_NUMERIC, "C");
 }
 
 using Output = std::string Program::*;
@@ -103,6 +111,7 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram* handle) {
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int option_count, const char* const* options) {
   const auto compile = [&](Machine& machine) {
+    leave_in_c_locale();
     Program& program = machine.programs.at(handle);
     Image image = read_options(machine.setup, {options, static_cast<std::size_t>(option_count)});
     image.source = machine.history.sources.emplace_back(program.source);
@@ -111,6 +120,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int option_count, const cha
     program.ptx = to_bytes(image);
   };
   return nvrtc_call(__func__, compile, [&](Machine& machine) {
+    leave_in_c_locale();
     machine.programs.at(handle).log.insert(0, injected_log);
   });
 }

@@ -50,7 +50,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   }
 
   Context* const context;
-  const bool is_blocking;  ///< Whether it takes turns with the legacy default stream.
+  const bool is_blocking;             ///< Whether it takes turns with the legacy default stream.
+  std::uint64_t last_submission = 0;  ///< The number of its latest work, among all the machine's.
 
  private:
   std::deque<Work> queue_;

@@ -30,13 +30,17 @@ CUresult cuStreamGetCtx(CUstream handle, CUcontext* context) {
 }
 
 CUresult cuStreamSynchronize(CUstream handle) {
-  return driver_call(__func__, Role::conclude,
-                     [&](Machine& machine) { machine.stream(handle).end().reach(); });
+  return driver_call(__func__, Role::conclude, [&](Machine& machine) {
+    Stream& stream = machine.stream(handle);
+    if (&stream == &machine.stream(CU_STREAM_LEGACY)) machine.take_turn(stream);
+    stream.end().reach();
+  });
 }
 
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
   return driver_call(__func__, Role::work, [&](Machine& machine) {
     require(flags == 0, CUDA_ERROR_INVALID_VALUE, "flags are only for a stream under capture");
+    machine.take_turn(machine.stream(stream));
     machine.stream(stream).order_after(machine.events.at(event).point);
   });
 }
