@@ -49,6 +49,10 @@ def opencl_copies(bench: Bench) -> Iterator[Race]:
     case = _copy("float32, transposed", square, "float32", lambda x: x.T)
     yield replace(case, theirs=lambda peers: peers.opencl.transpose(square))
 
+    pixels = sample((1 << bench.log2_size - 2, 3), "uint8")
+    case = _copy("NHWC → NCHW, uint8 → float32", pixels, "float32", lambda x: x.T)
+    yield replace(case, theirs=lambda peers: peers.opencl.split_channels(pixels))
+
 
 def opencl_computations(bench: Bench) -> Iterator[Race]:
     x, y = (uniform(1 << bench.log2_size - 2, seed) - 0.5 for seed in range(2))

@@ -29,6 +29,12 @@ __kernel void tiled(__global const float* x, __global float* y) {
   y[(b + j) * n + a + i] = tile[i][j];
 }
 """
+SPLIT_CHANNELS = """
+__kernel void split(__global const uchar* restrict x, __global float* restrict y) {
+  const size_t i = get_global_id(0), n = get_global_size(0);
+  for (int channel = 0; channel < 3; ++channel) y[channel * n + i] = x[3 * i + channel];
+}
+"""
 
 C_TYPES = {
     "uint8": "uchar",
@@ -86,6 +92,15 @@ class OpenClPeers:
             "a tiled kernel": lambda: tiled(queue, values.shape, (32, 32), x.data, y.data).wait(),
         }
         return _checked(entrants, y, values.T)
+
+    def split_channels(self, pixels: Values) -> Entrants:
+        queue, expected = self._queue, pixels.T.astype(np.float32, order="C")
+        x, y = (cl.array.to_device(queue, each) for each in (pixels, expected))
+        kernel = cl.Program(queue.context, SPLIT_CHANNELS).build().split
+        entrants: Entrants = {
+            "a plain kernel": lambda: kernel(queue, pixels.shape[:1], None, x.data, y.data).wait()
+        }
+        return _checked(entrants, y, expected)
 
     def computation(
         self, name: str, x: Values, y: Values, verify: Callable[[str, object], None]

@@ -62,7 +62,7 @@ def markdown(section: str, results: list[Result]) -> str:
 
 def publish(record: dict[str, Any]) -> None:
     """A section that the record lacks stays as it is."""
-    measured = [name for name in SECTIONS if name in record]
+    measured = [name for name in record if name.partition(".")[0] in SECTIONS]
     sections = {name: [Result(**each) for each in record[name]] for name in measured}
     texts = {name: markdown(name, results) for name, results in sections.items()}
     page = (DOCS / "performance.md").read_text()
@@ -80,6 +80,7 @@ def main() -> None:
     add_options(parser)
     parser.add_argument("--prefix", type=Path, default=DEFAULT_PREFIX, help="the build tree")
     parser.add_argument("--publish", action="store_true")
+    parser.add_argument("--variant", help="keeps the results apart, under SECTION.VARIANT")
     arguments = parser.parse_args()
 
     file = arguments.prefix / "benchmarks.json"
@@ -91,7 +92,8 @@ def main() -> None:
     for section in arguments.only:
         results = [result for case in cases(section, bench) for result in case.measure(peers)]
         print(f"## {section}\n\n{markdown(section, results)}", flush=True)
-        record[section] = [dataclasses.asdict(result) for result in results]
+        name = f"{section}.{arguments.variant}" if arguments.variant else section
+        record[name] = [dataclasses.asdict(result) for result in results]
         file.write_text(json.dumps(record, indent=1))
     if arguments.publish:
         publish(record)

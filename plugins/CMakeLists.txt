@@ -14,6 +14,7 @@ if(CROSSCAST_OPENCL)
   # It is a project of its own, so that a vendor can start from a copy.
   add_subdirectory(opencl)
   crosscast_ship(crosscast_opencl)
+  crosscast_ship(crosscast_opencl_tbb_supplement)
 else()
   message(STATUS "The OpenCL plugin will not be built")
 endif()

@@ -30,7 +30,8 @@ crosscast_add_plugin(
   extension.cpp
   machine.cpp
   permutation.cpp
-  plugin.cpp)
+  plugin.cpp
+  tbb_compatibility.cpp)
 crosscast_ship(crosscast_cpu)
 crosscast_embed_dialect(crosscast_cpu)
 target_include_directories(crosscast_cpu PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

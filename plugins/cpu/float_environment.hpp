@@ -1,25 +1,23 @@
 #pragma once
 
-#include <cfenv>
-
 #ifdef __x86_64__
 #include <xmmintrin.h>
+#else
+#include "crosscast/sdk/detail/float_environment.hpp"
 #endif
 
 namespace crosscast::cpu {
 
-/// For one scope on one thread: round to nearest, keep subnormals, trap on nothing. Afterwards the
-/// caller's settings and exception flags are as they were.
+#ifdef __x86_64__
+/// As the SDK's class of this name, for kernels that use no x87 instruction. <cfenv> would spend a
+/// hundred cycles on saving that unit's state.
 class DefaultFloatEnvironment {
  public:
-  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
-  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
-
-#ifdef __x86_64__
-  // The kernels use no x87 instruction, and <cfenv> would spend a hundred cycles saving its state.
   DefaultFloatEnvironment() : saved_(_mm_getcsr()) {
     if ((saved_ & ~flags) != defaults) _mm_setcsr(defaults);
   }
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
   ~DefaultFloatEnvironment() {
     if (_mm_getcsr() != saved_) _mm_setcsr(saved_);
   }
@@ -28,16 +26,9 @@ class DefaultFloatEnvironment {
   static constexpr unsigned flags = _MM_EXCEPT_MASK;
   static constexpr unsigned defaults = _MM_MASK_MASK;
   unsigned saved_;
-#else
-  DefaultFloatEnvironment() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_;
-#endif
 };
+#else
+using sdk::detail::DefaultFloatEnvironment;
+#endif
 
 }  // namespace crosscast::cpu

@@ -11,6 +11,7 @@
 #include "crosscast/sdk/dtype_table.hpp"
 #include "extension.hpp"
 #include "machine.hpp"
+#include "tbb_compatibility.hpp"
 
 namespace crosscast::cpu {
 namespace {
@@ -81,6 +82,7 @@ class CpuPlugin final : public sdk::Plugin {
 };
 
 void start(const sdk::Host& host, const sdk::detail::Interrupts* interrupts) {
+  supplement_old_tbb();
   Machine machine = Machine::detect();
   if (const auto name = host.option("simd")) prefer_target(machine.targets, *name);
   if (const auto streaming = host.option("streaming")) {

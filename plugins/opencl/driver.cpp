@@ -5,7 +5,7 @@
 #include <mutex>
 #include <utility>
 
-#include "embedded/pocl_corrections.hpp"
+#include "corrections.hpp"
 #include "program.hpp"
 #include "queue.hpp"
 
@@ -18,16 +18,9 @@ void require(bool condition, const char* problem) {
   if (!condition) throw sdk::Failure(XC_INVALID_ARGUMENT, problem);
 }
 
-std::string platform_version(cl_device_id device) {
-  return query<std::string>(clGetPlatformInfo,
-                            device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM),
-                            CL_PLATFORM_VERSION);
-}
-
 kit::Dialect dialect_of(cl_device_id device, const Capabilities& capabilities) {
   kit::Dialect dialect = kit::opencl_dialect({.has_double = capabilities.has_double});
-  const bool is_pocl = platform_version(device).find("PoCL") != std::string::npos;
-  if (is_pocl) dialect.compute_prelude += embedded::pocl_corrections;
+  dialect.compute_prelude += corrections_for(device);
   return dialect;
 }
 
@@ -43,7 +36,7 @@ std::string options_for(cl_device_id device, const Capabilities& capabilities) {
 
 kit::Target target_of(cl_device_id device, const Capabilities& capabilities,
                       const std::string& options) {
-  std::string compiler = platform_version(device);
+  std::string compiler = platform_info(device, CL_PLATFORM_VERSION);
   for (const cl_device_info name :
        {CL_DEVICE_VENDOR, CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION}) {
     compiler.append("\n").append(device_info<std::string>(device, name));

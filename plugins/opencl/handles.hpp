@@ -54,4 +54,14 @@ Value device_info(cl_device_id device, cl_device_info name) {
   return query<Value>(clGetDeviceInfo, device, name);
 }
 
+/// A text of the platform that the device belongs to.
+inline std::string platform_info(cl_device_id device, cl_platform_info name) {
+  return query<std::string>(clGetPlatformInfo,
+                            device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM), name);
+}
+
+inline bool is_cpu(cl_device_id device) {
+  return (device_info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+}
+
 }  // namespace crosscast::opencl

@@ -7,6 +7,7 @@
 
 #include "driver.hpp"
 #include "handles.hpp"
+#include "installed_drivers.hpp"
 
 namespace crosscast::opencl {
 namespace {
@@ -35,10 +36,6 @@ std::vector<Handle> list(const List& fill) {
   return handles;
 }
 
-bool is_cpu(cl_device_id device) {
-  return (device_info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
-}
-
 /// Null if the kernels can run on the device.
 const char* obstacle(cl_device_id device) {
   if (device_info<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE) return "is not available";
@@ -53,24 +50,53 @@ const char* obstacle(cl_device_id device) {
   return version < "OpenCL C 1.2" ? "lacks OpenCL C 1.2" : nullptr;
 }
 
+/// Null unless the driver has a fault that would crash the self-test, or get past it.
+const char* known_fault(cl_device_id device) {
+  if (platform_info(device, CL_PLATFORM_NAME) != "rusticl") return nullptr;
+  if (device_info<std::string>(device, CL_DRIVER_VERSION).starts_with("22.")) {
+    return "in Mesa 22, rusticl's clFinish does not wait for work that has been flushed, and its "
+           "compiler crashes on valid kernels";
+  }
+  if (device_info<std::string>(device, CL_DEVICE_NAME).starts_with("llvmpipe")) {
+    return "llvmpipe cuts a kernel's loops short after 65,535 turns";
+  }
+  return nullptr;
+}
+
 std::vector<cl_device_id> usable_devices(const sdk::Host& host) {
   // Some drivers set themselves up on the first call, and not safely for two threads.
   static std::mutex first_calls;
   const std::scoped_lock lock(first_calls);
 
+  const std::vector<std::string> drivers = installed_drivers();
+  std::ranges::for_each(drivers, prepare_to_load);
   const auto platforms = list<cl_platform_id>(clGetPlatformIDs);
-  if (platforms.empty()) throw sdk::Failure(XC_UNAVAILABLE, "no OpenCL driver is installed");
+  if (platforms.empty() && drivers.empty()) {
+    throw sdk::Failure(XC_UNAVAILABLE, "no OpenCL driver is installed");
+  }
+
+  std::string problem = "no OpenCL driver has a usable device";
+  const auto note = [&](xc_log_level level, const std::string& text) {
+    host.log(level, text);
+    problem += "; " + text;
+  };
+  if (platforms.size() < drivers.size()) {
+    for (const std::string& driver : drivers) {
+      if (const auto failure = load_failure(driver)) note(XC_LOG_WARNING, *failure);
+    }
+  }
+
   std::vector<cl_device_id> accelerators;
   std::vector<cl_device_id> processors;
-  std::string problem = "no OpenCL driver has a usable device";
   for (cl_platform_id platform : platforms) {
     for (cl_device_id device : list<cl_device_id>([platform](auto... rest) {
            return clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, rest...);
          })) {
+      const auto name = device_info<std::string>(device, CL_DEVICE_NAME);
       if (const char* reason = obstacle(device)) {
-        const std::string note = device_info<std::string>(device, CL_DEVICE_NAME) + " " + reason;
-        host.log(XC_LOG_INFO, note);
-        problem += "; " + note;
+        note(XC_LOG_INFO, name + " " + reason);
+      } else if (const char* fault = known_fault(device)) {
+        note(XC_LOG_WARNING, name + " is refused: " + fault + ", so use another driver");
       } else {
         (is_cpu(device) ? processors : accelerators).push_back(device);
       }

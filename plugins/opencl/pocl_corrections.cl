@@ -1,5 +1,4 @@
 // Built-ins that PoCL 3.1 gets wrong by OpenCL's own rules, as the conformance suite finds them.
-// Each is defined again as xc_NAME on scalars, and on short vectors in terms of their halves.
 
 // ---- Scalars ----
 
@@ -7,7 +6,6 @@
   XC_OVERLOAD T xc_zero_at_integer(T x, T sign, T otherwise) {                                   \
     return isfinite(x) && x == rint(x) ? copysign((T)0, sign) : otherwise;                       \
   }                                                                                              \
-  XC_OVERLOAD bool xc_is_odd(T whole) { return whole != 2 * rint(whole / 2); }                   \
                                                                                                  \
   /* The signs of zeros, and the values at infinity and at NaN. */                               \
   XC_OVERLOAD T xc_atanpi(T x) { return x == 0 ? x : atanpi(x); }                                \
@@ -15,7 +13,6 @@
   XC_OVERLOAD T xc_sinpi(T x) { return xc_zero_at_integer(x, x, sinpi(x)); }                     \
   XC_OVERLOAD T xc_tanpi(T x) { return xc_zero_at_integer(x, xc_is_odd(x) ? -x : x, tanpi(x)); } \
   XC_OVERLOAD T xc_tanh(T x) { return fabs(x) > 20 ? copysign((T)1, x) : tanh(x); }              \
-  XC_OVERLOAD T xc_normalize(T x) { return isnan(x) ? x : normalize(x); }                        \
   XC_OVERLOAD T xc_fract(T x, T* whole) {                                                        \
     const T part = fract(x, whole);                                                              \
     return x == 0 || isinf(x) ? copysign((T)0, x) : part;                                        \
@@ -33,10 +30,6 @@
     return sizeof(T) == 8 && fabs(x) > 709 ? copysign(xc_half_exp(fabs(x)), x) : sinh(x);        \
   }                                                                                              \
   XC_OVERLOAD T xc_lgamma(T x) { return x > 1e30f ? x * (log(x) - 1) : lgamma(x); }              \
-  XC_OVERLOAD T xc_lgamma_r(T x, int* sign) {                                                    \
-    *sign = x > 0 ? 1 : !(floor(x) < x) ? 0 : xc_is_odd(floor(x)) ? -1 : 1;                      \
-    return xc_lgamma(x);                                                                         \
-  }                                                                                              \
                                                                                                  \
   /* These are wrong only on vectors. */                                                         \
   XC_OVERLOAD T xc_cos(T x) { return cos(x); }                                                   \
@@ -51,9 +44,9 @@
   XC_OVERLOAD T xc_pown(T x, int n) { return pown(x, n); }                                       \
   XC_OVERLOAD T xc_rootn(T x, int n) { return rootn(x, n); }
 
-XC_SCALARS(float)
+XC_FOR_FLOATS(XC_SCALARS)
+
 #if XC_HAS_DOUBLE
-XC_SCALARS(double)
 // Its subnormal results are far off in float32.
 XC_OVERLOAD float xc_tgamma(float x) { return x < -30 ? (float)tgamma((double)x) : tgamma(x); }
 XC_OVERLOAD double xc_tgamma(double x) { return tgamma(x); }
@@ -63,63 +56,35 @@ XC_OVERLOAD float xc_tgamma(float x) { return tgamma(x); }
 
 // ---- Short vectors ----
 
-// A vector of `n` lanes is the parts `a` and `b`, of `m` and `k`. S is the second parameter's type.
-#define XC_OF_ONE(f, T, S, n, a, m, b, k) \
-  XC_OVERLOAD T##n f(T##n x) { return (T##n)(f(x.a), f(x.b)); }
-#define XC_OF_TWO(f, T, S, n, a, m, b, k) \
-  XC_OVERLOAD T##n f(T##n x, S##n y) { return (T##n)(f(x.a, y.a), f(x.b, y.b)); }
-#define XC_GIVING_TWO(f, T, S, n, a, m, b, k)               \
-  XC_OVERLOAD T##n f(T##n x, S##n* second) {                \
-    S##m low;                                               \
-    S##k high;                                              \
-    const T##n first = (T##n)(f(x.a, &low), f(x.b, &high)); \
-    *second = (S##n)(low, high);                            \
-    return first;                                           \
-  }
-#define XC_NORMALIZE(V) \
-  XC_OVERLOAD V xc_normalize(V x) { return any(isnan(x)) ? (V)NAN : normalize(x); }
+#define XC_VECTORS(T)                                \
+  XC_WIDTHS(XC_OF_ONE, xc_atanpi, T, T)              \
+  XC_WIDTHS(XC_OF_ONE, xc_cos, T, T)                 \
+  XC_WIDTHS(XC_OF_ONE, xc_cosh, T, T)                \
+  XC_WIDTHS(XC_OF_ONE, xc_cospi, T, T)               \
+  XC_WIDTHS(XC_OF_ONE, xc_exp, T, T)                 \
+  XC_WIDTHS(XC_OF_ONE, xc_lgamma, T, T)              \
+  XC_WIDTHS(XC_OF_ONE, xc_sin, T, T)                 \
+  XC_WIDTHS(XC_OF_ONE, xc_sinh, T, T)                \
+  XC_WIDTHS(XC_OF_ONE, xc_sinpi, T, T)               \
+  XC_WIDTHS(XC_OF_ONE, xc_tan, T, T)                 \
+  XC_WIDTHS(XC_OF_ONE, xc_tanh, T, T)                \
+  XC_WIDTHS(XC_OF_ONE, xc_tanpi, T, T)               \
+  XC_WIDTHS(XC_OF_ONE, xc_tgamma, T, T)              \
+  XC_WIDTHS(XC_OF_TWO, xc_fmod, T, T)                \
+  XC_WIDTHS(XC_OF_TWO, xc_pow, T, T)                 \
+  XC_WIDTHS(XC_OF_TWO, xc_powr, T, T)                \
+  XC_WIDTHS(XC_OF_TWO, xc_remainder, T, T)           \
+  XC_WIDTHS(XC_OF_TWO, xc_ldexp, T, int)             \
+  XC_WIDTHS(XC_OF_TWO, xc_pown, T, int)              \
+  XC_WIDTHS(XC_OF_TWO, xc_rootn, T, int)             \
+  XC_WIDTHS(XC_GIVING_TWO, xc_fract, T, T)           \
+  XC_WIDTHS(XC_GIVING_TWO, xc_sincos, T, T)          \
+  XC_SCALAR_AND_WIDTHS(XC_TO_GLOBAL, xc_fract, T, T) \
+  XC_SCALAR_AND_WIDTHS(XC_TO_GLOBAL, xc_sincos, T, T)
 
-#define XC_WIDTHS(FORM, f, T, S) \
-  FORM(f, T, S, 2, x, , y, )     \
-  FORM(f, T, S, 3, xy, 2, z, )   \
-  FORM(f, T, S, 4, lo, 2, hi, 2) \
-  FORM(f, T, S, 8, lo, 4, hi, 4) \
-  FORM(f, T, S, 16, lo, 8, hi, 8)
+XC_FOR_FLOATS(XC_VECTORS)
 
-#define XC_VECTORS(T)                           \
-  XC_WIDTHS(XC_OF_ONE, xc_atanpi, T, T)         \
-  XC_WIDTHS(XC_OF_ONE, xc_cos, T, T)            \
-  XC_WIDTHS(XC_OF_ONE, xc_cosh, T, T)           \
-  XC_WIDTHS(XC_OF_ONE, xc_cospi, T, T)          \
-  XC_WIDTHS(XC_OF_ONE, xc_exp, T, T)            \
-  XC_WIDTHS(XC_OF_ONE, xc_lgamma, T, T)         \
-  XC_WIDTHS(XC_OF_ONE, xc_sin, T, T)            \
-  XC_WIDTHS(XC_OF_ONE, xc_sinh, T, T)           \
-  XC_WIDTHS(XC_OF_ONE, xc_sinpi, T, T)          \
-  XC_WIDTHS(XC_OF_ONE, xc_tan, T, T)            \
-  XC_WIDTHS(XC_OF_ONE, xc_tanh, T, T)           \
-  XC_WIDTHS(XC_OF_ONE, xc_tanpi, T, T)          \
-  XC_WIDTHS(XC_OF_ONE, xc_tgamma, T, T)         \
-  XC_WIDTHS(XC_OF_TWO, xc_fmod, T, T)           \
-  XC_WIDTHS(XC_OF_TWO, xc_pow, T, T)            \
-  XC_WIDTHS(XC_OF_TWO, xc_powr, T, T)           \
-  XC_WIDTHS(XC_OF_TWO, xc_remainder, T, T)      \
-  XC_WIDTHS(XC_OF_TWO, xc_ldexp, T, int)        \
-  XC_WIDTHS(XC_OF_TWO, xc_pown, T, int)         \
-  XC_WIDTHS(XC_OF_TWO, xc_rootn, T, int)        \
-  XC_WIDTHS(XC_GIVING_TWO, xc_fract, T, T)      \
-  XC_WIDTHS(XC_GIVING_TWO, xc_sincos, T, T)     \
-  XC_WIDTHS(XC_GIVING_TWO, xc_lgamma_r, T, int) \
-  XC_NORMALIZE(T##2)                            \
-  XC_NORMALIZE(T##3)                            \
-  XC_NORMALIZE(T##4)
-
-XC_VECTORS(float)
-#if XC_HAS_DOUBLE
-XC_VECTORS(double)
-#endif
-
-// ---- The names, which PoCL has as macros too ----
+// ---- The names ----
 
 #undef atanpi
 #define atanpi xc_atanpi
@@ -139,10 +104,6 @@ XC_VECTORS(double)
 #define ldexp xc_ldexp
 #undef lgamma
 #define lgamma xc_lgamma
-#undef lgamma_r
-#define lgamma_r xc_lgamma_r
-#undef normalize
-#define normalize xc_normalize
 #undef pow
 #define pow xc_pow
 #undef pown

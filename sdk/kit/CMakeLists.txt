@@ -15,10 +15,12 @@ add_library(
   expressions/sort.cpp
   expressions/source.cpp
   kernel_source.cpp
+  known_answers.cpp
   launches.cpp
   memory_pool.cpp
   plugin.cpp
   program_cache.cpp
+  self_test.cpp
   stream.cpp
   validation.cpp)
 add_library(crosscast::kit ALIAS crosscast_kit)
@@ -38,6 +40,14 @@ foreach(file IN LISTS texts)
   crosscast_embed(crosscast_kit ${name} ${file})
 endforeach()
 crosscast_embed_dialect(crosscast_kit)
+
+# A self-test's verdict on disk holds only for the kernels that it was reached with.
+set(digest ${PROJECT_VERSION})
+foreach(file IN LISTS texts)
+  file(READ ${file} text)
+  string(SHA256 digest "${digest}${text}")
+endforeach()
+set_property(SOURCE self_test.cpp PROPERTY COMPILE_DEFINITIONS CROSSCAST_KERNELS_DIGEST="${digest}")
 
 install(TARGETS crosscast_kit EXPORT crosscast)
 install(DIRECTORY include/ TYPE INCLUDE)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "crosscast/sdk/detail/float_environment.hpp"
+
 namespace crosscast::kit {
 
 Context& Device::context() {
@@ -15,15 +17,18 @@ MemoryKind Device::kind_of(xc_container container) const {
 }
 
 void* Device::allocate(xc_container container, std::int64_t size) {
+  const sdk::detail::DefaultFloatEnvironment environment;
   return context().memory.allocate(kind_of(container), size);
 }
 
 void Device::release(xc_container container, void* handle) noexcept {
+  const sdk::detail::DefaultFloatEnvironment environment;
   if (!is_forked_child()) context_->memory.release(kind_of(container), handle);
 }
 
 template <class Work>
 void Device::on_stream(xc_stream* given, const Work& work) {
+  const sdk::detail::DefaultFloatEnvironment environment;
   Context& shared = context();
   if (given != nullptr) return work(sdk::from_opaque<Stream>(given));
 
@@ -58,6 +63,7 @@ void Device::with_queue(xc_stream* given, const std::function<void(Queue&)>& wor
 }
 
 void Device::in_workspace(const std::function<void(Workspace&)>& work) {
+  const sdk::detail::DefaultFloatEnvironment environment;
   std::optional<Workspace> workspace;  // It is out here to outlive the wait that follows a failure.
   on_queue(nullptr, [&](Queue& queue) { work(workspace.emplace(*context_, queue)); });
 }

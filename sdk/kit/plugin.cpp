@@ -4,10 +4,12 @@
 
 #include "crosscast/abi_memory_pool.h"
 #include "crosscast/kit/driver.hpp"
+#include "crosscast/sdk/detail/float_environment.hpp"
 #include "crosscast/sdk/dtype_table.hpp"
 #include "kit/device.hpp"
 #include "kit/disk_cache.hpp"
 #include "kit/expressions/extension.hpp"
+#include "kit/self_test.hpp"
 #include "kit/validation.hpp"
 
 namespace crosscast::kit {
@@ -19,6 +21,7 @@ using Checkpoint = Stream::Checkpoint;
 /// As sdk::guarded, for a function that reaches the driver.
 template <class Body>
 xc_status with_driver(xc_sink* sink, const Body& body) noexcept {
+  const sdk::detail::DefaultFloatEnvironment environment;
   return sdk::guarded(sink, [&] {
     refuse_forked_child();
     return body();
@@ -91,7 +94,8 @@ class Plugin final : public sdk::Plugin {
         platform_(platform.release()),
         memory_(platform_->memory_model()),
         devices_(platform_->devices()),
-        disk_(DiskCache::from_options(host)) {
+        disk_(DiskCache::from_options(host)),
+        self_test_(host, disk_) {
     validate(memory_, devices_);
     if (const auto limit = host.count_option("memory_limit"); limit && *limit > 0) {
       for (DeviceDescription& device : devices_) device.memory = std::min(device.memory, *limit);
@@ -115,6 +119,7 @@ class Plugin final : public sdk::Plugin {
   }
 
   std::unique_ptr<sdk::Device> open(int index) override {
+    const sdk::detail::DefaultFloatEnvironment environment;
     refuse_forked_child();
     return make_device(index, non_null(platform_->open(index), "Platform::open"));
   }
@@ -175,7 +180,9 @@ class Plugin final : public sdk::Plugin {
   std::unique_ptr<sdk::Device> make_device(int index, std::unique_ptr<Driver> driver) {
     Owned<Context> context(
         new Context(std::move(driver), devices_.at(index), memory_, disk_, host_));
-    return std::make_unique<Device>(std::move(context), containers_);
+    auto device = std::make_unique<Device>(std::move(context), containers_);
+    self_test_.run(*device, devices_.at(index));
+    return device;
   }
 
   sdk::Host host_;
@@ -183,6 +190,7 @@ class Plugin final : public sdk::Plugin {
   MemoryModel memory_;
   std::vector<DeviceDescription> devices_;
   DiskCache disk_;
+  SelfTest self_test_;
   Containers containers_{};
 };
 
@@ -236,6 +244,7 @@ void with_queue(xc_device* device, xc_stream* stream, const std::function<void(Q
 
 xc_status initialize(const xc_host* host, xc_sink* sink,
                      std::unique_ptr<Platform> (*start)(const sdk::Host& host)) noexcept {
+  const sdk::detail::DefaultFloatEnvironment environment;
   return sdk::initialize(host, sink, [start](const sdk::Host& table) {
     refuse_forked_child();
     auto platform = non_null(start(table), "start function");

@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "crosscast/sdk/detail/float_environment.hpp"
 #include "crosscast/sdk/plugin.hpp"
 
 namespace crosscast::kit {
@@ -27,6 +28,7 @@ inline void refuse_forked_child() {
 struct DeleteUnlessForked {
   template <class Object>
   void operator()(Object* object) const {
+    const sdk::detail::DefaultFloatEnvironment environment;
     if (!is_forked_child()) delete object;
   }
 };

@@ -16,7 +16,8 @@ class GraphBuilder {
  public:
   using Numbers = std::vector<std::int64_t>;
 
-  explicit GraphBuilder(Numbers extents) : extents_(std::move(extents)), index_strides_(row_major(1)) {}
+  explicit GraphBuilder(Numbers extents)
+      : extents_(std::move(extents)), index_strides_(row_major(1)) {}
   GraphBuilder(const GraphBuilder&) = delete;
   GraphBuilder& operator=(const GraphBuilder&) = delete;
   ~GraphBuilder() = default;
@@ -31,8 +32,10 @@ class GraphBuilder {
   std::int64_t cast(std::int64_t value, xc_dtype dtype, xc_mode mode = XC_MODE_CHECKED) {
     return add({.kind = XC_NODE_CAST, .dtype = dtype, .mode = mode}, {value});
   }
-  std::int64_t apply(const char* operation, const Numbers& arguments, xc_dtype result, xc_dtype element) {
-    return add({.kind = XC_NODE_APPLY, .dtype = result, .element = element, .operation = operation}, arguments);
+  std::int64_t apply(const char* operation, const Numbers& arguments, xc_dtype result,
+                     xc_dtype element) {
+    return add({.kind = XC_NODE_APPLY, .dtype = result, .element = element, .operation = operation},
+               arguments);
   }
   /// For an operation whose arguments and result have one dtype.
   std::int64_t apply(const char* operation, const Numbers& arguments) {
@@ -40,14 +43,17 @@ class GraphBuilder {
     return apply(operation, arguments, dtype, dtype);
   }
   std::int64_t call(const xc_function& function, Numbers arguments) {
-    return add({.kind = XC_NODE_CALL, .dtype = function.result, .function = &function}, std::move(arguments));
+    return add({.kind = XC_NODE_CALL, .dtype = function.result, .function = &function},
+               std::move(arguments));
   }
   void store(std::int64_t value) {
     add({.kind = XC_NODE_STORE, .number = add_operand(nodes_[value].dtype, 1)}, {value});
   }
 
   const xc_graph& graph() {
-    layout_ = {.rank = std::ssize(extents_), .extents = extents_.data(), .index_strides = index_strides_.data()};
+    layout_ = {.rank = std::ssize(extents_),
+               .extents = extents_.data(),
+               .index_strides = index_strides_.data()};
     graph_ = {.layout = &layout_,
               .operand_count = std::ssize(operand_list_),
               .operands = operand_list_.data(),
@@ -59,13 +65,16 @@ class GraphBuilder {
  private:
   Numbers row_major(std::int64_t stride) const {
     Numbers strides(extents_.size());
-    for (std::size_t axis = strides.size(); axis-- > 0; stride *= extents_[axis]) strides[axis] = stride;
+    for (std::size_t axis = strides.size(); axis-- > 0; stride *= extents_[axis])
+      strides[axis] = stride;
     return strides;
   }
 
   std::int64_t add_operand(xc_dtype dtype, int step) {
-    const Numbers& strides = lists_.emplace_back(row_major(std::int64_t{step} * kit::size_of(dtype)));
-    operand_list_.push_back(&operands_.emplace_back(xc_operand{.strides = strides.data(), .dtype = dtype}));
+    const Numbers& strides =
+        lists_.emplace_back(row_major(std::int64_t{step} * kit::size_of(dtype)));
+    operand_list_.push_back(
+        &operands_.emplace_back(xc_operand{.strides = strides.data(), .dtype = dtype}));
     return std::ssize(operands_) - 1;
   }
 
@@ -93,8 +102,13 @@ class BinaryFunction {
   BinaryFunction(const char* symbol, xc_dtype result, xc_dtype parameter, const char* source)
       : parameters_{parameter, parameter},
         source_(source),
-        function_{.symbol = symbol, .result = result, .parameter_count = 2, .parameters = parameters_.data(),
-                  .passing = passing_.data(), .piece_count = 1, .pieces = &source_} {}
+        function_{.symbol = symbol,
+                  .result = result,
+                  .parameter_count = 2,
+                  .parameters = parameters_.data(),
+                  .passing = passing_.data(),
+                  .piece_count = 1,
+                  .pieces = &source_} {}
   BinaryFunction(const BinaryFunction&) = delete;
   BinaryFunction& operator=(const BinaryFunction&) = delete;
   ~BinaryFunction() = default;

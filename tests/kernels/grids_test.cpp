@@ -1,21 +1,13 @@
-// What the kit launches for a computation, on a driver that only takes notes.
+// How many groups the kit gives a computation.
 #include <cstdint>
-#include <memory>
-#include <set>
-#include <string>
-#include <vector>
 
 #include "kernels/graph_builder.hpp"
-#include "kit/expressions/evaluate.hpp"
 #include "kit/expressions/pass.hpp"
-#include "kit/expressions/scan.hpp"
-#include "kit/expressions/sort.hpp"
 #include "support/catch.hpp"
 
 namespace {
 
 namespace kit = crosscast::kit;
-using crosscast::testing::BinaryFunction;
 using crosscast::testing::GraphBuilder;
 
 const kit::Target gpu{.dialect = kit::cuda_dialect(), .compute_units = 132};

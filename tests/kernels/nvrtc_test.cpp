@@ -49,7 +49,8 @@ std::string fault_in(const KernelSample& sample, const Compiler::Output& output)
   const int functions = count_of("bytes stack frame", output.log);
   if (functions == 0 || output.cubin.empty()) return "no machine code:\n" + output.log;
   if (count_of("warning", output.log) > 0) return output.log;
-  if (count_of(" 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads", output.log) != functions) {
+  if (count_of(" 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads", output.log) !=
+      functions) {
     return "it uses local memory:\n" + output.log;
   }
   if (count_of("float64", sample.name) == 0 && count_of(".f64", output.ptx) > 0) {
@@ -59,7 +60,8 @@ std::string fault_in(const KernelSample& sample, const Compiler::Output& output)
 }
 
 /// Compiles on every core.
-void check_kernels(const std::vector<KernelSample>& samples, const char* library, int architecture) {
+void check_kernels(const std::vector<KernelSample>& samples, const char* library,
+                   int architecture) {
   const Compiler compiler = nvrtc(library, architecture);
   std::vector<std::string> faults(samples.size());
   std::atomic<std::size_t> next = 0;
@@ -108,7 +110,8 @@ TEST_CASE("each dtype compiles cleanly as a source and as a destination") {
   Keys keys;
   for (std::size_t k = 0; k < sdk::formats.size(); ++k) {
     keys.push_back(packed_kernel(kinds[k % kinds.size()], sdk::formats[k].id,
-                                 sdk::formats[(k + 8) % sdk::formats.size()].id, sdk::modes[k / 4]));
+                                 sdk::formats[(k + 8) % sdk::formats.size()].id,
+                                 sdk::modes[k / 4]));
   }
   // The most lanes, with the most work in each.
   keys.push_back(packed_kernel(Kind::strided, XC_FLOAT8_E5M2, XC_FLOAT8_E4M3FN, XC_MODE_EXACT));
@@ -141,7 +144,8 @@ TEST_CASE("narrow floats convert in pairs, on the hardware that has the instruct
   const int pairs = kit::shape_of(target, key).steps * key.lanes / 2;
   for (const int architecture : {75, 80, 89}) {
     INFO("sm_" << architecture << ": " << use.instruction);
-    CHECK(count_of(use.instruction, ptx_of(key, architecture)) == (architecture >= use.first_architecture ? pairs : 0));
+    CHECK(count_of(use.instruction, ptx_of(key, architecture)) ==
+          (architecture >= use.first_architecture ? pairs : 0));
   }
 }
 
@@ -153,7 +157,8 @@ TEST_CASE("an expression narrows its results in pairs") {
 }
 
 TEST_CASE("the dialect can do without inline PTX and warps") {
-  const std::vector<KernelSample> samples = one_of_each_kind({.dialect = kit::cuda_dialect({.has_ptx = false})});
+  const std::vector<KernelSample> samples =
+      one_of_each_kind({.dialect = kit::cuda_dialect({.has_ptx = false})});
   for (const KernelSample& sample : samples) CHECK(count_of("asm(", sample.source) == 0);
   check_kernels(samples, NEWEST_NVRTC, 90);
 }

@@ -88,7 +88,8 @@ void add_passes(const kit::Target& target, std::vector<KernelSample>& programs) 
       })");
   GraphBuilder called({many});
   called.store(called.call(function.get(), {called.load(float4), called.load(float4)}));
-  programs.push_back({"a user function", kit::Pass(target, called.graph(), /*addressed=*/true).source()});
+  programs.push_back(
+      {"a user function", kit::Pass(target, called.graph(), /*addressed=*/true).source()});
   programs.push_back({"the float32 built-ins", builtins_of(target, XC_FLOAT32)});
 }
 
@@ -96,17 +97,27 @@ void add_algorithms(const kit::Target& target, std::vector<KernelSample>& progra
   const xc_operand floats{.dtype = XC_FLOAT32};
   const xc_operand doubles{.dtype = XC_FLOAT64};
   const xc_operand vectors{.dtype = float4};
-  const BinaryFunction larger("larger", float4, float4,
-                              "XC_FUNCTION float4 larger(float4 a, float4 b) { return fmax(a, b); }");
+  const BinaryFunction larger(
+      "larger", float4, float4,
+      "XC_FUNCTION float4 larger(float4 a, float4 b) { return fmax(a, b); }");
   const BinaryFunction above("above", XC_BOOL, XC_FLOAT32,
                              "XC_FUNCTION bool above(float a, float b) { return a > b; }");
-  programs.push_back({"a scan", kit::scan_source(target, {.source = &floats, .combiner = XC_COMBINE_ADD})});
-  programs.push_back({"a scan by a function", kit::scan_source(target, {.source = &vectors, .function = &larger.get()})});
+  programs.push_back(
+      {"a scan", kit::scan_source(target, {.source = &floats, .combiner = XC_COMBINE_ADD})});
+  programs.push_back({"a scan by a function",
+                      kit::scan_source(target, {.source = &vectors, .function = &larger.get()})});
 
-  const auto add_sort = [&](const char* name, const xc_operand& keys, std::int64_t value_size, const xc_function* less = nullptr) {
+  const auto add_sort = [&](const char* name, const xc_operand& keys, std::int64_t value_size,
+                            const xc_function* less = nullptr) {
     const xc_operand* values = value_size > 0 ? &floats : nullptr;
-    const xc_sort sort{.count = many, .keys = &keys, .less = less, .values = values, .sorted_values = values, .value_size = value_size};
-    programs.push_back({name, kit::sort_source(target, sort, /*addressed=*/true, /*descends=*/value_size == 4)});
+    const xc_sort sort{.count = many,
+                       .keys = &keys,
+                       .less = less,
+                       .values = values,
+                       .sorted_values = values,
+                       .value_size = value_size};
+    programs.push_back(
+        {name, kit::sort_source(target, sort, /*addressed=*/true, /*descends=*/value_size == 4)});
   };
   add_sort("a radix sort of keys", floats, 0);
   add_sort("a descending radix sort of pairs", floats, 4);
@@ -115,7 +126,8 @@ void add_algorithms(const kit::Target& target, std::vector<KernelSample>& progra
 }
 
 std::vector<KernelSample> completed(const kit::Target& target, std::vector<KernelSample> programs) {
-  for (KernelSample& program : programs) program.source = kit::computing_source(target, program.source);
+  for (KernelSample& program : programs)
+    program.source = kit::computing_source(target, program.source);
   return programs;
 }
 
@@ -123,7 +135,11 @@ std::vector<KernelSample> completed(const kit::Target& target, std::vector<Kerne
 
 KernelKey packed_kernel(Kind kind, xc_dtype from, xc_dtype to, xc_mode mode) {
   const kit::Target gpu;
-  return {.kind = kind, .from = from, .to = to, .mode = mode, .lanes = kit::most_lanes(gpu, kind, from, to),
+  return {.kind = kind,
+          .from = from,
+          .to = to,
+          .mode = mode,
+          .lanes = kit::most_lanes(gpu, kind, from, to),
           .axes = kind == Kind::dense ? 0 : kit::axis_room(gpu, 1)};
 }
 
@@ -133,7 +149,8 @@ Keys all_conversions() {
     for (const sdk::Format& to : sdk::formats) {
       if (from.id == to.id && from.kind != XC_KIND_UINT) continue;  // Bits move as integers.
       for (const xc_mode mode : sdk::modes) {
-        keys.insert(packed_kernel(Kind::dense, from.id, to.id, sdk::canonical_mode(from, to, mode)));
+        keys.insert(
+            packed_kernel(Kind::dense, from.id, to.id, sdk::canonical_mode(from, to, mode)));
       }
     }
   }
@@ -168,7 +185,8 @@ Keys all_forms(const KernelKey& conversion) {
 std::vector<KernelSample> sources_of(const kit::Target& target, const Keys& keys) {
   std::vector<KernelSample> samples;
   samples.reserve(keys.size());
-  for (const KernelKey& key : keys) samples.push_back({to_string(key), kit::kernel_source(target, key)});
+  for (const KernelKey& key : keys)
+    samples.push_back({to_string(key), kit::kernel_source(target, key)});
   return samples;
 }
 
@@ -185,7 +203,8 @@ std::vector<KernelSample> all_builtins(const kit::Target& target) {
   std::vector<KernelSample> programs;
   for (const sdk::Format& format : sdk::formats) {
     if (!sdk::type_sets::numbers.contains(format.id)) continue;
-    programs.push_back({"the " + std::string(format.name) + " built-ins", builtins_of(target, format.id)});
+    programs.push_back(
+        {"the " + std::string(format.name) + " built-ins", builtins_of(target, format.id)});
   }
   return completed(target, std::move(programs));
 }

@@ -14,13 +14,15 @@ struct KernelSample {
 };
 
 /// The kernel of a kind that takes the widest accesses.
-kit::KernelKey packed_kernel(kit::KernelKey::Kind kind, xc_dtype from, xc_dtype to, xc_mode mode = XC_MODE_CHECKED);
+kit::KernelKey packed_kernel(kit::KernelKey::Kind kind, xc_dtype from, xc_dtype to,
+                             xc_mode mode = XC_MODE_CHECKED);
 /// The dense kernel of each conversion that has kernels of its own.
 std::vector<kit::KernelKey> all_conversions();
 /// Every form of kernel that a layout can ask for, for one conversion.
 std::vector<kit::KernelKey> all_forms(const kit::KernelKey& conversion);
 
-std::vector<KernelSample> sources_of(const kit::Target& target, const std::vector<kit::KernelKey>& keys);
+std::vector<KernelSample> sources_of(const kit::Target& target,
+                                     const std::vector<kit::KernelKey>& keys);
 /// At least one kernel from each file of sdk/kit/kernels, and every float32 built-in.
 std::vector<KernelSample> one_of_each_kind(const kit::Target& target);
 /// One kernel for each dtype, with every built-in that takes it lane by lane.

@@ -42,10 +42,12 @@ TEST_CASE("passes with one signature have one source") {
   for (std::size_t trial = 0; trial < trials; ++trial) {
     GraphBuilder builder(pick({GraphBuilder::Numbers{2}, {64}, {3, 64}, {1L << 31}}));
     const std::int64_t loaded = builder.load(pick({XC_FLOAT32, XC_UINT32}), pick({0, 1, 2}));
-    const std::int64_t x = builder.cast(loaded, XC_INT32, pick({XC_MODE_CHECKED, XC_MODE_SATURATE}));
+    const std::int64_t x =
+        builder.cast(loaded, XC_INT32, pick({XC_MODE_CHECKED, XC_MODE_SATURATE}));
     const GraphBuilder::Numbers arguments{x, pick({x, builder.scalar(XC_INT32, trial)})};
-    const std::int64_t value = pick({true, false}) ? builder.apply(pick({"add", "subtract"}), arguments)
-                                                   : builder.call(pick({&first, &last})->get(), arguments);
+    const std::int64_t value = pick({true, false})
+                                   ? builder.apply(pick({"add", "subtract"}), arguments)
+                                   : builder.call(pick({&first, &last})->get(), arguments);
     const bool reduces = pick({true, false});
     if (!reduces) builder.store(builder.cast(value, pick({XC_FLOAT16, XC_INT16})));
 

@@ -25,8 +25,10 @@ int main(int count, char** arguments) {
     }
   };
   write(one_of_each_kind(target));
-  write(sources_of(target, all_forms({.from = XC_FLOAT32, .to = XC_FLOAT16, .mode = XC_MODE_CHECKED})));
-  write(sources_of(target, {{.kind = kit::KernelKey::Kind::misfit, .wide = true, .axes = kit::max_axes}}));
+  write(sources_of(target,
+                   all_forms({.from = XC_FLOAT32, .to = XC_FLOAT16, .mode = XC_MODE_CHECKED})));
+  write(sources_of(target,
+                   {{.kind = kit::KernelKey::Kind::misfit, .wide = true, .axes = kit::max_axes}}));
   if (std::string_view(arguments[2]) == "all") {
     write(all_builtins(target));
     write(sources_of(target, all_conversions()));

@@ -2,20 +2,27 @@
 // kernels through a driver with nothing optional.
 #include "crosscast/kit/driver.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <functional>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "crosscast/crosscast.hpp"
+#include "crosscast/native.hpp"
 #include "crosscast/sdk/kernel_table.hpp"
 #include "support/catch.hpp"
+#include "support/errors.hpp"
 #include "support/temporary_directory.hpp"
 
 namespace {
 
 namespace xc = crosscast;
 namespace kit = crosscast::kit;
+using Lines = std::vector<std::string>;
 
 /// What the platform says of itself. A plugin's entry point has no argument that could carry it.
 struct Claims {
@@ -23,7 +30,11 @@ struct Claims {
   std::vector<kit::DeviceDescription> devices{{.description = "The least", .memory = 1 << 20}};
   kit::Target target{.dialect = {.prelude = "// Nothing compiles this.\n"}};
   bool gives_programs = true;
+  bool has_compiler = true;
 } claims;
+
+/// The name and the first buffer of each kernel that was launched.
+std::vector<std::pair<std::string, void*>> launches;
 
 std::byte* address(kit::Location at) { return static_cast<std::byte*>(at.handle) + at.offset; }
 
@@ -38,7 +49,9 @@ struct LeastQueue final : kit::Queue {
   void copy(kit::Location source, kit::Location destination, std::int64_t size) override {
     upload(address(source), destination, size);
   }
-  void launch(const kit::Launch& /*launch*/) override {}
+  void launch(const kit::Launch& launch) override {
+    launches.emplace_back(launch.kernel, launch.buffers.front());
+  }
   void finish() override {
     for (const auto& transfer : pending) transfer();
     pending.clear();
@@ -55,6 +68,7 @@ struct LeastDriver final : kit::Driver {
   }
   void release(kit::MemoryKind /*kind*/, void* handle) noexcept override { std::free(handle); }
   kit::CompileResult compile(const kit::CompileRequest& /*request*/) override {
+    if (!claims.has_compiler) throw xc::sdk::Failure(XC_UNAVAILABLE, "there is no compiler");
     if (!claims.gives_programs) return {};
     return {.program = std::make_unique<kit::Program>(), .binary = "code"};
   }
@@ -111,18 +125,27 @@ xc_status entry(const xc_host* host, xc_sink* sink) {
 }
 
 struct Least {
-  Least() { claims = {}; }
+  Least() {
+    claims = {};
+    launches.clear();
+  }
+
+  xc::Runtime runtime() const {
+    const xc::BackendConfig backend{.name = "least",
+                                    .required = true,
+                                    .options = {{"cache_dir", cache}, {"self_test", self_test}},
+                                    .entry = entry};
+    return xc::Runtime(xc::Config{.backends = {{backend}}});
+  }
 
   /// On a device of a new runtime.
   xc::Array numbers() const {
-    const xc::BackendConfig backend{
-        .name = "least", .required = true, .options = {{"cache_dir", cache}}, .entry = entry};
-    const xc::Runtime runtime(xc::Config{.backends = {{backend}}});
-    return xc::from_values(runtime.device("least"), {1, 2, 3}, xc::int32);
+    return xc::from_values(runtime().device("least"), {1, 2, 3}, xc::int32);
   }
 
   xc::testing::TemporaryDirectory folder;
   std::string cache = folder.path();
+  std::string self_test = "false";  ///< A device that drops its kernels fails it.
 };
 
 }  // namespace
@@ -155,6 +178,27 @@ TEST_CASE_METHOD(Least, "a platform adds a dtype, an entry and a named kernel of
   const xc::Array result = xc::empty_like(source);
   xc::Kernel(device, "least.unwrap").call({words}, {result});
   CHECK(result.to_vector<int>() == std::vector({1, 2, 3}));
+}
+
+TEST_CASE_METHOD(Least, "a scan goes over its data twice, and a radix sort twice for each byte") {
+  claims.target.dialect.compute_prelude = claims.target.dialect.prelude;
+  const xc::Array data = xc::empty(numbers().device(), {50'000}, xc::int32);
+  const auto passes_of = [](const std::string& kernel) {
+    return std::ranges::count(launches, kernel, [](const auto& launch) { return launch.first; });
+  };
+
+  const xc::Array result = xc::inclusive_scan(data);
+  Lines over_data;
+  for (const auto& [kernel, source] : launches) {
+    if (source == data.native().handle || source == result.native().handle)
+      over_data.push_back(kernel);
+  }
+  CHECK(over_data == Lines{"xc_total_tiles", "xc_scan"});
+
+  xc::sort_descending(data);
+  CHECK(passes_of("xc_count") == 4);
+  CHECK(passes_of("xc_scatter") == 4);
+  CHECK(passes_of("xc_merge") == 0);
 }
 
 TEST_CASE_METHOD(Least, "a dialect that serves only conversions has its computations staged") {
@@ -199,4 +243,52 @@ TEST_CASE_METHOD(Least, "a slip in what a plugin says of itself is an error that
   check("max_group_size", [] { claims.target.max_group_size = 0; });
   check("max_parameter_size", [] { claims.target.max_parameter_size = 256; });
   check("Driver::compile gave null", [] { claims.gives_programs = false; });
+}
+
+TEST_CASE_METHOD(Least, "a device whose kernels give wrong answers is refused, with the first") {
+  self_test = "true";
+  CHECK_ERROR(
+      unavailable,
+      "The least failed its self-test: a dense checked copy from float64 to int32 gave element",
+      numbers());
+  self_test = "perhaps";
+  CHECK_THROWS_WITH(numbers(), contains(R"("self_test" must be true or false)"));
+}
+
+TEST_CASE_METHOD(Least, "a verdict is kept for as long as the compiler and the dialect stay") {
+  self_test = "true";
+  const auto is_tested = [this] {
+    const xc::Runtime own = runtime();
+    CHECK_ERROR(unavailable, "self-test", xc::empty(own.device("least"), {1}, xc::int8));
+    return own.counters().kernels_compiled > 0;
+  };
+  CHECK(is_tested());
+  CHECK(is_tested());  // Without an identity, nothing tells one driver from the next.
+  claims.target.compiler_identity = "least 1.0";
+  CHECK(is_tested());
+  CHECK_FALSE(is_tested());
+  claims.target.compiler_identity = "least 1.1";
+  CHECK(is_tested());
+  claims.target.dialect.prelude += "// Mended.\n";
+  CHECK(is_tested());
+  CHECK_FALSE(is_tested());
+}
+
+TEST_CASE_METHOD(Least, "auto passes over an accelerator that is refused") {
+  claims.devices[0].is_accelerator = true;
+  CHECK(runtime().device("auto").name() == "least:0");
+  self_test = "true";
+  CHECK(runtime().device("auto").name() == "cpu");
+}
+
+TEST_CASE_METHOD(Least, "a device that cannot run its self-test yet is used, and tested later") {
+  self_test = "true";
+  claims.target.compiler_identity = "least 1.0";
+  SECTION("it has no compiler") { claims.has_compiler = false; }
+  SECTION("it has little memory") { claims.devices[0].memory = 1 << 14; }
+  CHECK(numbers().to_vector<int>() == std::vector({1, 2, 3}));
+
+  claims = {};
+  claims.target.compiler_identity = "least 1.0";
+  CHECK_ERROR(unavailable, "self-test", numbers());
 }

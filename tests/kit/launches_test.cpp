@@ -63,7 +63,8 @@ TEST_CASE("a transpose is tiled unless its planes are small") {
 }
 
 TEST_CASE("a tile takes the shape of a plane that has one short side") {
-  const kit::PlannedLaunch to_planar = plan({8, 3, 4096}, {XC_UINT8, {12288, 1, 3}}, {XC_FLOAT32, {49152, 16384, 4}});
+  const kit::PlannedLaunch to_planar =
+      plan({8, 3, 4096}, {XC_UINT8, {12288, 1, 3}}, {XC_FLOAT32, {49152, 16384, 4}});
   CHECK(to_string(to_planar.key) == "transposed uint8 to float32, unchecked, 4 lanes, 3 rows");
   CHECK(to_planar.groups == 8L * 4);
   CHECK(to_string(plan({4096, 3}, {XC_UINT8, {1, 4096}}, {XC_UINT8, {3, 1}}).key) ==

@@ -4,6 +4,8 @@
 #include <optional>
 #include <tuple>
 
+#include "crosscast/sdk/detail/float_environment.hpp"
+
 namespace crosscast::detail {
 namespace {
 
@@ -253,6 +255,7 @@ class Planner {
 }  // namespace
 
 Route plan_route(std::span<const Backend* const> backends, const RouteKey& key) {
+  const sdk::detail::DefaultFloatEnvironment environment;  // Costs are computed in floats.
   return {key, Planner(backends, key).plan()};
 }
 

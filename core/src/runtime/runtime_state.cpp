@@ -179,7 +179,14 @@ DeviceState& RuntimeState::best_device() {
     const Backend* backend = start(*slot);
     if (backend == nullptr) continue;
     for (const auto& device : backend->devices()) {
-      if (device->info().is_accelerator) return *device;
+      if (!device->info().is_accelerator) continue;
+      try {
+        if (!device->container().is_builtin()) device->handle();  // Its plugin may refuse it.
+      } catch (const Error& error) {
+        warn_once(error.what());
+        if (error.code() == ErrorCode::unavailable) continue;
+      }
+      return *device;
     }
   }
   return host();

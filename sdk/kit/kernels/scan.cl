@@ -85,20 +85,22 @@ XC_KERNEL(1) void xc_scan(XC_PARAMETERS) {
 
 // Brings the tile to local memory, where each work item takes the run that starts at `begin`. Then
 // `totals` has the combination of all elements up to the end of each run.
-#define XC_SCAN_RUNS                                                                               \
-  XC_LOCAL XcValue tile[XC_TILE];                                                                  \
-  XC_LOCAL XcValue totals[XC_GROUP];                                                               \
-  const int item = (int)xc_local_id();                                                             \
-  const int begin = item * XC_RUN;                                                                 \
-  /* Past the end, load the last one again: without a branch, the loads are under way together. */ \
-  XC_UNROLL for (int start = 0; start < XC_TILE; start += XC_GROUP) {                              \
-    tile[start + item] = source[start + item < count ? start + item : count - 1];                  \
-  }                                                                                                \
-  xc_barrier();                                                                                    \
-  XcValue total = tile[begin];                                                                     \
-  XC_UNROLL for (int i = 1; i < XC_RUN; ++i) {                                                     \
-    if (begin + i < count) total = xc_combine(total, tile[begin + i]);                             \
-  }                                                                                                \
+#define XC_SCAN_RUNS                                                              \
+  XC_LOCAL XcValue tile[XC_TILE];                                                 \
+  XC_LOCAL XcValue totals[XC_GROUP];                                              \
+  const int item = (int)xc_local_id();                                            \
+  const int begin = item * XC_RUN;                                                \
+  /* All the loads come first, so that they are under way together. */            \
+  XcValue held[XC_RUN] = {0};                                                     \
+  XC_UNROLL for (int i = 0; i < XC_RUN; ++i) {                                    \
+    if (i * XC_GROUP + item < count) held[i] = source[i * XC_GROUP + item];       \
+  }                                                                               \
+  XC_UNROLL for (int i = 0; i < XC_RUN; ++i) tile[i * XC_GROUP + item] = held[i]; \
+  xc_barrier();                                                                   \
+  XcValue total = tile[begin];                                                    \
+  XC_UNROLL for (int i = 1; i < XC_RUN; ++i) {                                    \
+    if (begin + i < count) total = xc_combine(total, tile[begin + i]);            \
+  }                                                                               \
   XC_SCAN_GROUP(totals, total, item, begin < count)
 
 XC_KERNEL(XC_GROUP) void xc_total_tiles(XC_PARAMETERS) {

@@ -95,7 +95,7 @@ TEST_CASE_METHOD(Declining, "a staged sort moves its keys once in each direction
   CHECK(fake->bytes_downloaded == keys.size_bytes());
   CHECK(fake->bytes_uploaded == keys.size_bytes());
   CHECK(are_equal(sorted, xc::element_index()));
-  CHECK(are_equal(xc::sort_descending(sorted), keys));
+  CHECK(are_equal(xc::sort_descending(sorted), 999 - xc::element_index()));
 }
 
 TEST_CASE_METHOD(Declining, "a device that is lost part of the way leaves nothing queued") {

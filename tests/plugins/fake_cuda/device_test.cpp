@@ -36,9 +36,10 @@ TEST_CASE("devices are listed without a context being made") {
   CHECK(second.memory == 32 * mebi);
   CHECK(second.features == Strings{"sm_75", "fp64", "fp16", "managed"});
 
-  CHECK(runtime.device("auto") == runtime.device("cuda:0"));
   CHECK_ERROR(unavailable, "cuda:2", runtime.device("cuda:2"));
   CHECK(calls_to("cuDevicePrimaryCtxRetain") == 0);
+  // Choosing opens a device, to see that it is not refused.
+  CHECK(runtime.device("auto") == runtime.device("cuda:0"));
 }
 
 TEST_CASE("work on the CPU never starts the driver") {

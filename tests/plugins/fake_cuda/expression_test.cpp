@@ -39,7 +39,7 @@ TEST_CASE("a sample of computations conforms, and NVRTC compiles it", "[.][compu
                 "expression/first-misfit", "expression/layouts", "function/vectors-and-bools",
                 "function/dependencies", "function/members", "function/type-aliases",
                 "algorithm/reduce/accuracy", "algorithm/scan/keeps-order",
-                "algorithm/sort/comparator"},
+                "algorithm/sort/comparator", "algorithm/sort/few-distinct"},
        .depth = Depth::quick},
       {90});
 }

@@ -57,13 +57,6 @@ TEST_CASE("a GPU that is newer than NVRTC gets PTX") {
   CHECK(can_convert(rig.gpu()));
 }
 
-TEST_CASE("a GPU that is too old for NVRTC moves data, and says why it cannot convert") {
-  const Rig rig({.gpus = {{.architecture = 70}}});
-  const xc::Array array = counting_on(rig.gpu(), 100);
-  CHECK(is_counting(array));
-  CHECK_ERROR(unavailable, "sm_70", array.to(xc::int64));
-}
-
 TEST_CASE("a kernel is compiled once") {
   const Rig rig;
   {
@@ -92,14 +85,6 @@ TEST_CASE("a kernel is compiled once") {
     CHECK(can_convert(rig.gpu()));
     CHECK(calls_to("nvrtcCompileProgram") == 1);
   }
-}
-
-TEST_CASE("without NVRTC, data still moves, and a conversion says what to install") {
-  const Rig rig;
-  const xc::Array array = counting_on(rig.gpu({{"nvrtc_library", "/absent/libnvrtc.so"}}), 100);
-  CHECK(is_counting(array.clone()));
-  CHECK_ERROR(unavailable, "/absent/libnvrtc.so", array.to(xc::int64));
-  CHECK_ERROR(unavailable, "nvrtc_library", array.to(xc::int64));
 }
 
 TEST_CASE("a compile error comes with the log, and is not remembered") {

@@ -45,7 +45,8 @@ class Rig {
   xc::Config config(Options options = {}) const {
     options.insert({{"driver_library", FAKE_DRIVER_LIBRARY},
                     {"nvrtc_library", FAKE_DRIVER_LIBRARY},
-                    {"cache_dir", cache_.path()}});
+                    {"cache_dir", cache_.path()},
+                    {"self_test", "false"}});
     return {.backends = std::vector<xc::BackendConfig>{{.name = "cuda", .options = options}}};
   }
   xc::Runtime runtime(const Options& options = {}) const { return xc::Runtime(config(options)); }

@@ -41,6 +41,26 @@ TEST_CASE("a sample conforms with a GPU's kernels and minimal floats", "[.][as-g
                      .depth = Depth::quick});
 }
 
+TEST_CASE("a further driver conforms with either kind of kernels", "[.][quick]") {
+  Options options = GENERATE(Options{{"tuning", "cpu"}}, as_gpu);
+  CAPTURE(options["tuning"]);
+  options["self_test"] = "true";
+  const crosscast::Device device = opencl_device(options);
+  check_conformance(device, {.skip = {"entry"}, .depth = Depth::quick});
+  // All 900 entries would take thousands of kernels.
+  check_conformance(device,
+                    {.only = {"entry/float32/float16/checked", "entry/float64/uint8/exact",
+                              "entry/int16/bfloat16/saturate", "entry/bool/int64/unchecked"},
+                     .depth = Depth::quick});
+}
+
+TEST_CASE("the built-ins conform where Intel's runtime is known to need corrections",
+          "[.][corrected]") {
+  check_conformance(opencl_device(as_gpu),
+                    {.only = {"builtin/*int32*/function", "builtin/int64/*", "builtin/float32/*",
+                              "builtin/float*x3/function"}});
+}
+
 TEST_CASE("every computation conforms", "[.][long]") {
   check_conformance(opencl_device(), {.only = computations});
 }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <filesystem>
 #include <fstream>
 #include <string>
@@ -25,6 +26,7 @@ using Lines = std::vector<std::string>;
 namespace {
 
 std::atomic<bool> device_is_lost = false;
+std::atomic<bool> driver_meddles = false;  ///< With the floating-point environment.
 
 /// While it lives, the process may map only `room` more bytes.
 class AddressSpaceLimit {
@@ -50,11 +52,15 @@ Lines steps(const xc::Array& source, const xc::Array& destination) {
 
 }  // namespace
 
-/// Stands in front of the ICD loader's, and answers as drivers do after a reset.
+/// Stands in front of the ICD loader's, and can answer as drivers do after a reset.
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" [[gnu::visibility("default")]] cl_int clFinish(cl_command_queue command_queue) {
   static const auto real = reinterpret_cast<decltype(&clFinish)>(::dlsym(RTLD_NEXT, "clFinish"));
   const cl_int result = real(command_queue);
+  if (driver_meddles) {
+    std::feraiseexcept(FE_UNDERFLOW);
+    std::fesetround(FE_TOWARDZERO);
+  }
   return device_is_lost ? CL_OUT_OF_RESOURCES : result;
 }
 
@@ -132,6 +138,19 @@ TEST_CASE("arrays of the host and the device are packed on the device") {
   CHECK(packed.to_vector<int>() == std::vector{8, 9, 1, 2});
 }
 
+TEST_CASE("a corrected built-in can leave its second result in device memory") {
+  const xc::Device device = opencl_device();
+  const xc::Function seconds = xc::function(R"(float seconds(float x, int* ints, float* floats) {
+    return remquo(x, 1.0f, ints) + 0 * lgamma_r(-0.5f, ints + 1) + fract(x, floats);
+  })");
+  const xc::Array ints = xc::zeros(device, {2}, xc::int32);
+  const xc::Array floats = xc::zeros(device, {1}, xc::float32);
+  const xc::Array x = xc::from_values(device, {1000.25F});
+  CHECK(xc::evaluate(seconds(x, ints, floats)).to_vector<float>() == std::vector{0.5F});
+  CHECK(ints.to_vector<int>() == std::vector{1000 % 128, -1});
+  CHECK(floats.to_vector<float>() == std::vector{1000.0F});
+}
+
 TEST_CASE("a lost device is an error, and the CPU carries on") {
   const xc::Device device = opencl_device();
   const xc::Array host = xc::from_values(device.runtime().cpu(), {1, 2});
@@ -145,6 +164,35 @@ TEST_CASE("a lost device is an error, and the CPU carries on") {
   CHECK_ERROR(device_lost, "CL_OUT_OF_RESOURCES", stream.wait());
   CHECK(host.to_vector<double>() == std::vector{1.0, 2.0});
   device_is_lost = false;
+}
+
+TEST_CASE("the caller's floating-point environment survives whatever a driver does to it") {
+  const auto check = [](const char* call) {
+    CAPTURE(call);
+    CHECK(std::fegetround() == FE_UPWARD);
+    CHECK(std::fetestexcept(FE_UNDERFLOW) == 0);
+  };
+  std::fenv_t saved;
+  std::feholdexcept(&saved);
+  std::fesetround(FE_UPWARD);
+  driver_meddles = true;
+  {
+    const xc::Device device = opencl_device({{"self_test", "true"}});
+    const xc::Array values = xc::empty(device, {100}, xc::int32);
+    check("open and allocate");
+    values.fill(3);
+    values.to(xc::int8).to_vector<std::int8_t>();
+    check("transfer and convert");
+    xc::sum(values);
+    check("compute");
+    const xc::Stream stream(device);
+    xc::copy_async(values, xc::empty(device, {100}, xc::int32, "opencl.pinned"), stream);
+    stream.wait();
+    check("wait");
+  }
+  check("release and close");
+  driver_meddles = false;
+  std::fesetenv(&saved);
 }
 
 TEST_CASE("a forked child gets an error from the device, and can still use the CPU") {
@@ -218,11 +266,4 @@ TEST_CASE("arrays move between two devices by way of the host", "[.][two-devices
 
   first.set({1, 0}, -200);
   CHECK(misfit_of([&] { plan.run(); }).index() == xc::Dims{0, 1});
-}
-
-TEST_CASE("with no driver the backend is skipped, with its reason", "[.][no-driver]") {
-  const xc::Runtime runtime(opencl_config());
-  CHECK_ERROR(unavailable, "no OpenCL driver is installed", runtime.device("opencl"));
-  CHECK(runtime.devices() == std::vector{runtime.cpu()});
-  CHECK(xc::from_values(runtime.device("auto"), {1.5}).to_vector<int>() == std::vector{1});
 }

@@ -32,7 +32,7 @@ const std::vector<Case> cases{
     {{5, 768}, [](const xc::Array& a) { return a.transpose(); }},
     {{256, 7}, [](const xc::Array& a) { return a.slice(1, {1}).transpose(); }},
     {{128, 20}, [](const xc::Array& a) { return a.transpose(); }},
-    {xc::Dims(9, 2), [](const xc::Array& a) { return a.transpose(); }},
+    {{2, 2, 2, 2, 2, 2, 2, 2, 2}, [](const xc::Array& a) { return a.transpose(); }},
 };
 
 }  // namespace
@@ -86,7 +86,8 @@ TEST_CASE("each kind of kernel that computes agrees with the CPU", "[.][kernels]
                        keys.to_vector<int>(),
                        values.to_vector<int>(),
                        order.to_vector<int>(),
-                       xc::sort_by_key(few, xc::full(device, {301, 3}, 1) * few.reshape({301, 1})).second.to_vector<int>(),
+                       xc::sort_by_key(few, xc::full(device, {301, 3}, 1) * few.reshape({301, 1}))
+                           .second.to_vector<int>(),
                        xc::sort(few, larger).to_vector<int>(),
                        {misfit_of([&] { xc::evaluate(rows + 1, xc::uint8); }).value().as<int>()}};
   };

@@ -15,9 +15,11 @@ inline const Options as_gpu{{"tuning", "gpu"}};
 /// The same, on a device with no float64 that flushes subnormals.
 inline const Options as_minimal_gpu{{"tuning", "gpu"}, {"minimal_floats", "true"}};
 
-/// The disk cache is off unless the options name a folder for it.
+/// The disk cache is off unless the options name a folder for it, and so is the self-test unless
+/// they ask for it.
 inline Config opencl_config(Options options = {}) {
   if (!options.contains("cache_dir")) options["cache_size"] = "0";
+  options.emplace("self_test", "false");
   return {.backends = {{{.name = "opencl", .options = std::move(options)}}}};
 }
 

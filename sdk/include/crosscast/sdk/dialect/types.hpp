@@ -16,39 +16,53 @@ namespace detail {
 template <class T, int Lanes>
 struct NamedLanes;
 
-// An anonymous struct is an extension. NVRTC has it, but not the keyword that excuses it.
-#ifdef __CUDACC_RTC__
-#define CROSSCAST_UNION union
-#else
-#define CROSSCAST_UNION __extension__ union
-#endif
-
 // clang-format off
+#ifdef __CUDACC_RTC__
+// NVRTC 12.0 has no anonymous structs, so there is no array beside the names.
+template <class T>
+struct NamedLanes<T, 2> { union { T s0, x; }; union { T s1, y; }; };
+template <class T>
+struct NamedLanes<T, 3> { union { T s0, x; }; union { T s1, y; }; union { T s2, z; }; };
+template <class T>
+struct NamedLanes<T, 4> {
+  union { T s0, x; }; union { T s1, y; }; union { T s2, z; }; union { T s3, w; };
+};
+template <class T>
+struct NamedLanes<T, 8> { T s0, s1, s2, s3, s4, s5, s6, s7; };
+template <class T>
+struct NamedLanes<T, 16> { T s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, sa, sb, sc, sd, se, sf; };
+
+#define CROSSCAST_LANES (&this->s0)
+#define CROSSCAST_LANES_ARE(...) {__VA_ARGS__}
+#else
 template <class T>
 struct NamedLanes<T, 2> {
-  CROSSCAST_UNION { T lanes[2]; struct { T s0, s1; }; struct { T x, y; }; };
+  __extension__ union { T lanes[2]; struct { T s0, s1; }; struct { T x, y; }; };
 };
 template <class T>
 struct NamedLanes<T, 3> {
-  CROSSCAST_UNION { T lanes[3]; struct { T s0, s1, s2; }; struct { T x, y, z; }; };
+  __extension__ union { T lanes[3]; struct { T s0, s1, s2; }; struct { T x, y, z; }; };
 };
 template <class T>
 struct NamedLanes<T, 4> {
-  CROSSCAST_UNION { T lanes[4]; struct { T s0, s1, s2, s3; }; struct { T x, y, z, w; }; };
+  __extension__ union { T lanes[4]; struct { T s0, s1, s2, s3; }; struct { T x, y, z, w; }; };
 };
 template <class T>
 struct NamedLanes<T, 8> {
-  CROSSCAST_UNION { T lanes[8]; struct { T s0, s1, s2, s3, s4, s5, s6, s7; }; };
+  __extension__ union { T lanes[8]; struct { T s0, s1, s2, s3, s4, s5, s6, s7; }; };
 };
 template <class T>
 struct NamedLanes<T, 16> {
-  CROSSCAST_UNION {
+  __extension__ union {
     T lanes[16];
     struct { T s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, sa, sb, sc, sd, se, sf; };
   };
 };
+
+#define CROSSCAST_LANES this->lanes
+#define CROSSCAST_LANES_ARE(...) {{{__VA_ARGS__}}}
+#endif
 // clang-format on
-#undef CROSSCAST_UNION
 
 template <bool Condition, class Yes, class No>
 struct Choice {
@@ -82,11 +96,14 @@ struct Vector : detail::NamedLanes<T, Lanes> {
   Vector() = default;
   template <class... Values, detail::Require<sizeof...(Values) == Lanes> = 0>
   constexpr Vector(Values... values)
-      : detail::NamedLanes<T, Lanes>{{{static_cast<T>(values)...}}} {}
+      : detail::NamedLanes<T, Lanes> CROSSCAST_LANES_ARE(static_cast<T>(values)...) {}
 
-  constexpr T& operator[](int lane) { return this->lanes[lane]; }
-  constexpr const T& operator[](int lane) const { return this->lanes[lane]; }
+  constexpr T& operator[](int lane) { return CROSSCAST_LANES[lane]; }
+  constexpr const T& operator[](int lane) const { return CROSSCAST_LANES[lane]; }
 };
+
+#undef CROSSCAST_LANES_ARE
+#undef CROSSCAST_LANES
 
 namespace detail {
 
