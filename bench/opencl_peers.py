@@ -57,7 +57,8 @@ class OpenClPeers:
         description = next(each.description for each in xc.devices() if each == "opencl:0")
         devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
         device = next(device for device in devices if device.name == description)
-        self._queue = cl.CommandQueue(cl.Context([device]))
+        self._context = cl.Context([device])  # Intel's runtime does not keep it for its queue.
+        self._queue = cl.CommandQueue(self._context)
         self._native = native
 
     def cast(self, values: Values, dtype: str) -> Entrants:

@@ -47,8 +47,14 @@ Compiler Compiler::find(const std::vector<std::string>& candidates, int architec
 }
 
 Compiler::Compiler(const std::string& library, int architecture) : api_{SharedLibrary(library)} {
-  options_ = {architecture_option(architecture), "--std=c++17", "--fmad=false", "--ftz=false",
-              "--device-as-default-execution-space"};
+  // Three warnings would bury a user's error in the log: two of variables that some form of a
+  // kernel leaves unused, and CUDA 13's that its own long4 is deprecated.
+  options_ = {architecture_option(architecture),
+              "--std=c++17",
+              "--fmad=false",
+              "--ftz=false",
+              "--device-as-default-execution-space",
+              "--diag-suppress=177,550,1444"};
 
   int major = 0;
   int minor = 0;

@@ -18,6 +18,9 @@ namespace {
 using Kind = KernelKey::Kind;
 using sdk::detail::IterationSpace;
 
+/// Up to here, a CPU's tile takes the short axis in an unrolled loop. See transposed.cl.
+constexpr int longest_unrolled_side = 4;
+
 /// A copy kernel's view of one axis.
 struct CopyAxis {
   std::int64_t extent;
@@ -167,7 +170,8 @@ class CopyPlanner {
   /// Shapes the tile to a plane of the two densest axes. False if most of any would be empty.
   bool choose_tile(std::int64_t columns, std::int64_t rows) {
     const std::int64_t few = std::min(columns, rows);
-    if (!target_.is_serial && few < shape_of(target_, key_).rows && few <= 2 * longest_exact_side) {
+    const int longest = target_.is_serial ? longest_unrolled_side : 2 * longest_exact_side;
+    if (few < shape_of(target_, key_).rows && few <= longest) {
       KernelKey shaped = key_;
       (few == rows ? shaped.few_rows : shaped.few_columns) =
           few <= longest_exact_side ? static_cast<int>(few) : 2 * longest_exact_side;

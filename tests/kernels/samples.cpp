@@ -185,8 +185,10 @@ Keys all_forms(const KernelKey& conversion) {
 std::vector<KernelSample> sources_of(const kit::Target& target, const Keys& keys) {
   std::vector<KernelSample> samples;
   samples.reserve(keys.size());
-  for (const KernelKey& key : keys)
-    samples.push_back({to_string(key), kit::kernel_source(target, key)});
+  for (const KernelKey& key : keys) {
+    const char* more = key.kind == Kind::misfit ? ", for float64 and every other dtype" : "";
+    samples.push_back({to_string(key) + more, kit::kernel_source(target, key)});
+  }
   return samples;
 }
 

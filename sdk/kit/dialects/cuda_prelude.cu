@@ -1,10 +1,5 @@
 // The kit's kernel dialect, in CUDA. It includes no header, so NVRTC needs no toolkit beside it.
 
-// CUDA 13 warns that its own long4 is deprecated where the dialect defines another.
-#ifdef __CUDACC_RTC__
-#pragma nv_diag_suppress 1444
-#endif
-
 typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;

@@ -5,14 +5,17 @@
 XC_FUNCTION uint xc_float_of_integer64(ulong value, int from, int to, int mode, uint* misfit) {
   const ulong sign = xc_is_signed(from) ? (ulong)((long)value >> 63) : 0;
   const ulong magnitude = value - (sign & value << 1);
-  const int zeros = xc_clz64(magnitude | 1);
-  // The highest digits go to the top, and any below them leave a mark in the last.
-  const ulong normalized = magnitude << zeros;
-  const int kept = to == XC_FLOAT32 ? 31 : 24;
-  const int digits = (int)(normalized >> (64 - kept)) | (normalized << kept != 0);
-  if (mode == XC_MODE_EXACT) *misfit |= normalized << 24 != 0;
-  const float scale = xc_as_float((uint)xc_power_of_two(64 - kept - zeros, XC_FLOAT32));
-  return xc_float_bits((float)digits * scale) | ((uint)sign & 0x80000000u);
+  // Of more than 48 bits, the lowest 16 only leave a mark. The rest are two floats that are exact.
+  const int is_long = magnitude >> 48 != 0;
+  const ulong kept = is_long ? magnitude >> 16 | (((uint)magnitude & 0xFFFFu) != 0) : magnitude;
+  const float high = (float)(int)(kept >> 24) * 16777216.0f;
+  const float low = (float)((int)kept & 0xFFFFFF);
+  const float nearest = high + low;
+  const float rest = low - (nearest - high);  // Exactly what that has rounded away.
+  if (mode == XC_MODE_EXACT) *misfit |= rest != 0;
+  const uint bits = xc_float_bits(nearest * (is_long ? 65536.0f : 1.0f));
+  const uint odd = (bits - (rest < 0)) | (rest != 0);
+  return (to == XC_FLOAT32 ? bits : odd) | ((uint)sign & 0x80000000u);
 }
 
 // The first half of a conversion to float32 or a narrower float. It applies the mode, and gives a

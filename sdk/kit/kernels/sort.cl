@@ -23,8 +23,7 @@ typedef struct {
   XC_GLOBAL const XcPayload* payloads =                                                     \
       (XC_GLOBAL const XcPayload*)(payload_source + pass.payload_source_offset);            \
   XC_GLOBAL XcPayload* sorted_payloads =                                                    \
-      (XC_GLOBAL XcPayload*)(payload_destination + pass.payload_destination_offset);        \
-  (void)sorted_keys, (void)payloads, (void)sorted_payloads
+      (XC_GLOBAL XcPayload*)(payload_destination + pass.payload_destination_offset)
 
 #define XC_PAYLOAD(position) \
   (XC_GATHERS && pass.number == 0 ? (XcPayload)(position) : payloads[position])

@@ -6,7 +6,44 @@
 // exception is a short axis that the tile covers, if the other axis carries on where it ends: a
 // pack of four then holds one pixel of three channels, and the start of the next.
 
-#if XC_GROUP == 1
+#if XC_GROUP == 1 && (XC_ROWS <= 4 || XC_COLUMNS <= 4)
+#define XC_FEW (XC_ROWS < XC_COLUMNS ? XC_ROWS : XC_COLUMNS)
+
+// `from` and `to` step along the long axis, and the other two along the short one.
+XC_FUNCTION void xc_copy_pixels(XC_GLOBAL const uchar* source, XC_GLOBAL uchar* destination,
+                                int count, long from, long to, long from_channel, long to_channel,
+                                uint* misfit) {
+  _Pragma("clang loop vectorize(assume_safety)") for (long pixel = 0; pixel < count; ++pixel) {
+    XC_UNROLL
+    for (int channel = 0; channel < XC_FEW; ++channel) {
+      XC_AT(XcDestination, destination + pixel * to + channel * to_channel) = xc_convert_element(
+          XC_AT(const XcSource, source + pixel * from + channel * from_channel), misfit);
+    }
+  }
+}
+
+// Where neither side has gaps, the strides are constants, and a CPU's compiler shuffles vectors.
+XC_FUNCTION void xc_transpose_tile(XC_GLOBAL const uchar* source, XC_GLOBAL uchar* destination,
+                                   XcAxis columns, XcAxis rows, int width, int height,
+                                   uint* misfit) {
+  const long in = sizeof(XcSource), out = sizeof(XcDestination);
+  const int splits = XC_ROWS == XC_FEW;
+  const XcAxis many = splits ? columns : rows;
+  const XcAxis few = splits ? rows : columns;
+  const int is_gapless =
+      rows.source_stride == in && columns.destination_stride == out &&
+      (splits ? many.source_stride == XC_FEW * in : many.destination_stride == XC_FEW * out);
+  if (!is_gapless) {
+    xc_copy_pixels(source, destination, splits ? width : height, many.source_stride,
+                   many.destination_stride, few.source_stride, few.destination_stride, misfit);
+  } else if (splits) {
+    xc_copy_pixels(source, destination, width, XC_FEW * in, out, in, few.destination_stride,
+                   misfit);
+  } else {
+    xc_copy_pixels(source, destination, height, in, XC_FEW * out, few.source_stride, out, misfit);
+  }
+}
+#elif XC_GROUP == 1
 // A CPU's way with a tile: plain loops, the first of which its compiler vectorises.
 XC_FUNCTION void xc_transpose_tile(XC_GLOBAL const uchar* source, XC_GLOBAL uchar* destination,
                                    XcAxis columns, XcAxis rows, int width, int height,
