@@ -4,6 +4,19 @@ find_package(nlohmann_json 3.11 REQUIRED)
 
 add_library(
   crosscast SHARED
+  src/algorithms/flat_scan.cpp
+  src/algorithms/histogram.cpp
+  src/algorithms/indexing.cpp
+  src/algorithms/joining.cpp
+  src/algorithms/operands.cpp
+  src/algorithms/places.cpp
+  src/algorithms/random.cpp
+  src/algorithms/reduce.cpp
+  src/algorithms/scans.cpp
+  src/algorithms/select.cpp
+  src/algorithms/sequences.cpp
+  src/algorithms/sorts.cpp
+  src/algorithms/statistics.cpp
   src/array/array.cpp
   src/array/assignment.cpp
   src/array/copy.cpp
@@ -43,7 +56,6 @@ add_library(
   src/copy/routed_copy.cpp
   src/copy/step.cpp
   src/copy/windows.cpp
-  src/expression/algorithms.cpp
   src/expression/alias_analysis.cpp
   src/expression/binding.cpp
   src/expression/call.cpp
@@ -56,10 +68,10 @@ add_library(
   src/expression/operations.cpp
   src/expression/prepared_graph.cpp
   src/expression/promotion.cpp
-  src/expression/scan_and_sort.cpp
   src/expression/short_vectors.cpp
   src/expression/staging.cpp
   src/expression/value.cpp
+  src/expression/views.cpp
   src/function/function.cpp
   src/function/function_state.cpp
   src/function/linking.cpp

@@ -9,6 +9,7 @@ find_package(nanobind 3 CONFIG REQUIRED)
 nanobind_add_module(
   crosscast_python
   NB_SUPPRESS_WARNINGS
+  src/algorithms.cpp
   src/array.cpp
   src/exchange.cpp
   src/expressions.cpp

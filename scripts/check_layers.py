@@ -19,6 +19,7 @@ CORE = [
     "core/src/kernel",
     "core/src/function",
     "core/src/expression",
+    "core/src/algorithms",
     "core/src/stream",
     "core/src/c_api",
 ]

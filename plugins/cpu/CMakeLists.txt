@@ -5,20 +5,26 @@ crosscast_add_plugin(
   cpu
   simd/convert.cpp
   simd/fold.cpp
+  simd/lookups.cpp
   simd/loops.cpp
   simd/math_loops.cpp
   simd/move.cpp
   algorithms/combiner.cpp
+  algorithms/extremes.cpp
   algorithms/merge_sort.cpp
   algorithms/radix_sort.cpp
   algorithms/reduce.cpp
+  algorithms/result_tiles.cpp
   algorithms/running_sum.cpp
   algorithms/scan.cpp
+  algorithms/scatter.cpp
+  algorithms/select.cpp
   algorithms/sort.cpp
   expressions/frame.cpp
   expressions/listing.cpp
   expressions/blocked_program.cpp
   expressions/program.cpp
+  expressions/row_gather.cpp
   functions/compiler.cpp
   functions/loop_source.cpp
   functions/paced_loop.cpp

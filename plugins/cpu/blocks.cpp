@@ -33,6 +33,10 @@ Tiling tiling_for(const xc_layout& layout, const BlockSize& size, std::int64_t r
     shape[row_axis] = rows > cache_line ? rows & -cache_line : rows;
     std::rotate(&order[1], &order[last - row_axis], &order[last - row_axis + 1]);
   }
+  if (size.grouped_by != nullptr) {
+    std::ranges::stable_partition(std::span(order).first(layout.rank),
+                                  [&](std::int64_t axis) { return size.grouped_by[axis] == 0; });
+  }
   return {extents_of(layout), shape, std::span(order).first(layout.rank), size.skew};
 }
 

@@ -95,6 +95,8 @@ struct BlockSize {
   std::int64_t row_axis;
   /// The first block of each row is narrower by this many columns, fewer than `cache_line`.
   std::int64_t skew = 0;
+  /// If these strides are given, the blocks that they put in one place are numbered in a row.
+  const std::int64_t* grouped_by = nullptr;
 };
 
 inline std::uintptr_t address_of(const xc_operand& operand) {

@@ -2,88 +2,135 @@
 
 #include "algorithms/reduce.hpp"
 #include "algorithms/scan.hpp"
+#include "algorithms/scatter.hpp"
+#include "algorithms/select.hpp"
 #include "algorithms/sort.hpp"
 #include "crosscast/sdk/detail/memo.hpp"
 #include "expressions/frame.hpp"
 #include "expressions/listing.hpp"
+#include "expressions/row_gather.hpp"
 
 namespace crosscast::cpu {
 
-template <auto Method, class... Arguments>
-xc_status ExpressionExtension::call(void* context, xc_sink* sink, Arguments&... arguments) {
-  return sdk::guarded(
-      sink, [&] { return (static_cast<ExpressionExtension*>(context)->*Method)(arguments...); });
+using Self = ExpressionExtension;
+
+template <auto Method, class Request>
+xc_status Self::call(void* context, const Request* request, xc_sink* sink) {
+  return sdk::guarded(sink, [&] { return (static_cast<Self*>(context)->*Method)(*request); });
 }
 
-ExpressionExtension::ExpressionExtension(const sdk::Host& host, const Resources& resources)
+Self::ExpressionExtension(const sdk::Host& host, const Resources& resources)
     : resources_(resources),
       compiler_(host, resources),
-      table_{.struct_size = sizeof(xc_expressions), .context = this} {
-  using Self = ExpressionExtension;
-  table_.evaluate = [](void* self, const xc_graph* graph, xc_sink* sink) {
-    return call<&Self::evaluate>(self, sink, *graph);
-  };
-  table_.describe = [](void* self, const xc_graph* graph, xc_sink* text, xc_sink* sink) {
-    return call<&Self::describe>(self, sink, *graph, *text);
-  };
-  table_.reduce = [](void* self, const xc_reduction* reduction, xc_sink* sink) {
-    return call<&Self::reduce>(self, sink, *reduction);
-  };
-  table_.scan = [](void* self, const xc_scan* scan, xc_sink* sink) {
-    return call<&Self::scan>(self, sink, *scan);
-  };
-  table_.sort = [](void* self, const xc_sort* sort, xc_sink* sink) {
-    return call<&Self::sort>(self, sink, *sort);
-  };
-  table_.sort_descending = [](void* self, const xc_sort* sort, xc_sink* sink) {
-    return call<&Self::sort_descending>(self, sink, *sort);
-  };
-}
+      find_function_([this](const xc_function& called) { return loop_or_null(&called); }),
+      table_{.struct_size = sizeof(xc_expressions),
+             .context = this,
+             .evaluate = call<&Self::evaluate>,
+             .describe =
+                 [](void* self, const xc_graph* graph, xc_sink* text, xc_sink* sink) {
+                   return sdk::guarded(sink,
+                                       [&] { static_cast<Self*>(self)->describe(*graph, *text); });
+                 },
+             .reduce = call<&Self::reduce>,
+             .scan = call<&Self::scan>,
+             .sort = call<&Self::sort>,
+             .sort_descending = call<&Self::sort_descending>},
+      algorithms_{.struct_size = sizeof(xc_algorithms),
+                  .context = this,
+                  .reduce_along = call<&Self::reduce_along>,
+                  .scatter = call<&Self::scatter>,
+                  .scan_segments = call<&Self::scan_segments>,
+                  .find_extremes = call<&Self::find_extremes>,
+                  .reduce_segments = call<&Self::reduce_segments>,
+                  .select = call<&Self::select>,
+                  .sort_rows = call<&Self::sort_rows>} {}
 
-std::unique_ptr<PacedLoop> ExpressionExtension::loop_or_null(const xc_function* function) {
+std::unique_ptr<PacedLoop> Self::loop_or_null(const xc_function* function) {
   if (function == nullptr) return nullptr;
   return std::make_unique<PacedLoop>(resources_, *function, compiler_.loop_for(*function));
 }
 
-BlockedProgram ExpressionExtension::prepare(const xc_graph& graph) {
-  return {graph, resources_, [this](const xc_function& called) { return loop_or_null(&called); }};
+Combiner Self::combiner_for(std::uint64_t kind, xc_dtype dtype, const xc_function* function) {
+  return {resources_.target, kind, dtype, loop_or_null(function)};
 }
 
-xc_status ExpressionExtension::evaluate(const xc_graph& graph) {
-  return sdk::detail::with_memo(graph, [&] { return prepare(graph); }, cpu::evaluate);
+BlockedProgram Self::prepare(const xc_axis_reduction& reduction) const {
+  return {
+      *reduction.graph,
+      resources_,
+      find_function_,
+      {.nodes = {reduction.graph->node_count - 1}, .grouped_by = reduction.destination->strides}};
 }
 
-void ExpressionExtension::describe(const xc_graph& graph, xc_sink& text) const {
+xc_status Self::evaluate(const xc_graph& graph) {
+  if (const auto status = gather_rows(graph, resources_, find_function_)) return *status;
+  return sdk::detail::with_memo(
+      graph, [&] { return BlockedProgram(graph, resources_, find_function_); }, cpu::evaluate);
+}
+
+void Self::describe(const xc_graph& graph, xc_sink& text) const {
   const BlockedProgram blocked(graph, resources_,
                                [](const xc_function& /*called*/) { return nullptr; });
   text.write(&text, listing(blocked).c_str());
 }
 
-xc_status ExpressionExtension::reduce(const xc_reduction& reduction) {
+xc_status Self::reduce(const xc_reduction& reduction) {
+  static constexpr AxisValues zeros{};
   const xc_graph& graph = *reduction.graph;
-  const BlockedProgram blocked = prepare(graph);
-  const Combiner combiner(resources_.target, reduction.combiner,
-                          graph.nodes[graph.node_count - 1]->dtype,
-                          loop_or_null(reduction.function));
-  return cpu::reduce(blocked, combiner, static_cast<std::byte*>(reduction.result));
+  const xc_operand result{.handle = reduction.result,
+                          .strides = zeros.data(),
+                          .dtype = graph.nodes[graph.node_count - 1]->dtype};
+  return reduce_along({.graph = &graph,
+                       .combiner = reduction.combiner,
+                       .function = reduction.function,
+                       .destination = &result});
 }
 
-void ExpressionExtension::scan(const xc_scan& scan) {
-  if (scan.combiner != XC_COMBINE_ADD && scan.combiner != XC_COMBINE_FUNCTION) {
-    throw sdk::Failure(XC_DECLINED, "the CPU plugin scans only by addition or by a function");
-  }
-  const Combiner combiner(resources_.target, scan.combiner, scan.source->dtype,
-                          loop_or_null(scan.function));
-  cpu::scan(resources_, combiner, first_byte(*scan.source), first_byte(*scan.destination),
-            scan.count, scan.initial);
+xc_status Self::reduce_along(const xc_axis_reduction& reduction) {
+  const xc_operand& destination = *reduction.destination;
+  return cpu::reduce(prepare(reduction),
+                     combiner_for(reduction.combiner, destination.dtype, reduction.function),
+                     destination);
 }
 
-void ExpressionExtension::sort(const xc_sort& sort) {
+xc_status Self::find_extremes(const xc_axis_reduction& reduction) {
+  return cpu::find_extremes(prepare(reduction), reduction);
+}
+
+void Self::scan(const xc_scan& scan) {
+  cpu::scan(resources_, combiner_for(scan.combiner, scan.source->dtype, scan.function),
+            first_byte(*scan.source), first_byte(*scan.destination), scan.count, scan.initial);
+}
+
+void Self::scan_segments(const xc_segments& segments) {
+  cpu::scan(resources_, combiner_for(segments.combiner, segments.source->dtype, segments.function),
+            first_byte(*segments.source), first_byte(*segments.destination), segments.count,
+            nullptr, first_byte(*segments.heads));
+}
+
+void Self::reduce_segments(const xc_segments& segments) {
+  cpu::reduce_segments(resources_,
+                       combiner_for(segments.combiner, segments.source->dtype, segments.function),
+                       segments);
+}
+
+xc_status Self::scatter(const xc_scatter& scatter) {
+  const BlockedProgram blocked(*scatter.graph, resources_, find_function_,
+                               {.nodes = {scatter.place_node, scatter.value_node},
+                                .is_in_order = scatter.combiner == XC_COMBINE_LAST});
+  return cpu::scatter(blocked, scatter, loop_or_null(scatter.function));
+}
+
+xc_status Self::select(const xc_selection& selection) {
+  return cpu::select(selection, resources_, find_function_);
+}
+
+void Self::sort(const xc_sort& sort) {
   cpu::sort(resources_, sort, sort.less != nullptr ? compiler_.loop_for(*sort.less) : nullptr);
 }
 
-void ExpressionExtension::sort_descending(const xc_sort& sort) {
-  cpu::sort_descending(resources_, sort);
-}
+void Self::sort_descending(const xc_sort& sort) { cpu::sort_descending(resources_, sort); }
+
+void Self::sort_rows(const xc_row_sort& sort) { cpu::sort_rows(resources_, sort); }
 
 }  // namespace crosscast::cpu

@@ -40,6 +40,7 @@ class CpuPlugin final : public sdk::Plugin {
         expressions_(host, resources_) {}
 
   const void* extension(std::string_view name) noexcept override {
+    if (name == XC_EXTENSION_ALGORITHMS) return &expressions_.algorithms();
     return name == XC_EXTENSION_EXPRESSIONS ? &expressions_.table() : nullptr;
   }
 

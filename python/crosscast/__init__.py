@@ -14,18 +14,9 @@ from ._computing import (
     alias,
     element_index,
     evaluate,
-    exclusive_scan,
     for_each,
     function,
-    inclusive_scan,
     make_vector,
-    max,
-    min,
-    reduce,
-    reduce_vectors,
-    sort,
-    sort_by_key,
-    sum,
 )
 from ._copying import Plan, asarray, copy, empty, full, zeros
 from ._errors import (
@@ -39,8 +30,32 @@ from ._errors import (
     OutOfMemoryError,
 )
 from ._files import ConvertSummary, convert_file
+from ._histograms import bincount, histogram
+from ._indexing import concatenate, scatter, stack, take
 from ._kernels import Kernel, KernelVersion
 from ._operators import Expression, cast, where
+from ._ordering import (
+    argsort,
+    exclusive_scan,
+    exclusive_scan_by_key,
+    inclusive_scan,
+    inclusive_scan_by_key,
+    sort,
+    sort_by_key,
+)
+from ._reductions import (
+    argmax,
+    argmin,
+    max,
+    mean,
+    min,
+    prod,
+    reduce,
+    reduce_by_key,
+    reduce_vectors,
+    sum,
+    var,
+)
 from ._runtime import (
     Counters,
     Device,
@@ -51,6 +66,7 @@ from ._runtime import (
     devices,
     release_idle_memory,
 )
+from ._sequences import arange, linspace, random_normal, random_uniform
 
 __version__ = _core.version
 __all__ = [
@@ -73,9 +89,15 @@ __all__ = [
     "OutOfMemoryError",
     "Plan",
     "alias",
+    "arange",
+    "argmax",
+    "argmin",
+    "argsort",
     "asarray",
     "backend_failures",
+    "bincount",
     "cast",
+    "concatenate",
     "configure",
     "convert_file",
     "copy",
@@ -86,19 +108,32 @@ __all__ = [
     "empty",
     "evaluate",
     "exclusive_scan",
+    "exclusive_scan_by_key",
     "for_each",
     "full",
     "function",
+    "histogram",
     "inclusive_scan",
+    "inclusive_scan_by_key",
+    "linspace",
     "make_vector",
     "max",
+    "mean",
     "min",
+    "prod",
+    "random_normal",
+    "random_uniform",
     "reduce",
+    "reduce_by_key",
     "reduce_vectors",
     "release_idle_memory",
+    "scatter",
     "sort",
     "sort_by_key",
+    "stack",
     "sum",
+    "take",
+    "var",
     "where",
     "zeros",
 ]

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from . import _core, _exports
-from ._dtypes import DTypeLike, Mode, is_dtype, name_of, optional_name_of
-from ._errors import OutOfBoundsError
+from ._dtypes import DTypeLike, Mode, device_and_dtype, name_of
+from ._keys import Key, lazy_on
 from ._operators import Operand, Operators
 from ._values import values_of
 
@@ -29,15 +29,24 @@ def _integers(given: tuple[Any, ...]) -> Sequence[int]:
     return given[0] if len(given) == 1 and isinstance(given[0], Sequence) else given
 
 
-def _bound(value: SupportsIndex | None) -> int | None:
-    return None if value is None else max(-(2**62), min(operator.index(value), 2**62))
+def selected(array: _core.Array, key: Key) -> Any:
+    """What indexing gives: for an integer on every axis, a Python number."""
+    is_number = array.ndim == 0 and not key.has_ellipsis and array._as_lanes().ndim == 0
+    return array._get([]) if is_number else Array(array)
+
+
+def value_for(array: _core.Array, value: Operand) -> _core.Expression:
+    """What is about to be written to some elements of the array."""
+    if isinstance(value, _core.Expression):
+        return value
+    return lazy_on(array.device, values_of(value, array._dtype))
 
 
 class Array(_core.Array, Operators):
     """N-dimensional data on some device. Get one from `asarray`, `empty` or `evaluate`.
 
-    `dtype` and `device` are names, and `strides` are in bytes. Indexing, `T`, `transpose`,
-    `reshape`, `broadcast_to` and `view` give views, and never copy.
+    `dtype` and `device` are names, and `strides` are in bytes. Slicing, `T`, `transpose`,
+    `reshape`, `broadcast_to` and `view` give views, and never copy. Indexing by an array copies.
     """
 
     __slots__ = ()
@@ -52,11 +61,11 @@ class Array(_core.Array, Operators):
 
         A dtype may take the place of the device, as in PyTorch: `a.to("bf16")`.
         """
-        if dtype is None and device is not None and is_dtype(device):
-            device, dtype = None, device
-        return Array(
-            self._to(None if device is None else str(device), optional_name_of(dtype), mode)
-        )
+        return Array(self._to(*device_and_dtype(device, dtype), mode))
+
+    def astype(self, dtype: DTypeLike, mode: Mode = "checked") -> Array:
+        """A new, dense copy in another dtype, as `to` gives."""
+        return self.to(None, dtype, mode)
 
     def numpy(self) -> NDArray[Any]:
         """The same memory if it is the host's, and else a copy."""
@@ -101,43 +110,21 @@ class Array(_core.Array, Operators):
         """Makes a short vector's lanes a last axis."""
         return Array(self._as_lanes())
 
-    def _select(self, key: Any) -> _core.Array:
-        parts = list(key) if isinstance(key, tuple) else [key]
-        spare = self.ndim - sum(part is not None and part is not ... for part in parts)
-        if spare < 0 or sum(part is ... for part in parts) > 1:
-            raise OutOfBoundsError(f"{key!r} is no index into {self.ndim} axes")
-        view: _core.Array = self
-        axis = 0
-        for part in parts:
-            if part is ...:
-                axis += spare
-            elif part is None:
-                view = view._reshape((*view.shape[:axis], 1, *view.shape[axis:]))
-                axis += 1
-            elif isinstance(part, slice):
-                step = _bound(part.step)
-                view = view._slice(
-                    axis, _bound(part.start), _bound(part.stop), 1 if step is None else step
-                )
-                axis += 1
-            elif isinstance(part, bool) or not isinstance(part, SupportsIndex):
-                raise TypeError(f"an index is made of integers, slices, ... and None, not {part!r}")
-            else:
-                view = view._index(axis, _bound(part) or 0)
-        return view
-
     def __getitem__(self, key: Any) -> Any:
-        """A view; or, for an integer on every axis, a Python number."""
-        view = self._select(key)
-        keeps_array = any(part is ... for part in (key if isinstance(key, tuple) else [key]))
-        is_number = view.ndim == 0 and not keeps_array and view._as_lanes().ndim == 0
-        return view._get([]) if is_number else Array(view)
+        """A view, or with an array in the key a copy; for an integer on every axis, a number."""
+        parsed = Key(key, self)
+        view = parsed.view(self)
+        return selected(view if parsed.is_basic else parsed.take(_core.Expression(view)), parsed)
 
     def __setitem__(self, key: Any, value: Operand) -> None:
-        if isinstance(value, _core.Expression):
-            _core.assign(self._select(key), value, "checked")
+        parsed = Key(key, self)
+        view = parsed.view(self)
+        if not parsed.is_basic:
+            parsed.put(view, value_for(view, value))
+        elif isinstance(value, _core.Expression):
+            _core.assign(view, value, "checked")
         else:
-            _core.copy(values_of(value, self._dtype), self._select(key), "checked")
+            _core.copy(values_of(value, self._dtype), view, "checked")
 
     def __len__(self) -> int:
         if self.ndim == 0:

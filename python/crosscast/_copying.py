@@ -9,7 +9,7 @@ from . import _core
 from ._array import Array
 from ._dtypes import DTypeLike, Mode, name_of, optional_name_of
 from ._imports import destination_of
-from ._runtime import runtime
+from ._runtime import device_or_default, runtime
 from ._values import values_of
 
 
@@ -40,9 +40,7 @@ def empty(
 ) -> Array:
     """A dense array whose elements are not set. With no device, it is on the default one."""
     extents = shape if isinstance(shape, Sequence) else [shape]
-    return Array(
-        runtime().empty(str(device or runtime().default_device()), extents, name_of(dtype))
-    )
+    return Array(runtime().empty(device_or_default(device), extents, name_of(dtype)))
 
 
 def full(

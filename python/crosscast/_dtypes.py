@@ -81,6 +81,13 @@ def optional_name_of(dtype: DTypeLike | None) -> str | None:
     return None if dtype is None else name_of(dtype)
 
 
+def device_and_dtype(device: object, dtype: DTypeLike | None) -> tuple[str | None, str | None]:
+    """The names in the arguments of `to`, where a dtype may take the place of the device."""
+    if dtype is None and device is not None and is_dtype(device):
+        device, dtype = None, device
+    return None if device is None else str(device), optional_name_of(dtype)
+
+
 def to_numpy(name: str) -> Any:
     import numpy as np
 

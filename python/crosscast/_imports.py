@@ -27,6 +27,8 @@ def view_of(source: Any) -> _core.Array | None:
         return _view_of_numpy(source)
     if numpy and isinstance(source, numpy.generic):
         return None
+    if isinstance(source, _core.Expression):
+        return None
     if hasattr(source, "__dlpack__"):
         return _view_by_dlpack(source)
     if interface := getattr(source, "__cuda_array_interface__", None):

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _core, _dtypes
 from ._errors import ConversionError, InvalidInputError
 from ._foreign import ForeignOperand, refuse_in_place
+from ._keys import Key
 from ._runtime import runtime
 from ._values import FLOAT64_OVERFLOW, TOO_WIDE, TooWideError, float_for, is_wide, values_of
+
+if TYPE_CHECKING:
+    from ._array import Array
 
 #: An array of any library, an expression, nested lists or a number.
 Operand: TypeAlias = Any
@@ -268,13 +273,88 @@ class Expression(_core.Expression, Operators):
         """One lane of a short vector."""
         return Expression(self._lane(number))
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        from ._exports import to_numpy
+    @property
+    def ndim(self) -> int:
+        """The number of axes."""
+        return len(self.shape)
 
+    @property
+    def size(self) -> int:
+        """The number of elements."""
+        return math.prod(self.shape)
+
+    def to(
+        self,
+        device: str | _dtypes.DTypeLike | None = None,
+        dtype: _dtypes.DTypeLike | None = None,
+        mode: _dtypes.Mode = "checked",
+    ) -> Array:
+        """Computes it into a new array. The arguments are those of `Array.to`."""
+        from ._array import Array
+
+        device, name = _dtypes.device_and_dtype(device, dtype)
+        result = Array(_core.evaluate(runtime(), self, name, mode))
+        return (
+            result
+            if device is None or result.device in (device, f"{device}:0")
+            else result.to(device)
+        )
+
+    def astype(self, dtype: _dtypes.DTypeLike, mode: _dtypes.Mode = "checked") -> Expression:
+        """The same as `cast`, and as lazy."""
+        return cast(self, dtype, mode)
+
+    def numpy(self) -> Any:
+        """Computes it, as a NumPy array."""
+        return self.to().numpy()
+
+    def tolist(self) -> Any:
+        """Computes it, as nested lists of Python numbers."""
+        return self.to().tolist()
+
+    def item(self) -> float:
+        """Computes the only element, as a Python number."""
+        if self.size != 1:
+            raise ValueError(f"an expression of shape {self.shape} is not one number")
+        return self.to().item()
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("an expression with no axes has no length")
+        return self.shape[0]
+
+    def __getitem__(self, key: Any) -> Any:
+        """As on its values. With only integers and slices, no other element is computed."""
+        from ._array import selected
+
+        parsed = Key(key, self)
+        view = self._viewed(parsed.view)
+        return selected(Expression(view).to() if parsed.is_basic else parsed.take(view), parsed)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         if copy is False:
             raise ValueError("an expression has no memory to share")
-        values = to_numpy(_core.evaluate(runtime(), self, None, "checked"), None)
+        values = self.numpy()
         return values if dtype is None else values.astype(dtype, copy=False)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return (
+            Expression(self._viewed(lambda each: each._broadcast([0, *each.shape])))
+            .to()
+            .__dlpack_device__()
+        )
+
+    def __dlpack__(self, *, copy: bool | None = None, **options: Any) -> object:
+        """Computes it, and exports the result."""
+        if copy is False:
+            raise BufferError("an expression has no memory to share")
+        return self.to().__dlpack__(**options)
 
     def __repr__(self) -> str:
         return f"<crosscast.Expression of shape {self.shape} and dtype {self.dtype}>"

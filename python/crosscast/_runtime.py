@@ -98,6 +98,10 @@ def default_device() -> str:
     return runtime().default_device()
 
 
+def device_or_default(device: object) -> str:
+    return str(device or runtime().default_device())
+
+
 def backend_failures() -> dict[str, str]:
     """For each backend that was needed and did not start, the reason."""
     return runtime().failures()

@@ -25,6 +25,7 @@ namespace nb = nanobind;
 using Integers = std::vector<std::int64_t>;
 
 void bind_runtime(nb::module_& module);
+void bind_algorithms(nb::module_& module);
 void bind_array(nb::module_& module);
 void bind_exchange(nb::module_& module);
 void bind_expressions(nb::module_& module);

@@ -1,17 +1,13 @@
 #include "bindings.hpp"
-#include "crosscast/algorithms.hpp"
+#include "crosscast/detail/expression_tools.hpp"
 #include "crosscast/detail/function_facts.hpp"
 #include "crosscast/evaluate.hpp"
+#include "crosscast/sequences.hpp"
 
 namespace crosscast::python {
 namespace {
 
 using Expressions = std::vector<Expression>;
-
-template <Scalar (*Reduction)(const Expression&)>
-nb::object reduction(const Expression& values) {
-  return to_number(run_unlocked([&] { return Reduction(values); }));
-}
 
 void bind_building(nb::module_& module) {
   // The order of the constructors decides that True is no integer, and 1 no float.
@@ -25,7 +21,14 @@ void bind_building(nb::module_& module) {
       .def_static("_scalar", [](const Array& element) { return Expression(element.get({})); })
       .def_prop_ro("shape", [](const Expression& self) { return to_tuple(self.shape()); })
       .def_prop_ro("_dtype", [](const Expression& self) { return self.dtype().name(); })
-      .def("_lane", &Expression::lane);
+      .def_prop_ro(
+          "device", [](const Expression& self) { return detail::device_of(self).name(); },
+          "The name of the device that would compute it.")
+      .def("_lane", &Expression::lane)
+      .def("_viewed", [](const Expression& self, const nb::callable& view) {
+        return detail::viewed(self,
+                              [&](const Array& array) { return nb::cast<Array>(view(array)); });
+      });
 
   module.def("apply", [](std::string_view name, const Expressions& arguments, int result) {
     return apply_builtin(name, arguments, result);
@@ -57,6 +60,29 @@ void bind_building(nb::module_& module) {
              [](std::string_view text, const std::vector<Function>& depends,
                 const std::string& preamble) { return function(text, {depends, preamble}); });
   module.def("alias", alias);
+}
+
+void bind_sequences(nb::module_& module) {
+  module.def(
+      "arange",
+      [](const Runtime& runtime, std::string_view device, const Array& bounds,
+         std::optional<std::string_view> dtype) {
+        return arange(runtime.device(device), bounds.get({0}), bounds.get({1}), bounds.get({2}),
+                      dtype ? std::optional(runtime.dtype(*dtype)) : std::nullopt);
+      },
+      nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  module.def(
+      "linspace", [](const Runtime& runtime, std::string_view device, double start, double stop,
+                     std::int64_t count, bool endpoint, std::string_view dtype) {
+        return linspace(runtime.device(device), start, stop, count, endpoint, runtime.dtype(dtype));
+      });
+  for (const auto& [name, draw] :
+       {std::pair("random_uniform", &random_uniform), std::pair("random_normal", &random_normal)}) {
+    module.def(name, [draw](const Runtime& runtime, std::string_view device, const Integers& shape,
+                            std::uint64_t seed, std::string_view dtype) {
+      return draw(runtime.device(device), shape, seed, runtime.dtype(dtype));
+    });
+  }
 }
 
 void bind_running(nb::module_& module) {
@@ -92,32 +118,13 @@ void bind_running(nb::module_& module) {
       },
       nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), RunsUnlocked());
   module.def("for_each", for_each, RunsUnlocked());
-
-  module.def("sum", reduction<sum>);
-  module.def("min", reduction<min>);
-  module.def("max", reduction<max>);
-  module.def(
-      "reduce",
-      [](const Expression& values, const Function& combine, const std::optional<Array>& initial) {
-        return to_number(run_unlocked([&] {
-          return reduce(values, combine, initial ? std::optional(initial->get({})) : std::nullopt);
-        }));
-      },
-      nb::arg(), nb::arg(), nb::arg().none());
-  module.def("reduce_vectors", reduce_vectors, RunsUnlocked());
-  module.def("inclusive_scan", inclusive_scan, nb::arg(), nb::arg().none(), RunsUnlocked());
-  module.def("exclusive_scan", exclusive_scan, nb::arg(), nb::arg(), nb::arg().none(),
-             RunsUnlocked());
-  module.def("sort", sort, nb::arg(), nb::arg().none(), RunsUnlocked());
-  module.def("sort_by_key", sort_by_key, nb::arg(), nb::arg(), nb::arg().none(), RunsUnlocked());
-  module.def("sort_descending", sort_descending, RunsUnlocked());
-  module.def("sort_by_key_descending", sort_by_key_descending, RunsUnlocked());
 }
 
 }  // namespace
 
 void bind_expressions(nb::module_& module) {
   bind_building(module);
+  bind_sequences(module);
   bind_running(module);
 }
 

@@ -96,6 +96,7 @@ NB_MODULE(_core, module) {  // NOLINT
   bind_array(module);
   bind_exchange(module);
   bind_expressions(module);
+  bind_algorithms(module);
   bind_files(module);
   bind_kernels(module);
 

@@ -7,7 +7,9 @@ add_library(
   dialects/opencl.cpp
   disk_cache.cpp
   driver.cpp
+  expressions/compiled_pass.cpp
   expressions/compute_source.cpp
+  expressions/derived_graphs.cpp
   expressions/evaluate.cpp
   expressions/extension.cpp
   expressions/pass.cpp

@@ -230,6 +230,7 @@ const void* Plugin::extension(std::string_view name) noexcept {
   if (name == XC_EXTENSION_STREAMS) return &streams;
   if (name == XC_EXTENSION_NATIVE) return &native;
   if (name == XC_EXTENSION_EXPRESSIONS) return &expressions;
+  if (name == XC_EXTENSION_ALGORITHMS) return &algorithms;
   if (name == XC_EXTENSION_MEMORY_POOL) return &memory_pool;
   return platform_->extension(name);
 }

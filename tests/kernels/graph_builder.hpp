@@ -46,6 +46,19 @@ class GraphBuilder {
     return add({.kind = XC_NODE_CALL, .dtype = function.result, .function = &function},
                std::move(arguments));
   }
+  std::int64_t subscript(std::int64_t index, std::int64_t extent) {
+    return add({.kind = XC_NODE_SUBSCRIPT, .dtype = XC_INT64}, {index, scalar(XC_INT64, extent)});
+  }
+  std::int64_t gather(xc_dtype dtype, std::int64_t place) {
+    const std::int64_t array =
+        add({.kind = XC_NODE_POINTER, .dtype = dtype, .number = add_operand(dtype, 0)});
+    return add({.kind = XC_NODE_GATHER, .dtype = dtype}, {array, place});
+  }
+  /// An operand that no node names.
+  void attach(xc_dtype dtype, Numbers strides) {
+    add_operand(dtype, 0);
+    operands_.back().strides = lists_.emplace_back(std::move(strides)).data();
+  }
   void store(std::int64_t value) {
     add({.kind = XC_NODE_STORE, .number = add_operand(nodes_[value].dtype, 1)}, {value});
   }

@@ -16,7 +16,7 @@ std::int64_t groups_of_sum(const kit::Target& target, std::int64_t count) {
   GraphBuilder builder({count});
   builder.load(XC_FLOAT32);
   const xc_reduction sum{.graph = &builder.graph(), .combiner = XC_COMBINE_ADD};
-  return kit::Pass(target, *sum.graph, /*addressed=*/true, &sum).groups();
+  return kit::Pass(target, *sum.graph, /*addressed=*/true, kit::Purpose::of(sum)).groups();
 }
 
 }  // namespace

@@ -63,6 +63,30 @@ std::string builtins_of(const kit::Target& target, xc_dtype dtype) {
   return kit::Pass(target, builder.graph(), /*addressed=*/true).source();
 }
 
+void add_indexed_passes(const kit::Target& target, std::vector<KernelSample>& programs) {
+  using Purpose = kit::Purpose;
+  for (const bool folds_rows : {false, true}) {
+    GraphBuilder matrix({4096, 4096});
+    const std::int64_t value = matrix.cast(matrix.load(XC_FLOAT16), XC_FLOAT32);
+    matrix.attach(XC_FLOAT32,
+                  folds_rows ? GraphBuilder::Numbers{4, 0} : GraphBuilder::Numbers{0, 4});
+    const Purpose purpose{
+        .kind = Purpose::Kind::reduce_along, .combiner = XC_COMBINE_MAX, .value_node = value};
+    programs.push_back({"a reduction along an axis",
+                        kit::Pass(target, matrix.graph(), /*addressed=*/true, purpose).source()});
+  }
+  for (const xc_combiner combiner :
+       {xc_combiner{XC_COMBINE_ADD}, xc_combiner{XC_COMBINE_DISTINCT}}) {
+    GraphBuilder lookup({many});
+    const std::int64_t place = lookup.subscript(lookup.load(XC_INT16), 256);
+    const std::int64_t value = lookup.gather(XC_UINT32, place);
+    lookup.attach(XC_UINT32, {0});
+    const Purpose purpose{Purpose::Kind::scatter, combiner, nullptr, value, place, 256};
+    programs.push_back({"a gather and a scatter",
+                        kit::Pass(target, lookup.graph(), /*addressed=*/true, purpose).source()});
+  }
+}
+
 void add_passes(const kit::Target& target, std::vector<KernelSample>& programs) {
   GraphBuilder fused({7, 9, 4096});
   const std::int64_t x = fused.cast(fused.load(XC_BFLOAT16), XC_FLOAT32);
@@ -75,7 +99,9 @@ void add_passes(const kit::Target& target, std::vector<KernelSample>& programs) 
   GraphBuilder loaded({many});
   loaded.load(XC_FLOAT32);
   const xc_reduction sum{.graph = &loaded.graph(), .combiner = XC_COMBINE_ADD};
-  programs.push_back({"a sum", kit::Pass(target, *sum.graph, /*addressed=*/true, &sum).source()});
+  programs.push_back(
+      {"a sum", kit::Pass(target, *sum.graph, /*addressed=*/true, kit::Purpose::of(sum)).source()});
+  add_indexed_passes(target, programs);
 
   const BinaryFunction function("shade", XC_FLOAT32, float4, R"(
       XC_FUNCTION float shade(float4 a, float4 b) {
@@ -104,6 +130,9 @@ void add_algorithms(const kit::Target& target, std::vector<KernelSample>& progra
                              "XC_FUNCTION bool above(float a, float b) { return a > b; }");
   programs.push_back(
       {"a scan", kit::scan_source(target, {.source = &floats, .combiner = XC_COMBINE_ADD})});
+  programs.push_back({"a scan of segments",
+                      kit::scan_source(target, {.source = &floats, .combiner = XC_COMBINE_ADD},
+                                       /*is_segmented=*/true)});
   programs.push_back({"a scan by a function",
                       kit::scan_source(target, {.source = &vectors, .function = &larger.get()})});
 

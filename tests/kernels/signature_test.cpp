@@ -54,7 +54,8 @@ TEST_CASE("passes with one signature have one source") {
     const xc_reduction reduction{.graph = &builder.graph(),
                                  .combiner = pick({XC_COMBINE_ADD, XC_COMBINE_FUNCTION}),
                                  .function = &pick({&first, &last})->get()};
-    const kit::Pass pass(gpu, builder.graph(), /*addressed=*/true, reduces ? &reduction : nullptr);
+    const kit::Pass pass(gpu, builder.graph(), /*addressed=*/true,
+                         reduces ? kit::Purpose::of(reduction) : kit::Purpose());
     const std::string source = pass.source();
     if (sources.try_emplace(pass.signature(), source).first->second != source) ++mismatches;
   }

@@ -1,6 +1,7 @@
-// Reduce, scan and sort, on the device of their input. See docs/expressions.md.
+// Reduce, scan and sort whole arrays, on the device of their input. See docs/algorithms.md.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <utility>
 
@@ -15,9 +16,18 @@ namespace crosscast {
 /// Integers and bools add up in 64 bits, and narrow floats in float32, which is then the result's
 /// dtype. A float sum is pairwise, and the same on every run and for any number of threads.
 CROSSCAST_API Scalar sum(const Expression& values);
+/// In the dtype of `sum`. It is 1 if there is no value.
+CROSSCAST_API Scalar prod(const Expression& values);
+/// Of integers and bools in float64, and of narrow floats in float32. NaN if there is no value.
+CROSSCAST_API Scalar mean(const Expression& values);
+/// The squared distances from the mean, summed and divided by the count less `ddof`.
+CROSSCAST_API Scalar var(const Expression& values, double ddof = 0);
 /// NaN if any value is. They throw Error if there is no value.
 CROSSCAST_API Scalar min(const Expression& values);
 CROSSCAST_API Scalar max(const Expression& values);
+/// The row-major position of the first NaN, or else of the first such extreme.
+CROSSCAST_API std::int64_t argmin(const Expression& values);
+CROSSCAST_API std::int64_t argmax(const Expression& values);
 
 /// With `T combine(T, T)`, which must be associative and commutative. The values are converted to T
 /// in the mode `checked`. Throws Error if there is neither a value nor `initial`.

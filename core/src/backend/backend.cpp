@@ -240,6 +240,7 @@ class Registration {
             "the plugin's streams extension lacks a function");
     backend_.streams_ = streams;
     backend_.native_ = extension<xc_native>(XC_EXTENSION_NATIVE);
+    backend_.algorithms_ = extension<xc_algorithms>(XC_EXTENSION_ALGORITHMS);
     backend_.memory_pool_ = extension<xc_memory_pool>(XC_EXTENSION_MEMORY_POOL);
     backend_.shared_memory_ = extension<xc_shared_memory>(XC_EXTENSION_SHARED_MEMORY);
 

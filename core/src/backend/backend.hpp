@@ -13,6 +13,7 @@
 #include "backend/device_state.hpp"
 #include "backend/named_kernel.hpp"
 #include "crosscast/abi.h"
+#include "crosscast/abi_algorithms.h"
 #include "crosscast/abi_byte_copy.h"
 #include "crosscast/abi_expressions.h"
 #include "crosscast/abi_memory_pool.h"
@@ -63,6 +64,7 @@ class Backend {
   // Their functions are null if the plugin lacks them.
   const xc_native& native() const { return native_; }
   const xc_expressions& expressions() const { return expressions_; }
+  const xc_algorithms& algorithms() const { return algorithms_; }
   const xc_memory_pool& memory_pool() const { return memory_pool_; }
   const xc_shared_memory& shared_memory() const { return shared_memory_; }
 
@@ -104,6 +106,7 @@ class Backend {
   xc_streams streams_{};
   xc_native native_{};
   xc_expressions expressions_{};
+  xc_algorithms algorithms_{};
   xc_memory_pool memory_pool_{};
   xc_shared_memory shared_memory_{};
   xc_byte_copy byte_copy_{};

@@ -44,6 +44,11 @@ const xc_expressions& Binding::plugin() const {
   return device_.has_backend() ? device_.backend().expressions() : none;
 }
 
+const xc_algorithms& Binding::algorithms() const {
+  static constexpr xc_algorithms none{};
+  return device_.has_backend() ? device_.backend().algorithms() : none;
+}
+
 const xc_graph* Binding::graph(std::span<const xc_node* const> nodes) {
   graph_.node_count = std::ssize(nodes);
   graph_.nodes = nodes.data();

@@ -21,12 +21,14 @@ class Binding {
   ~Binding();
 
   DeviceState& device() const { return device_; }
-  /// Its functions are null if the plugin lacks them.
+  // Their functions are null if the plugin lacks them.
   const xc_expressions& plugin() const;
+  const xc_algorithms& algorithms() const;
   std::int64_t size() const { return space_.size(); }
 
   /// Requires the same nodes on every call.
   const xc_graph* graph(std::span<const xc_node* const> nodes);
+  const xc_operand& operand(std::size_t number) const { return operands_[number]; }
   /// An operand as a scan or a sort takes it.
   xc_operand without_strides(std::size_t operand) const;
   /// Lets the plugin keep what it works out for the graph, for as long as this object lives.
@@ -45,5 +47,13 @@ class Binding {
   xc_memo memo_{.struct_size = sizeof(xc_memo)};
   xc_graph graph_{};
 };
+
+/// Calls one function of a plugin's table, or gives XC_DECLINED if the plugin lacks it.
+template <class Table, class Function, class Arguments>
+xc_status call_plugin(const Table& table, Function Table::* function, const Arguments& arguments,
+                      xc_sink* sink) {
+  if (table.*function == nullptr) return XC_DECLINED;
+  return (table.*function)(table.context, &arguments, sink);
+}
 
 }  // namespace crosscast::detail

@@ -77,7 +77,7 @@ Expression Function::call(std::span<const Expression> arguments) const {
       domain.join(value.domain);
       nodes.push_back(value.node_as(parameter.dtype, Mode::checked));
     } else {
-      domain.join_device(value.domain.device);
+      domain.join_device(value.domain);
       nodes.push_back(pointer_to(value, parameter, name()));
     }
   }

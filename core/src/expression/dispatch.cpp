@@ -62,34 +62,38 @@ Misfit insist(const Request& request, Binding& binding) {
 }  // namespace
 
 Dispatch::Dispatch(DeviceState& device, const Dims& shape, std::span<const Operand> operands,
-                   bool can_fail)
+                   bool can_fail, bool is_ordered)
     : device_(device), operands_(operands), space_(shape, static_cast<int>(operands.size()) + 1) {
   const int index = space_.operand_count() - 1;
   for (int k = 0; k < index; ++k) {
     const Operand& operand = operands[k];
     if (operand.is_whole()) continue;
-    space_.set_operand(k, operand.array ? operand.array->byte_strides() : operand.index_strides);
+    space_.set_operand(k, operand.array ? operand.array->byte_strides() : operand.index_strides,
+                       operand.index_origin);
   }
   // An index that no error will report need not keep axes from merging.
-  if (can_fail) space_.pack(index, 1);
-  leader_ = leader_of(operands, space_);
+  if (can_fail || is_ordered) space_.pack(index, 1);
+  leader_ = is_ordered ? index : leader_of(operands, space_);
   space_.simplify(leader_);
 }
 
-Misfit Dispatch::run(const Request& request) {
+std::optional<Misfit> Dispatch::run_in_place(const Request& request) {
   if (!in_place_) {
     in_place_ = bind_in_place(Purpose::run);
-    if (in_place_ && offers_memo_) in_place_->offer_memo();
+    if (!in_place_) return std::nullopt;
+    if (offers_memo_) in_place_->offer_memo();
   }
-  if (in_place_) {
-    // A binding outlasts a run, so making it is too early for this.
-    for (const Operand& operand : operands_) {
-      if (operand.array) state_of(*operand.array).storage->wait_for_other_libraries();
-    }
-    std::optional<DeviceState::SharedWrite> writing;
-    if (device_.container().host_view() == nullptr) writing.emplace(device_);
-    if (const std::optional<Misfit> misfit = offer(request, *in_place_)) return *misfit;
+  // A binding outlasts a run, so making it is too early for this.
+  for (const Operand& operand : operands_) {
+    if (operand.array) state_of(*operand.array).storage->wait_for_other_libraries();
   }
+  std::optional<DeviceState::SharedWrite> writing;
+  if (device_.container().host_view() == nullptr) writing.emplace(device_);
+  return offer(request, *in_place_);
+}
+
+Misfit Dispatch::run(const Request& request) {
+  if (const std::optional<Misfit> misfit = run_in_place(request)) return *misfit;
   require_fallback();
   device_.runtime().note_staging(
       [&] { return std::string(request.work) + " from " + device_.name() + " to the CPU"; });

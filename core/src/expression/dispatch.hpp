@@ -1,9 +1,10 @@
-// The one way by which an expression, a reduction, a scan or a sort reaches a plugin: it is offered
-// to its device, and staged through the CPU if that declines.
+// The one way by which an expression or an algorithm reaches a plugin: it is offered to its
+// device, and staged through the CPU if that declines.
 #pragma once
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -11,7 +12,7 @@
 
 namespace crosscast::detail {
 
-/// One function of the expression extension, with all its arguments but the operands.
+/// One function of a plugin, with all its arguments but the operands.
 struct Request {
   std::string_view work;       ///< For the log: "a sort".
   std::string_view action;     ///< For an error: "sort".
@@ -25,15 +26,17 @@ struct Request {
 class Dispatch {
  public:
   /// Requires a shape that is not empty, and operands that outlive this. `can_fail` says whether a
-  /// misfit's index may be needed.
+  /// misfit's index may be needed, and `is_ordered` whether the axes must keep their order.
   Dispatch(DeviceState& device, const Dims& shape, std::span<const Operand> operands,
-           bool can_fail = false);
+           bool can_fail = false, bool is_ordered = false);
 
   /// Lets the device's plugin keep its work from one run to the next.
   void offer_memo() { offers_memo_ = true; }
 
   /// Throws Error if no backend takes it.
   Misfit run(const Request& request);
+  /// Stages nothing, and gives nothing if the device declines.
+  std::optional<Misfit> run_in_place(const Request& request);
 
   /// Finds who would take a request that touches no element, and makes it there once.
   DeviceState& rehearse(const Request& request) const;

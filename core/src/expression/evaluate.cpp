@@ -8,7 +8,7 @@
 #include "crosscast/creation.hpp"
 #include "crosscast/error.hpp"
 #include "expression/prepared_graph.hpp"
-#include "expression/value.hpp"
+#include "expression/views.hpp"
 
 namespace crosscast {
 namespace detail {
@@ -70,8 +70,8 @@ class Evaluation {
                                                    to_string(destination.shape()));
     }
     require_broadcast("assign", value.domain.shape, domain_.shape);
-    domain_.join_device(Domain::of(destination).device);
-    domain_.join_device(value.domain.device);
+    domain_.join_device(Domain::of(destination));
+    domain_.join_device(value.domain);
     // Only a copy can convert to a plugin's dtype, which it then does from the unrounded value.
     const bool is_known = destination.dtype().lane_dtype().is_builtin();
     return value.node_as(is_known ? destination.dtype() : value.lanes[0]->dtype, output.mode);
@@ -103,10 +103,9 @@ Array evaluate(const Expression& value, std::optional<DType> dtype, Mode mode) {
 void for_each(const Expression& call) {
   const detail::Value& value = detail::value_of(call);
   value.domain.require_device("run");
-  detail::GraphBuilder builder(value.domain.shape);
-  for (const detail::NodePointer& lane : value.lanes) builder.add(lane);
-  if (element_count(value.domain.shape) == 0) return;
-  detail::PreparedGraph(std::move(builder).finish(), *value.domain.device).evaluate();
+  detail::Graph graph = detail::graph_of(call);
+  if (element_count(graph.shape) == 0) return;
+  detail::PreparedGraph(std::move(graph), *value.domain.device).evaluate();
 }
 
 ExpressionPlan::ExpressionPlan(const std::vector<Output>& outputs)

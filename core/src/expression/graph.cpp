@@ -31,7 +31,16 @@ Dims strides_of_index(std::optional<int> axis, const Dims& shape) {
   return strides;
 }
 
+Operand operand_of(const Counter& counter, const Dims& shape) {
+  Dims strides = shape;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    strides[axis] = broadcast_stride(counter.shape, counter.strides, shape, axis);
+  }
+  return {Role::index, std::nullopt, strides, counter.origin};
+}
+
 Operand operand_of(const Node& node, const Dims& shape) {
+  if (node.counter) return operand_of(*node.counter, shape);
   if (!node.array) return {Role::index, std::nullopt, strides_of_index(node.axis, shape)};
   if (node.kind == XC_NODE_LOAD) return {Role::loaded, broadcast_view(*node.array, shape)};
   return {Role::read_whole, node.array};
@@ -42,6 +51,7 @@ Operand operand_of(const Node& node, const Dims& shape) {
 bool Graph::can_fail() const {
   return std::ranges::any_of(nodes, [](const FlatNode& flat) {
     const Node& node = *flat.node;
+    if (node.kind == XC_NODE_SUBSCRIPT) return true;
     return node.kind == XC_NODE_CAST &&
            detail::can_fail(node.arguments[0]->dtype, node.dtype, node.mode);
   });
@@ -133,7 +143,7 @@ std::int64_t GraphBuilder::append(Graph::FlatNode flat) {
 
 std::int64_t GraphBuilder::operand_for(const Node& node) {
   Operand operand = operand_of(node, graph_.shape);
-  ViewKey key{false, nullptr, 0, 0, {}, operand.index_strides};
+  ViewKey key{false, nullptr, operand.index_origin, 0, {}, operand.index_strides};
   if (operand.array) {
     const ArrayState& view = state_of(*operand.array);
     key = {operand.is_whole(), view.storage.get(), view.offset,
@@ -149,7 +159,18 @@ void GraphBuilder::store(std::int64_t value, const Array& destination, Mode mode
   append({make_node({.kind = XC_NODE_STORE, .dtype = DType(0)}),
           {value},
           std::ssize(graph_.operands)});
-  graph_.operands.push_back({Role::stored, broadcast_view(destination, graph_.shape), {}, mode});
+  graph_.operands.push_back({Role::stored, broadcast_view(destination, graph_.shape), {}, 0, mode});
+}
+
+std::size_t GraphBuilder::attach(Role role, const Array& array) {
+  Operand& operand = graph_.operands.emplace_back(Operand{role, array});
+  if (!operand.is_whole()) operand.array = broadcast_view(array, graph_.shape);
+  return graph_.operands.size() - 1;
+}
+
+std::size_t GraphBuilder::attach(const Counter& counter) {
+  graph_.operands.push_back(operand_of(counter, graph_.shape));
+  return graph_.operands.size() - 1;
 }
 
 }  // namespace crosscast::detail

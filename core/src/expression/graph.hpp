@@ -15,16 +15,18 @@ namespace crosscast::detail {
 
 struct Operand {
   /// The three that are whole have nothing to do with the graph's shape. A sort fills its results,
-  /// and a function may read what it writes.
-  enum class Role { loaded, index, read_whole, written_whole, stored, filled_whole };
+  /// and a function may read what it writes. A reduction's result is `accumulated`, and has the
+  /// stride zero on the axes that are reduced.
+  enum class Role { loaded, index, read_whole, written_whole, stored, filled_whole, accumulated };
 
   Role role;
-  std::optional<Array> array;  ///< One that is loaded or stored has the graph's shape.
+  std::optional<Array> array;  ///< One that is not whole has the graph's shape.
   Dims index_strides = {};     ///< Of an index, which has no array.
-  Mode mode = {};              ///< For storing to a plugin's dtype, which takes a copy.
+  std::int64_t index_origin = 0;
+  Mode mode = {};  ///< For storing to a plugin's dtype, which takes a copy.
 
   bool is_whole() const {
-    return role != Role::loaded && role != Role::index && role != Role::stored;
+    return role == Role::read_whole || role == Role::written_whole || role == Role::filled_whole;
   }
 };
 
@@ -40,6 +42,8 @@ struct Graph {
   std::vector<Operand> operands;  ///< Those that are stored come last.
   /// The constant arrays that it reads as scalars, by the numbers of those nodes.
   std::map<std::int64_t, Array> constants;
+  /// Whether the order of its positions matters, so that its axes may not be rearranged.
+  bool is_ordered = false;
 
   bool can_fail() const;
   bool has_side_effects() const;
@@ -61,6 +65,10 @@ class GraphBuilder {
   std::int64_t add(const NodePointer& root);
   /// Call it after the last `add`.
   void store(std::int64_t value, const Array& destination, Mode mode);
+  /// The same for an operand that no node names. Each returns its number.
+  std::size_t attach(Operand::Role role, const Array& array);
+  std::size_t attach(const Counter& counter);
+  void keep_order() { graph_.is_ordered = true; }
 
   Graph finish() && { return std::move(graph_); }
 

@@ -1,6 +1,7 @@
 #include "expression/graph_runner.hpp"
 
 #include <cstring>
+#include <span>
 #include <utility>
 
 #include "backend/sink.hpp"
@@ -9,6 +10,17 @@
 #include "function/native_backends.hpp"
 
 namespace crosscast::detail {
+namespace {
+
+Error out_of_bounds(const Bounds& bounds, const Dims& index, Scalar value) {
+  const Dims element = std::span(index).subspan(bounds.first_index_axis, bounds.index_rank);
+  return {ErrorCode::out_of_bounds,
+          "index " + to_string(value) + " is out of bounds for axis " +
+              std::to_string(bounds.axis) + " of shape " + to_string(bounds.shape) +
+              (element.empty() ? "" : "; it is element " + to_string(element) + " of the indices")};
+}
+
+}  // namespace
 
 const xc_function* abi_of(const FunctionState* function, const DeviceState& device) {
   if (function == nullptr) return nullptr;
@@ -19,7 +31,7 @@ const xc_function* abi_of(const FunctionState* function, const DeviceState& devi
 GraphRunner::GraphRunner(Graph graph, DeviceState& device)
     : graph_(std::move(graph)),
       function_names_(graph_.function_names()),
-      dispatch_(device, graph_.shape, graph_.operands, graph_.can_fail()) {
+      dispatch_(device, graph_.shape, graph_.operands, graph_.can_fail(), graph_.is_ordered) {
   nodes_.reserve(graph_.nodes.size());
   node_list_.reserve(graph_.nodes.size());
   for (const Graph::FlatNode& flat : graph_.nodes) {
@@ -50,27 +62,28 @@ bool GraphRunner::refresh_constants() {
 
 void GraphRunner::evaluate() {
   const auto call = [this](Binding& binding, xc_sink* sink) -> xc_status {
-    const xc_expressions& plugin = binding.plugin();
-    if (plugin.evaluate == nullptr) return XC_DECLINED;
-    return plugin.evaluate(plugin.context, binding.graph(node_list_), sink);
+    return call_plugin(binding.plugin(), &xc_expressions::evaluate, *binding.graph(node_list_),
+                       sink);
   };
   check(dispatch_.run({"an expression", "evaluate an expression", function_names_, call}));
 }
 
-std::vector<std::byte> GraphRunner::reduce(const Combiner& combiner) {
-  std::vector<std::byte> results;
-  std::vector<std::byte> result(graph_.nodes.back().node->dtype.size());
-  const auto call = [&](Binding& binding, xc_sink* sink) -> xc_status {
-    const xc_expressions& plugin = binding.plugin();
-    if (plugin.reduce == nullptr) return XC_DECLINED;
-    const xc_reduction reduction{sizeof(xc_reduction), binding.graph(node_list_), combiner.kind,
-                                 abi_of(combiner.function, binding.device()), result.data()};
-    const xc_status status = plugin.reduce(plugin.context, &reduction, sink);
-    if (status == XC_OK) results.insert(results.end(), result.begin(), result.end());
-    return status;
-  };
-  check(dispatch_.run({"a reduction", "reduce", graph_.function_names(combiner.function), call}));
-  return results;
+Request GraphRunner::request_for(const GraphRequest& request, std::string_view functions) const {
+  return {request.work, request.action, functions,
+          [this, &request](Binding& binding, xc_sink* sink) {
+            return request.call(binding, binding.graph(node_list_), sink);
+          }};
+}
+
+void GraphRunner::run(const GraphRequest& request) {
+  check(dispatch_.run(request_for(request, graph_.function_names(request.function))));
+}
+
+bool GraphRunner::run_in_place(const GraphRequest& request) {
+  const std::optional<Misfit> misfit =
+      dispatch_.run_in_place(request_for(request, graph_.function_names(request.function)));
+  if (misfit) check(*misfit);
+  return misfit.has_value();
 }
 
 GraphRunner::Description GraphRunner::describe() const {
@@ -91,16 +104,18 @@ GraphRunner::Description GraphRunner::describe() const {
 
 void GraphRunner::check(const Misfit& misfit) const {
   if (!misfit.found()) return;
-  if (misfit.node < 0 || misfit.node >= std::ssize(nodes_) ||
-      nodes_[misfit.node].kind != XC_NODE_CAST) {
+  const bool names_node = misfit.node >= 0 && misfit.node < std::ssize(nodes_);
+  const Node* node = names_node ? graph_.nodes[misfit.node].node.get() : nullptr;
+  if (node == nullptr || (node->kind != XC_NODE_CAST && !node->bounds)) {
     throw Error(ErrorCode::backend, "a plugin reported a misfit without the cast that had it");
   }
-  const Node& cast = *graph_.nodes[misfit.node].node;
-  const DType from = cast.arguments[0]->dtype;
+  const DType from = node->arguments[0]->dtype;
   std::uint64_t bits = 0;
   std::memcpy(&bits, misfit.value, from.size());
-  throw ConversionError({unravel(misfit.index, graph_.shape), Scalar::from_bits(from, bits), from,
-                         cast.dtype, cast.mode});
+  const Dims index = unravel(misfit.index, graph_.shape);
+  const Scalar value = Scalar::from_bits(from, bits);
+  if (node->bounds) throw out_of_bounds(*node->bounds, index, value);
+  throw ConversionError({index, value, from, node->dtype, node->mode});
 }
 
 }  // namespace crosscast::detail

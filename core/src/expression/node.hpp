@@ -18,6 +18,23 @@ struct Node;
 using NodePointer = std::shared_ptr<const Node>;
 using Nodes = std::vector<NodePointer>;
 
+/// The number `origin + sum(p[k] * strides[k])` at each position p of a shape. It broadcasts as an
+/// array of that shape does.
+struct Counter {
+  Dims shape;
+  Dims strides;
+  std::int64_t origin = 0;
+};
+
+/// What a subscript is for, so that an error can say so.
+struct Bounds {
+  Dims shape;  ///< Of the array.
+  std::size_t axis;
+  /// Where the axes of the indices start among the graph's, and how many they are.
+  std::size_t first_index_axis;
+  std::size_t index_rank;
+};
+
 struct Node {
   xc_node_kind kind;
   DType dtype;
@@ -30,7 +47,10 @@ struct Node {
   std::shared_ptr<const FunctionState> function = nullptr;
   std::optional<Array> array = std::nullopt;  ///< What is loaded or pointed to.
   bool writes = false;                        ///< Of a pointer.
-  std::optional<int> axis = std::nullopt;     ///< Of an index.
+  /// An index has one of these, or else it is the row-major position in the shape that is run.
+  std::optional<int> axis = std::nullopt;
+  std::shared_ptr<const Counter> counter = nullptr;
+  std::shared_ptr<const Bounds> bounds = nullptr;  ///< Of a subscript.
 };
 
 /// However long a chain of nodes grows, freeing it takes little stack.

@@ -104,15 +104,15 @@ bool PreparedGraph::refresh_constants() {
 }
 
 void PreparedGraph::evaluate() {
-  for (const auto& copy : copies_before_) copy();
+  start();
   if (checks_) checks_->evaluate();
   runner_->evaluate();
   for (const auto& copy : copies_after_) copy();
 }
 
-std::vector<std::byte> PreparedGraph::reduce(const Combiner& combiner) {
+GraphRunner& PreparedGraph::start() {
   for (const auto& copy : copies_before_) copy();
-  return runner_->reduce(combiner);
+  return *runner_;
 }
 
 }  // namespace crosscast::detail

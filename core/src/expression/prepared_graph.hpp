@@ -24,8 +24,8 @@ class PreparedGraph {
   bool refresh_constants();
 
   void evaluate();
-  /// See GraphRunner.
-  std::vector<std::byte> reduce(const Combiner& combiner);
+  /// Fills the temporary inputs of a graph that stores nothing, which can then go to an algorithm.
+  GraphRunner& start();
 
  private:
   void add_temporaries(Graph& graph, const AliasAnalysis& aliases);

@@ -17,7 +17,8 @@ constexpr std::int64_t buffer_alignment = 64;
 
 /// Null for an operand that does not move tile by tile.
 const ArrayState* tiled_array(const Operand& operand) {
-  return operand.array && !operand.is_whole() ? &state_of(*operand.array) : nullptr;
+  const bool moves = operand.role == Role::loaded || operand.role == Role::stored;
+  return moves && operand.array ? &state_of(*operand.array) : nullptr;
 }
 
 /// How many positions of every operand fit a staging chunk. It may be none.
@@ -28,6 +29,29 @@ std::int64_t positions_in(std::int64_t chunk_size, std::span<const Operand> oper
   }
   const std::int64_t padding = buffer_alignment * std::ssize(operands);
   return (chunk_size - padding) / std::max<std::int64_t>(position_bytes, 1);
+}
+
+/// It fills the inner axes first. But each tile of a reduction leaves partial results, so that
+/// those are few, it starts with a good part of the reduced axes.
+sdk::detail::AxisValues tile_shape_for(const IterationSpace& space,
+                                       std::span<const Operand> operands, std::int64_t capacity) {
+  const auto result = std::ranges::find(operands, Role::accumulated, &Operand::role);
+  if (result == operands.end()) return sdk::detail::innermost_tile_shape(space.extents(), capacity);
+
+  const auto strides = space.strides(static_cast<int>(result - operands.begin()));
+  sdk::detail::AxisValues shape{};
+  std::int64_t wanted = std::min<std::int64_t>(capacity, 64);
+  for (int axis = space.rank(); axis-- > 0;) {
+    shape[axis] = strides[axis] == 0 ? std::min(space.extents()[axis], wanted) : 1;
+    wanted /= shape[axis];
+    capacity /= shape[axis];
+  }
+  for (int axis = space.rank(); axis-- > 0;) {
+    const std::int64_t room = shape[axis] * capacity;
+    shape[axis] = std::min(space.extents()[axis], room);
+    capacity = room / shape[axis];
+  }
+  return shape;
 }
 
 MemorySpace buffer_space_for(DeviceState& device, std::span<const Operand> operands) {
@@ -45,8 +69,8 @@ Staging::Staging(DeviceState& device, std::span<const Operand> operands,
       space_(space),
       leader_(leader),
       buffer_space_(buffer_space_for(device, operands)),
-      tile_shape_(sdk::detail::innermost_tile_shape(
-          space.extents(),
+      tile_shape_(tile_shape_for(
+          space, operands,
           std::max<std::int64_t>(
               positions_in(chunk_size(device.runtime(), buffer_space_), operands), 1))),
       largest_tile_(space.within(sdk::detail::Tiling(space.extents(), tile_shape_).largest())),
@@ -84,7 +108,7 @@ std::vector<Memory> Staging::host_memory_of(const BufferSlot& slot) {
   for (int k = 0; k < std::ssize(operands_); ++k) {
     if (const std::optional<Array>& whole = whole_copies_[k]) {
       memory[k] = state_of(*whole).memory();
-    } else if (operands_[k].array) {
+    } else if (tiled_array(operands_[k]) != nullptr) {
       memory[k] = buffer_of(slot, k);
       memory[k].handle = host_address(buffer_space_, {memory[k].handle});
     }

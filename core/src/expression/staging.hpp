@@ -14,6 +14,7 @@ namespace crosscast::detail {
 
 /// Work that its device has declined, as stages for the executor: a tile's inputs come to the host,
 /// the CPU computes, and the outputs go back. Only the operands that are whole are copied whole.
+/// One that is accumulated gets no memory: the request keeps each tile's results on the host.
 class Staging {
  public:
   /// See Binding for the space, which `leader` has simplified. The arguments must outlive this.

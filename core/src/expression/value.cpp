@@ -13,7 +13,7 @@ namespace crosscast::detail {
 Domain Domain::of(const Array& array) { return {array.shape(), state_of(array).storage->device()}; }
 
 void Domain::join(const Domain& other) {
-  join_device(other.device);
+  join_device(other);
   const bool is_longer = shape.size() >= other.shape.size();
   const Dims& shorter = is_longer ? other.shape : shape;
   Dims joined = is_longer ? shape : other.shape;
@@ -31,9 +31,14 @@ void Domain::join(const Domain& other) {
   shape = std::move(joined);
 }
 
-void Domain::join_device(const std::shared_ptr<DeviceState>& other) {
-  if (!device) device = other;
-  if (!other || other == device) return;
+void Domain::join_device(const Domain& joined) {
+  const std::shared_ptr<DeviceState>& other = joined.device;
+  if (!other || (device && joined.is_device_weak)) return;
+  if (!device || is_device_weak) {
+    device = other;
+    is_device_weak = joined.is_device_weak;
+  }
+  if (other == device) return;
   // Host memory is the same to every runtime.
   if (device->container().is_builtin() && other->container().is_builtin()) return;
   const bool share_runtime = &device->runtime() == &other->runtime();

@@ -16,13 +16,15 @@ namespace crosscast::detail {
 /// Where an expression's elements are.
 struct Domain {
   Dims shape = {};
-  std::shared_ptr<DeviceState> device = nullptr;  ///< Null if it has no array.
+  std::shared_ptr<DeviceState> device = nullptr;  ///< Null if it has neither array nor sequence.
+  /// A sequence can be computed anywhere, so its device gives way to that of any array.
+  bool is_device_weak = false;
 
   static Domain of(const Array& array);
 
   /// Broadcasts the two together. Throws Error if the shapes or the devices do not agree.
   void join(const Domain& other);
-  void join_device(const std::shared_ptr<DeviceState>& other);
+  void join_device(const Domain& joined);
   /// Throws Error if there is none.
   Device require_device(std::string_view action) const;
 };

@@ -1,5 +1,5 @@
-// Without a kernel of its own an operation has only its elementwise loop, so each algorithm here
-// works by halving: every call of the loop combines many independent pairs.
+// A user function has only its elementwise loop, so each algorithm here works by halving: every
+// call of the loop combines many independent pairs.
 #include "algorithms/combiner.hpp"
 
 #include <array>
@@ -7,60 +7,61 @@
 #include <utility>
 
 #include "crosscast/sdk/plugin.hpp"
-#include "simd/loops.hpp"
 
 namespace crosscast::cpu {
-namespace {
-
-xc_host_loop builtin_loop(std::int64_t target, std::uint64_t kind, xc_dtype dtype) {
-  if (kind == XC_COMBINE_ADD) return find_loop(target, "add", dtype, 0);
-  if (kind == XC_COMBINE_MIN) return find_loop(target, "min", dtype, 0);
-  return kind == XC_COMBINE_MAX ? find_loop(target, "max", dtype, 0) : nullptr;
-}
-
-}  // namespace
 
 Combiner::Combiner(std::int64_t target, std::uint64_t kind, xc_dtype dtype,
                    std::unique_ptr<PacedLoop> function)
-    : loop_(builtin_loop(target, kind, dtype)), function_(std::move(function)) {
-  if (loop_ == nullptr && (kind != XC_COMBINE_FUNCTION || !function_)) {
+    : kernels_(fold_kernels(target, kind, dtype)),
+      function_(kind == XC_COMBINE_FUNCTION ? std::move(function) : nullptr) {
+  if (kernels_.pairs == nullptr && !function_) {
     throw sdk::Failure(XC_DECLINED, "the CPU plugin cannot combine this dtype in this way");
   }
   size_ = element_size(dtype);
   mover_ = Mover(target, size_);
-  fold_ = fold_kernel(target, static_cast<xc_combiner>(kind), dtype);
   if (kind == XC_COMBINE_ADD) running_sum_ = running_sum_kernel(dtype);
 }
 
 void Combiner::combine(const std::byte* left, const std::byte* right, std::int64_t count,
                        std::byte* results) const {
-  if (count == 0) return;
+  if (is_builtin()) return kernels_.pairs(left, right, count, results);
   std::array<void*, 2> arguments{const_cast<std::byte*>(left), const_cast<std::byte*>(right)};
-  loop_ != nullptr ? loop_(count, arguments.data(), results)
-                   : (*function_)(count, arguments.data(), results);
+  if (count > 0) (*function_)(count, arguments.data(), results);
+}
+
+void Combiner::accumulate(std::byte* totals, const std::byte* values, std::int64_t count,
+                          std::byte* scratch) const {
+  combine(totals, values, count, is_builtin() ? totals : scratch);
+  if (!is_builtin()) copy(scratch, count, totals);
 }
 
 void Combiner::copy(const std::byte* source, std::int64_t count, std::byte* destination) const {
   std::memcpy(destination, source, count * size_);
 }
 
-void Combiner::fold(const std::byte* values, std::int64_t count, std::byte* scratch,
-                    std::byte* result) const {
-  if (fold_ != nullptr) {
-    fold_(values, count, scratch);
-    return copy(scratch, 1, result);
-  }
+void Combiner::fold_columns(const std::byte* values, std::int64_t rows, std::int64_t columns,
+                            std::byte* scratch, std::byte* results) const {
+  const std::int64_t row_size = columns * size_;
   std::byte* partials = scratch;
-  std::byte* spare = scratch + count * size_;
-  while (count > 1) {
-    const std::int64_t half = count / 2;
-    combine(values, values + half * size_, half, partials);
-    if (count % 2 != 0) copy(values + 2 * half * size_, 1, partials + half * size_);
-    count -= half;
+  std::byte* spare = scratch + rows * row_size;
+  while (rows > 1) {
+    const std::int64_t half = rows / 2;
+    combine(values, values + half * row_size, half * columns, partials);
+    if (rows % 2 != 0) copy(values + 2 * half * row_size, columns, partials + half * row_size);
+    rows -= half;
     values = partials;
     std::swap(partials, spare);
   }
-  copy(values, 1, result);
+  copy(values, columns, results);
+}
+
+void Combiner::fold_rows(const std::byte* values, std::int64_t rows, std::int64_t columns,
+                         std::byte* scratch, std::byte* results) const {
+  if (is_builtin()) return kernels_.rows(values, rows, columns, results);
+  if (rows == 1) return fold_columns(values, columns, 1, scratch, results);
+  std::byte* transposed = scratch + 2 * rows * columns * size_;
+  mover_({values, size_, columns * size_}, {transposed, rows * size_, size_}, columns, rows);
+  fold_columns(transposed, columns, rows, scratch, results);
 }
 
 /// Parts the values into those at even and at odd places, and combines neighbours. `pairs` may be
@@ -75,7 +76,7 @@ void Combiner::pair_up(const std::byte* values, std::int64_t count, std::byte* e
 
 void Combiner::fold_in_order(const std::byte* values, std::int64_t count, std::byte* scratch,
                              std::byte* result) const {
-  if (running_sum_ != nullptr) return fold(values, count, scratch, result);  // Addition commutes.
+  if (is_builtin()) return kernels_.rows(values, 1, count, result);
   std::byte* evens = scratch;
   std::byte* odds = evens + count * size_;
   std::byte* pairs = odds + count * size_;
@@ -91,7 +92,11 @@ void Combiner::fold_in_order(const std::byte* values, std::int64_t count, std::b
 
 void Combiner::scan(const std::byte* carry, const std::byte* values, std::int64_t count,
                     std::byte* scratch, std::byte* results) const {
-  if (running_sum_ != nullptr) return running_sum_(carry, values, count, results);
+  constexpr std::int64_t shortest_for_vectors = 16;
+  if (running_sum_ != nullptr && count >= shortest_for_vectors) {
+    return running_sum_(carry, values, count, results);
+  }
+  if (is_builtin()) return kernels_.chain(carry, values, count, results);
   copy(values, count, results);
   if (carry != nullptr) combine(carry, values, 1, results);
   scan_in_place(results, count, scratch);

@@ -299,9 +299,44 @@ void radix_sort(const Resources& resources, const ReadItems<Item>& read, std::sp
   Sorter<Item>(resources, write).sort(read, space, 0, 0);
 }
 
-#define CROSSCAST_INSTANTIATE(Item)                                                   \
-  template void radix_sort(const Resources&, const ReadItems<Item>&, std::span<Item>, \
-                           const WriteItems<Item>&)
+template <class Item>
+void radix_sort_rows(const Resources& resources, const ReadItems<Item>& read, std::int64_t rows,
+                     std::int64_t length, const WriteItems<Item>& write) {
+  if (length * std::int64_t{sizeof(Item)} > longest_run_bytes) {
+    const Buffer space(length, sizeof(Item));
+    for (std::int64_t start = 0; start < rows * length; start += length) {
+      const auto read_row = [&](std::int64_t first, std::span<Item> items) {
+        read(start + first, items);
+      };
+      Sorter<Item>(resources, write)
+          .sort(read_row, std::span(space.data<Item>(), length), start, 0);
+    }
+    return;
+  }
+
+  const std::int64_t batch = divide_up(1024, length);  // In rows.
+  resources.parallel_for(
+      rows, rows * length * cost_of_an_item, [&](std::int64_t begin, std::int64_t end) {
+        const Buffer space((batch + 1) * length, sizeof(Item));
+        Item* spare = space.data<Item>() + batch * length;
+        for (; begin < end; begin += batch) {
+          resources.stop_if_interrupted();
+          const std::span items(space.data<Item>(), std::min(batch, end - begin) * length);
+          read(begin * length, items);
+          for (std::size_t start = 0; start < items.size(); start += length) {
+            const std::span<Item> sorted = sort_run(items.subspan(start, length), spare);
+            if (sorted.data() == spare) std::ranges::copy(sorted, &items[start]);
+          }
+          write(begin * length, items);
+        }
+      });
+}
+
+#define CROSSCAST_INSTANTIATE(Item)                                                     \
+  template void radix_sort(const Resources&, const ReadItems<Item>&, std::span<Item>,   \
+                           const WriteItems<Item>&);                                    \
+  template void radix_sort_rows(const Resources&, const ReadItems<Item>&, std::int64_t, \
+                                std::int64_t, const WriteItems<Item>&)
 CROSSCAST_INSTANTIATE(std::uint8_t);
 CROSSCAST_INSTANTIATE(std::uint16_t);
 CROSSCAST_INSTANTIATE(std::uint32_t);

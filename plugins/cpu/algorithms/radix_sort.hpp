@@ -28,4 +28,10 @@ template <class Item>
 void radix_sort(const Resources& resources, const ReadItems<Item>& read, std::span<Item> space,
                 const WriteItems<Item>& write);
 
+/// The same for each row of a matrix, with space of its own. `read` is asked for whole rows, or for
+/// part of one.
+template <class Item>
+void radix_sort_rows(const Resources& resources, const ReadItems<Item>& read, std::int64_t rows,
+                     std::int64_t length, const WriteItems<Item>& write);
+
 }  // namespace crosscast::cpu

@@ -78,10 +78,12 @@ void gather(const xc_operand& source, const xc_operand& destination, std::int64_
   });
 }
 
+/// With one row, the destination is also the working space.
 template <class Word>
-void sort_keys(const Resources& resources, const xc_sort& job, const KeyCode<Word>& shared_code) {
+void sort_keys(const Resources& resources, const xc_row_sort& job,
+               const KeyCode<Word>& shared_code) {
   const auto* keys = reinterpret_cast<const Word*>(first_byte(*job.keys));
-  auto* sorted = reinterpret_cast<Word*>(first_byte(*job.sorted_keys));
+  auto* sorted = reinterpret_cast<Word*>(first_byte(*job.destination));
   const auto read = [&](std::int64_t first, std::span<Word> words) {
     std::ranges::transform(std::span(keys + first, words.size()), words.begin(),
                            [code = shared_code](Word bits) { return code.encode(bits); });
@@ -90,40 +92,58 @@ void sort_keys(const Resources& resources, const xc_sort& job, const KeyCode<Wor
     std::ranges::transform(words, sorted + first,
                            [code = shared_code](Word word) { return code.decode(word); });
   };
-  radix_sort<Word>(resources, read, {sorted, static_cast<std::size_t>(job.count)}, write);
+  if (job.rows > 1) return radix_sort_rows<Word>(resources, read, job.rows, job.row_length, write);
+  radix_sort<Word>(resources, read, {sorted, static_cast<std::size_t>(job.row_length)}, write);
 }
 
+/// Calls `write(first, items)` with the keys of each row in order, and their positions in the row.
 /// `Wide` holds a key's word, and a position.
-template <class Wide, class Word>
-void sort_by_keys(const Resources& resources, const xc_sort& job, const KeyCode<Word>& code) {
+template <class Wide, class Word, class Write>
+void sort_with_positions(const Resources& resources, const xc_row_sort& job,
+                         const KeyCode<Word>& shared_code, const Write& write) {
   using Item = Placed<Wide>;
-  const auto* keys = reinterpret_cast<const Word*>(first_byte(*job.keys));
-  const auto read = [&](std::int64_t position, std::span<Item> items) {
+  const auto read = [&](std::int64_t first, std::span<Item> items) {
+    const KeyCode<Word> code = shared_code;
+    const std::int64_t length = job.row_length;
+    const auto* key = reinterpret_cast<const Word*>(first_byte(*job.keys)) + first;
+    std::int64_t position = first % length;
     for (Item& item : items) {
-      item = {code.encode_ties_alike(keys[position]), static_cast<Wide>(position)};
-      ++position;
+      item = {code.encode_ties_alike(*key++), static_cast<Wide>(position)};
+      if (++position == length) position = 0;
     }
   };
-  const auto write = [&](std::int64_t first, std::span<const Item> items) {
-    const auto position = [items](std::int64_t k) { return items[k].position; };
-    gather(*job.keys, *job.sorted_keys, sizeof(Word), first, std::ssize(items), position);
-    gather(*job.values, *job.sorted_values, job.value_size, first, std::ssize(items), position);
-  };
-  const Buffer items(job.count, sizeof(Item));
-  radix_sort<Item>(resources, read, {items.data<Item>(), static_cast<std::size_t>(job.count)},
-                   write);
+  radix_sort_rows<Item>(resources, read, job.rows, job.row_length, write);
 }
 
-template <class Word>
-void sort_words(const Resources& resources, const xc_sort& job, Direction direction) {
-  const KeyCode<Word> code(sdk::format_of(job.keys->dtype), direction);
-  if (job.values == nullptr) return sort_keys(resources, job, code);
+template <class Word, class Write>
+void find_order(const Resources& resources, const xc_row_sort& job, const KeyCode<Word>& code,
+                const Write& write) {
   if constexpr (sizeof(Word) <= sizeof(std::uint32_t)) {
-    if (std::in_range<std::uint32_t>(job.count)) {
-      return sort_by_keys<std::uint32_t>(resources, job, code);
+    if (std::in_range<std::uint32_t>(job.row_length)) {
+      return sort_with_positions<std::uint32_t>(resources, job, code, write);
     }
   }
-  sort_by_keys<std::uint64_t>(resources, job, code);
+  sort_with_positions<std::uint64_t>(resources, job, code, write);
+}
+
+/// Calls `body` with the KeyCode of the job's keys.
+template <class Body>
+void with_code(const xc_row_sort& job, const Body& body) {
+  if (!sdk::is_builtin(job.keys->dtype)) {
+    throw sdk::Failure(XC_DECLINED, "the CPU plugin knows no order for this dtype");
+  }
+  const sdk::Format& format = sdk::format_of(job.keys->dtype);
+  const Direction direction = job.is_descending != 0 ? Direction::descending : Direction::ascending;
+  switch (format.size()) {
+    case 1:
+      return body(KeyCode<std::uint8_t>(format, direction));
+    case 2:
+      return body(KeyCode<std::uint16_t>(format, direction));
+    case 4:
+      return body(KeyCode<std::uint32_t>(format, direction));
+    default:
+      return body(KeyCode<std::uint64_t>(format, direction));
+  }
 }
 
 void sort_by_comparator(const Resources& resources, const xc_sort& job, xc_host_loop less) {
@@ -142,19 +162,19 @@ void sort_by_comparator(const Resources& resources, const xc_sort& job, xc_host_
 }
 
 void sort_by_default(const Resources& resources, const xc_sort& job, Direction direction) {
-  if (!sdk::is_builtin(job.keys->dtype)) {
-    throw sdk::Failure(XC_DECLINED, "the CPU plugin knows no order for this dtype");
-  }
-  switch (element_size(job.keys->dtype)) {
-    case 1:
-      return sort_words<std::uint8_t>(resources, job, direction);
-    case 2:
-      return sort_words<std::uint16_t>(resources, job, direction);
-    case 4:
-      return sort_words<std::uint32_t>(resources, job, direction);
-    default:
-      return sort_words<std::uint64_t>(resources, job, direction);
-  }
+  const xc_row_sort one_row{.rows = 1,
+                            .row_length = job.count,
+                            .keys = job.keys,
+                            .destination = job.sorted_keys,
+                            .is_descending = direction == Direction::descending ? 1U : 0U};
+  if (job.values == nullptr) return sort_rows(resources, one_row);
+  const auto write = [&job](std::int64_t first, auto items) {
+    const auto position = [items](std::int64_t k) { return items[k].position; };
+    gather(*job.keys, *job.sorted_keys, element_size(job.keys->dtype), first, std::ssize(items),
+           position);
+    gather(*job.values, *job.sorted_values, job.value_size, first, std::ssize(items), position);
+  };
+  with_code(one_row, [&](const auto& code) { find_order(resources, one_row, code, write); });
 }
 
 }  // namespace
@@ -166,6 +186,18 @@ void sort(const Resources& resources, const xc_sort& job, xc_host_loop less) {
 
 void sort_descending(const Resources& resources, const xc_sort& job) {
   sort_by_default(resources, job, Direction::descending);
+}
+
+void sort_rows(const Resources& resources, const xc_row_sort& job) {
+  const auto write = [&job](std::int64_t first, auto items) {
+    std::ranges::transform(
+        items, reinterpret_cast<std::int64_t*>(first_byte(*job.destination)) + first,
+        [](const auto& item) { return static_cast<std::int64_t>(item.position); });
+  };
+  with_code(job, [&](const auto& code) {
+    job.gives_positions != 0 ? find_order(resources, job, code, write)
+                             : sort_keys(resources, job, code);
+  });
 }
 
 }  // namespace crosscast::cpu

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "crosscast/abi_expressions.h"
+#include "crosscast/abi_algorithms.h"
 #include "resources.hpp"
 
 namespace crosscast::cpu {
@@ -9,5 +9,8 @@ namespace crosscast::cpu {
 void sort(const Resources& resources, const xc_sort& job, xc_host_loop less);
 /// See xc_expressions::sort_descending.
 void sort_descending(const Resources& resources, const xc_sort& job);
+
+/// See xc_row_sort.
+void sort_rows(const Resources& resources, const xc_row_sort& job);
 
 }  // namespace crosscast::cpu

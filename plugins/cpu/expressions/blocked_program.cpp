@@ -83,8 +83,9 @@ std::int64_t choose_skew(const Program& program) {
 }
 
 BlockSize choose_block_size(const Program& program, const xc_layout& layout,
-                            const Resources& resources, Stores stores) {
-  const std::int64_t row_axis = choose_row_axis(program, layout);
+                            const Resources& resources, Stores stores, const Reading& reading) {
+  const std::int64_t row_axis =
+      reading.is_in_order ? layout.rank - 1 : choose_row_axis(program, layout);
   const std::int64_t budget =
       row_axis == layout.rank - 1 ? register_budget : transposed_register_budget;
   std::int64_t fitting = budget / std::max<std::int64_t>(program.register_bytes, 1);
@@ -94,9 +95,10 @@ BlockSize choose_block_size(const Program& program, const xc_layout& layout,
     fitting = std::min(fitting, small_block_bytes * (resources.may_stream ? 2 : 1) / traffic);
   }
   fitting = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(fitting));
-  return {.area = std::clamp(fitting, cache_line, largest_block),
+  return {.area = reading.area > 0 ? reading.area : std::clamp(fitting, cache_line, largest_block),
           .row_axis = row_axis,
-          .skew = stores != Stores::cached ? choose_skew(program) : 0};
+          .skew = stores != Stores::cached ? choose_skew(program) : 0,
+          .grouped_by = reading.grouped_by};
 }
 
 bool is_aligned(const xc_operand& operand, const xc_layout& layout) {
@@ -157,14 +159,15 @@ Placement place(const BlockedProgram& blocked, const Step& step) {
 }  // namespace
 
 BlockedProgram::BlockedProgram(const xc_graph& source, const Resources& shared,
-                               const Program::FindFunction& find_function)
+                               const Program::FindFunction& find_function, const Reading& reading)
     : graph(source),
       resources(shared),
-      program(source, shared.target, find_function),
+      program(source, shared.target, find_function, reading.nodes),
       cost(times_positions(traffic_per_position(program) + work_per_position(program, source),
                            *source.layout)),
       stores(shared.stores_for(times_positions(traffic_per_position(program), *source.layout))),
-      blocks(*source.layout, choose_block_size(program, *source.layout, shared, stores)) {
+      block_size(choose_block_size(program, *source.layout, shared, stores, reading)),
+      blocks(*source.layout, block_size) {
   placements.reserve(program.steps.size());
   for (const Step& step : program.steps) placements.push_back(place(*this, step));
 

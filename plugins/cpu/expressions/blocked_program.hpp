@@ -22,13 +22,22 @@ enum class Placement {
   stream
 };
 
+/// How an algorithm reads the blocks of a graph that stores nothing.
+struct Reading {
+  std::vector<std::int64_t> nodes = {};      ///< Those whose values it takes.
+  const std::int64_t* grouped_by = nullptr;  ///< See BlockSize.
+  /// Whether blocks, and the positions in each, must come in row-major order.
+  bool is_in_order = false;
+  std::int64_t area = 0;  ///< Of a block, if it is not to follow from the graph.
+};
+
 /// A program fitted to a layout: what all the threads of an evaluation share, and a plan keeps.
 ///
 /// The blocks of a graph that stores nothing depend on the graph and its strides alone, and not on
 /// the machine, the threads or an address. Reductions rely on that.
 struct BlockedProgram {
   BlockedProgram(const xc_graph& source, const Resources& shared,
-                 const Program::FindFunction& find_function);
+                 const Program::FindFunction& find_function, const Reading& reading = {});
 
   /// Resources::parallel_for, for `size` parts that make up the whole layout.
   template <class Body>
@@ -43,6 +52,7 @@ struct BlockedProgram {
   Program program;
   std::int64_t cost;
   Stores stores;
+  BlockSize block_size;
   Blocks blocks;
   std::vector<Placement> placements;  ///< For each step.
   /// Those whose next block lies right after this one, and is worth asking for early.

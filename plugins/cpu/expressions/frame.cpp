@@ -179,11 +179,15 @@ bool Frame::execute(std::size_t number, const Block& block) {
     case Kind::cast:
       // NOLINTNEXTLINE(bugprone-unchecked-optional-access): every cast has one.
       return step.converter->convert(argument(0), result, count, stores_at(place));
+    case Kind::subscript:
+      return step.subscript(argument(0), count, *reinterpret_cast<const std::int64_t*>(argument(1)),
+                            reinterpret_cast<std::int64_t*>(result));
+    case Kind::gather:
     case Kind::loop:
     case Kind::call:
       for (std::size_t k = 0; k < step.arguments.size(); ++k) arguments_[k] = argument(k);
-      step.kind == Kind::loop ? step.loop(count, arguments_.data(), result)
-                              : (*step.function)(count, arguments_.data(), result);
+      step.kind == Kind::call ? (*step.function)(count, arguments_.data(), result)
+                              : step.loop(count, arguments_.data(), result);
       break;
     case Kind::pack: {
       const std::int64_t lane_size = step.size / std::ssize(step.arguments);

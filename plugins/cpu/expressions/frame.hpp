@@ -10,7 +10,7 @@
 
 namespace crosscast::cpu {
 
-/// The first cast that fails at an index, and its argument's value.
+/// The first cast or subscript that fails at an index, and its argument's value.
 struct FailedCast {
   xc_misfit misfit;
   std::int64_t node;
@@ -34,8 +34,10 @@ class Frame {
 
   /// Returns false if a cast fails in this block or at a smaller index, which is then reported.
   bool run(const Block& block);
-  /// A step's values for the block that has just run.
-  const std::byte* values(std::size_t step) const { return values_[step]; }
+  /// The values of one of Program::results, for the block that has just run.
+  const std::byte* result(std::size_t number = 0) const {
+    return values_[blocked_.program.results[number]];
+  }
 
  private:
   /// Where one of BlockedProgram::prefetched is being read ahead.

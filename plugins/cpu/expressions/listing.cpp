@@ -33,6 +33,10 @@ std::string action_of(const Step& step, const xc_node& node) {
       return "broadcast";
     case Kind::cast:
       return node.kind == XC_NODE_CAST ? name_of_mode(node.mode) + " cast" : "normalise";
+    case Kind::subscript:
+      return "subscript";
+    case Kind::gather:
+      return "gather";
     case Kind::call:
       return std::string("call ") + node.function->symbol;
     case Kind::loop:

@@ -39,8 +39,8 @@ class Translator {
         steps_(steps),
         values_(graph.node_count) {}
 
-  /// Gives Program::result.
-  std::optional<std::size_t> translate() {
+  /// Gives Program::results.
+  std::vector<std::size_t> translate(std::span<const std::int64_t> result_nodes) {
     steps_.reserve(graph_.node_count + most_resident_registers);
     std::vector<Step> stores;
     for (std::int64_t number = 0; number < graph_.node_count; ++number) {
@@ -57,9 +57,10 @@ class Translator {
     }
     for (Step& store : stores) add(std::move(store));
 
-    const std::int64_t last = graph_.node_count - 1;
-    if (last < 0 || graph_.nodes[last]->dtype == 0) return std::nullopt;
-    return block_of(last);
+    std::vector<std::size_t> results;
+    results.reserve(result_nodes.size());
+    for (const std::int64_t node : result_nodes) results.push_back(block_of(node));
+    return results;
   }
 
  private:
@@ -128,7 +129,9 @@ class Translator {
               .size = element_size(node.dtype)};
     step.arguments.reserve(node.argument_count);
     for (const std::int64_t argument : std::span(node.arguments, node.argument_count)) {
-      step.arguments.push_back(repeats ? block_of(argument) : step_of(argument));
+      const bool is_extent = node.kind == XC_NODE_SUBSCRIPT && !step.arguments.empty();
+      if (is_extent && values_[argument].varies) decline("a subscript whose extent varies");
+      step.arguments.push_back(repeats && !is_extent ? block_of(argument) : step_of(argument));
     }
 
     switch (node.kind) {
@@ -150,6 +153,14 @@ class Translator {
         step.kind = Kind::cast;
         step.converter.emplace(target_, graph_.nodes[node.arguments[0]]->dtype, node.dtype,
                                node.mode);
+        break;
+      case XC_NODE_SUBSCRIPT:
+        step.kind = Kind::subscript;
+        step.subscript = subscript_loop(target_, graph_.nodes[node.arguments[0]]->dtype);
+        break;
+      case XC_NODE_GATHER:
+        step.kind = Kind::gather;
+        step.loop = gather_loop(step.size, graph_.nodes[node.arguments[1]]->dtype);
         break;
       case XC_NODE_PACK:
       case XC_NODE_LANE:
@@ -214,7 +225,7 @@ void assign_registers(Program& program) {
   const auto release_if_dead = [&](std::size_t number) {
     const Step& step = steps[number];
     if (uses_left[number] == 0 && step.schedule == Schedule::each_block && step.size > 0 &&
-        number != program.result) {
+        std::ranges::count(program.results, number) == 0) {
       free_by_size[step.size].push_back(step.offset);
     }
   };
@@ -246,8 +257,9 @@ void assign_registers(Program& program) {
 
 }  // namespace
 
-Program::Program(const xc_graph& graph, std::int64_t target, const FindFunction& find_function) {
-  result = Translator(graph, target, find_function, steps).translate();
+Program::Program(const xc_graph& graph, std::int64_t target, const FindFunction& find_function,
+                 std::span<const std::int64_t> result_nodes) {
+  results = Translator(graph, target, find_function, steps).translate(result_nodes);
   connect_outputs(steps);
   assign_registers(*this);
   for (const Step& step : steps) most_arguments = std::max(most_arguments, step.arguments.size());

@@ -5,12 +5,14 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "converter.hpp"
 #include "crosscast/abi_expressions.h"
 #include "elements.hpp"
 #include "functions/paced_loop.hpp"
+#include "simd/lookups.hpp"
 
 namespace crosscast::cpu {
 
@@ -23,6 +25,8 @@ struct Step {
     index,
     broadcast,  ///< Repeats a single value for every position.
     cast,
+    subscript,
+    gather,
     loop,  ///< A built-in or an operator.
     call,  ///< A user function.
     pack,
@@ -50,7 +54,8 @@ struct Step {
   /// Of a single value among the others, in bytes; else of its register, in bytes per position.
   std::int64_t offset = 0;
 
-  xc_host_loop loop = nullptr;
+  xc_host_loop loop = nullptr;  ///< Of a built-in, an operator or a gather.
+  SubscriptLoop subscript = nullptr;
   std::unique_ptr<PacedLoop> function = nullptr;
   std::optional<Converter> converter = {};
   Mover mover = {};
@@ -62,12 +67,13 @@ struct Program {
   using FindFunction = std::function<std::unique_ptr<PacedLoop>(const xc_function&)>;
 
   /// Takes time in proportion to the graph's size. Throws XC_DECLINED for what it cannot run.
-  Program(const xc_graph& graph, std::int64_t target, const FindFunction& find_function);
+  /// `result_nodes` are those whose values are to be read after each block.
+  Program(const xc_graph& graph, std::int64_t target, const FindFunction& find_function,
+          std::span<const std::int64_t> result_nodes);
 
   std::vector<Step> steps;
-  /// The step with the last node's value at each position, if that has one.
-  std::optional<std::size_t> result;
-  std::int64_t register_bytes = 0;  ///< Per position.
+  std::vector<std::size_t> results;  ///< The step of each result node.
+  std::int64_t register_bytes = 0;   ///< Per position.
   std::int64_t single_bytes = 0;
   std::size_t most_arguments = 0;
 };

@@ -1,16 +1,47 @@
+// The loops of the built-in combiners, on aligned values. Their order of operations goes by cache
+// lines, so it is the same for every width of vector.
 #pragma once
 
 #include <cstdint>
 
-#include "crosscast/abi_expressions.h"
+#include "crosscast/abi_algorithms.h"
 
 namespace crosscast::cpu {
 
-/// Combines `count` aligned values, at least one, pairwise and in an order that is the same for
-/// every SIMD target. `scratch` has room for as many, and the result is its first.
-using FoldKernel = void (*)(const void* values, std::int64_t count, void* scratch);
+struct FoldKernels {
+  /// Combines two runs place by place. `results` may be `left`.
+  void (*pairs)(const void* left, const void* right, std::int64_t count, void* results);
+  /// Gives one value for each row of a matrix that fits the cache.
+  void (*rows)(const void* values, std::int64_t rows, std::int64_t columns, void* results);
+  /// An inclusive scan, one value after another. `carry` may be null.
+  void (*chain)(const void* carry, const void* values, std::int64_t count, void* results);
+};
 
-/// There is one for floats, and for sums of 64-bit integers. Otherwise null.
-FoldKernel fold_kernel(std::int64_t target, xc_combiner combiner, xc_dtype dtype);
+/// All null unless the combiner is ADD, MULTIPLY, MIN or MAX, and takes the dtype.
+FoldKernels fold_kernels(std::int64_t target, std::uint64_t combiner, xc_dtype dtype);
+
+/// Extremes, each with the position at which it was first met.
+struct Extremes {
+  void* values;
+  std::int64_t* positions;
+};
+
+/// One value beats another if it is more extreme, or is the only NaN of the two.
+struct SearchKernels {
+  /// Finds the extreme of each row. Its position is its column, plus `first`.
+  void (*rows)(const void* values, std::int64_t rows, std::int64_t columns, std::int64_t first,
+               Extremes found);
+  /// Takes each of `count` later values that beats the best so far, with the position `position`.
+  void (*improve)(Extremes best, const void* values, std::int64_t position, std::int64_t count);
+  /// The same for values that have their own positions.
+  void (*merge)(Extremes best, Extremes later, std::int64_t count);
+  /// The same for the columns of a matrix, whose extremes are known. A position is a row, plus
+  /// `first`.
+  void (*improve_columns)(Extremes best, const void* extremes, const void* values,
+                          std::int64_t rows, std::int64_t columns, std::int64_t first);
+};
+
+/// All null unless the combiner is MIN or MAX, and takes the dtype.
+SearchKernels search_kernels(std::int64_t target, std::uint64_t combiner, xc_dtype dtype);
 
 }  // namespace crosscast::cpu

@@ -59,7 +59,7 @@ enum {
   /* The int64 `offset + sum(p[k] * strides[k])` of operand `number`, which has no memory. */
   XC_NODE_INDEX = 3,
   /* The address of operand `number`, a contiguous, aligned array whose `strides` are NULL. Only a
-   * CALL takes it. */
+   * CALL or a GATHER takes it. */
   XC_NODE_POINTER = 4,
   XC_NODE_CAST = 5, /* Its argument, of another dtype, converted in `mode`. */
   /* Result `number` of `operation`, with T as `element`. See crosscast/sdk/operation_table.hpp. */
@@ -70,7 +70,14 @@ enum {
   XC_NODE_PACK = 8, /* A short vector of its arguments. */
   XC_NODE_LANE = 9, /* Lane `number` of its argument. */
   /* Writes its argument, which has the dtype of operand `number`, and has no value itself. */
-  XC_NODE_STORE = 10
+  XC_NODE_STORE = 10,
+  /* An int64 from 0 to below an extent. Its arguments are an integer of any dtype, which counts
+   * from the end if it is negative, and the int64 extent. One that is out of range fails as a CAST
+   * does, and no GATHER may then use it. */
+  XC_NODE_SUBSCRIPT = 11,
+  /* An element of a POINTER's array, by its int32 or int64 number, which is in range. Its dtype is
+   * an integer, float32 or float64. */
+  XC_NODE_GATHER = 12
 };
 
 /* The fields that a kind does not mention are zero. */
@@ -110,8 +117,8 @@ typedef struct xc_graph {
   int64_t node_count;
   const xc_node* const* nodes;
 
-  /* With XC_DOES_NOT_FIT: the smallest index at which a CAST fails, the first CAST that fails
-   * there, and its argument's value. */
+  /* With XC_DOES_NOT_FIT: the smallest index at which a node fails, the first node that fails
+   * there, and its first argument's value. */
   xc_misfit* misfit;
   int64_t* failed_node;
 

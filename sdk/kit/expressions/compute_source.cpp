@@ -35,6 +35,12 @@ class ComputeWriter {
         return;
       case XC_NODE_CAST:
         return define(node, name, cast(node, number));
+      case XC_NODE_SUBSCRIPT:
+        return define(node, name, subscript(node, number, arguments));
+      case XC_NODE_GATHER:
+        return define(node, name,
+                      "((XC_GLOBAL const " + source_.type(node.dtype) + "*)" + arguments[0] + ")[" +
+                          arguments[1] + "]");
       case XC_NODE_APPLY:
         return define(node, name, apply(node, name, arguments));
       case XC_NODE_CALL:
@@ -72,6 +78,14 @@ class ComputeWriter {
     std::vector<std::string> arguments = conversion_of(node);
     arguments.insert(arguments.end(), {std::to_string(number), "&outputs.misfit"});
     return source_.from_bits(node.dtype, call_text("xc_cast", arguments));
+  }
+
+  std::string subscript(const xc_node& node, std::int64_t number,
+                        std::span<const std::string> arguments) const {
+    const bool is_signed = sdk::format_of(graph_.nodes[node.arguments[0]]->dtype).is_signed();
+    return call_text("xc_subscript", std::array<std::string, 5>{
+                                         "(long)" + arguments[0], is_signed ? "1" : "0",
+                                         arguments[1], std::to_string(number), "&outputs.misfit"});
   }
 
   void store(const xc_node& node, const std::string& name, const std::string& value) {
@@ -139,15 +153,15 @@ class ComputeWriter {
 
 }  // namespace
 
-void write_compute(Source& source, const xc_graph& graph, bool gives_value) {
+void write_compute(Source& source, const xc_graph& graph, std::int64_t value_node,
+                   std::int64_t place_node) {
   source.definitions
       << "XC_FUNCTION XcOutputs xc_compute(XcArguments arguments, XcInputs inputs) {\n"
          "  XcOutputs outputs = {{0}};\n";
   ComputeWriter writer(source, graph);
   for (std::int64_t number = 0; number < graph.node_count; ++number) writer.write(number);
-  if (gives_value) {
-    source.definitions << "  outputs.value = " << variable(graph.node_count - 1) << ";\n";
-  }
+  if (value_node >= 0) source.definitions << "  outputs.value = " << variable(value_node) << ";\n";
+  if (place_node >= 0) source.definitions << "  outputs.place = " << variable(place_node) << ";\n";
   source.definitions << "  return outputs;\n}\n";
 }
 
@@ -159,6 +173,7 @@ bool stores_narrowed(const xc_graph& graph, const xc_node& node) {
 }
 
 bool can_fail(const xc_graph& graph, const xc_node& node) {
+  if (node.kind == XC_NODE_SUBSCRIPT) return true;
   return node.kind == XC_NODE_CAST &&
          sdk::can_fail(sdk::format_of(graph.nodes[node.arguments[0]]->dtype),
                        sdk::format_of(node.dtype), node.mode);

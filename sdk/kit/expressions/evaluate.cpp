@@ -1,101 +1,33 @@
 #include "kit/expressions/evaluate.hpp"
 
-#include <cstring>
+#include <algorithm>
+#include <numeric>
+#include <vector>
 
+#include "crosscast/sdk/detail/iteration_space.hpp"
 #include "crosscast/sdk/detail/memo.hpp"
-#include "kit/expressions/pass.hpp"
+#include "kit/expressions/compiled_pass.hpp"
+#include "kit/expressions/derived_graphs.hpp"
 
 namespace crosscast::kit {
 namespace {
 
-/// XcFinding, as it starts.
-struct Finding {
-  std::uint32_t failed = 0;
-  std::uint32_t index_high = ~0U;
-  std::uint32_t index_low = ~0U;
-  std::int32_t node = -1;
-  std::uint64_t bits = 0;
-};
-
-/// Runs the pass again to find its first misfit. Only a graph that has failed compiles this.
-void search(Workspace& workspace, const Pass& pass, void* on_device) {
-  const Program& program = workspace.context().programs.get("misfit search", pass.signature(),
-                                                            [&] { return pass.search_source(); });
-  for (const int stage : {0, 1, 2}) {
-    pass.launch(workspace.queue(), program, "xc_search", on_device, nullptr, stage);
+/// The reduced axes all go inward or all go outward, so that the innermost axis stays where it is.
+/// But a CPU's loops need a long one, so there it gives way if it is short.
+std::vector<int> order_for(const Target& target, const xc_layout& layout,
+                           const std::int64_t* results) {
+  std::vector<int> order(layout.rank);
+  std::iota(order.begin(), order.end(), 0);
+  constexpr std::int64_t shortest_loop = 16;
+  if (target.is_serial && layout.extents[order.back()] < shortest_loop) {
+    const auto longest =
+        std::ranges::max_element(order, {}, [&](int axis) { return layout.extents[axis]; });
+    std::rotate(longest, longest + 1, order.end());
   }
-  Finding finding;
-  workspace.download(on_device, &finding, sizeof(finding));
-  if (finding.node < 0) {
-    throw sdk::Failure(XC_FAILED,
-                       "a value did not fit its cast, and cannot be named: a user function gave "
-                       "other results when it ran again");
-  }
-  const xc_graph& graph = pass.graph();
-  graph.misfit->index = std::int64_t{finding.index_high} << 32 | finding.index_low;
-  std::memcpy(graph.misfit->value, &finding.bits, sizeof(finding.bits));
-  *graph.failed_node = finding.node;
-}
-
-/// A pass, and the program of its kernel.
-struct CompiledPass {
-  CompiledPass(Workspace& workspace, const xc_graph& graph, const xc_reduction* reduction = nullptr)
-      : pass(workspace.target(), graph, workspace.context().addressed, reduction),
-        kernel(reduction != nullptr ? "xc_reduce" : "xc_evaluate"),
-        program(workspace.context().programs.get(reduction != nullptr ? "reduce" : "evaluate",
-                                                 pass.signature(),
-                                                 [this] { return pass.source(); })) {}
-
-  Pass pass;
-  const char* kernel;
-  const Program& program;
-};
-
-xc_status run(Workspace& workspace, const CompiledPass& compiled, void* output) {
-  const Pass& pass = compiled.pass;
-  Finding finding;
-  void* on_device = pass.can_fail() ? workspace.upload(&finding, sizeof(finding)) : nullptr;
-  pass.launch(workspace.queue(), compiled.program, compiled.kernel, on_device, output);
-  if (on_device != nullptr) workspace.download(on_device, &finding, sizeof(finding));
-  if (finding.failed == 0) return XC_OK;
-  search(workspace, pass, on_device);
-  return XC_DOES_NOT_FIT;
-}
-
-/// Some values on the device, side by side.
-struct Partials {
-  void* handle;
-  std::int64_t count;
-};
-
-/// Leaves one value for each group.
-xc_status reduce_once(Workspace& workspace, const xc_reduction& reduction, Partials& partials) {
-  const xc_graph& graph = *reduction.graph;
-  const CompiledPass compiled(workspace, graph, &reduction);
-  const std::int64_t groups = compiled.pass.groups();
-  const int size = size_of(graph.nodes[graph.node_count - 1]->dtype);
-  partials = {workspace.allocate(groups * size), groups};
-  return run(workspace, compiled, partials.handle);
-}
-
-/// Reduces partial results as any array is reduced: by a graph that loads them.
-void reduce_further(Workspace& workspace, xc_reduction reduction, xc_dtype dtype,
-                    Partials& partials) {
-  const std::int64_t count = partials.count;
-  const std::int64_t stride = size_of(dtype);
-  const std::int64_t index_stride = 1;
-  const xc_layout layout{.rank = 1, .extents = &count, .index_strides = &index_stride};
-  const xc_operand operand{.handle = partials.handle, .strides = &stride, .dtype = dtype};
-  const xc_node load{.kind = XC_NODE_LOAD, .dtype = dtype};
-  const xc_operand* const operands = &operand;
-  const xc_node* const nodes = &load;
-  const xc_graph graph{.layout = &layout,
-                       .operand_count = 1,
-                       .operands = &operands,
-                       .node_count = 1,
-                       .nodes = &nodes};
-  reduction.graph = &graph;
-  reduce_once(workspace, reduction, partials);
+  const bool folds_rows = results[order.back()] == 0;
+  std::ranges::stable_partition(order,
+                                [&](int axis) { return (results[axis] == 0) != folds_rows; });
+  return order;
 }
 
 }  // namespace
@@ -103,16 +35,88 @@ void reduce_further(Workspace& workspace, xc_reduction reduction, xc_dtype dtype
 xc_status evaluate(Workspace& workspace, const xc_graph& graph) {
   return sdk::detail::with_memo(
       graph, [&] { return CompiledPass(workspace, graph); },
-      [&](const CompiledPass& compiled) { return run(workspace, compiled, nullptr); });
+      [&](const CompiledPass& compiled) { return compiled.run(workspace); });
 }
 
+// Each group leaves one value, and those are reduced in turn.
 xc_status reduce(Workspace& workspace, const xc_reduction& reduction) {
   const xc_dtype dtype = reduction.graph->nodes[reduction.graph->node_count - 1]->dtype;
-  Partials partials{};
-  if (reduce_once(workspace, reduction, partials) != XC_OK) return XC_DOES_NOT_FIT;
-  while (partials.count > 1) reduce_further(workspace, reduction, dtype, partials);
-  workspace.download(partials.handle, reduction.result, size_of(dtype));
-  return XC_OK;
+  const CompiledPass compiled(workspace, *reduction.graph, Purpose::of(reduction));
+  const std::int64_t groups = compiled.pass.groups();
+  const std::int64_t size = size_of(dtype);
+  void* partials = workspace.allocate(groups * size);
+  if (compiled.run(workspace, partials) != XC_OK) return XC_DOES_NOT_FIT;
+  if (groups == 1) {
+    workspace.download(partials, reduction.result, size);
+    return XC_OK;
+  }
+  const LoadingGraph loading({.handle = partials, .strides = &size, .dtype = dtype}, {&groups, 1});
+  xc_reduction next = reduction;
+  next.graph = &loading.graph();
+  return reduce(workspace, next);
+}
+
+xc_status reduce_along(Workspace& workspace, const xc_axis_reduction& reduction) {
+  const xc_operand& destination = *reduction.destination;
+  GraphVariant ordered(
+      *reduction.graph, destination,
+      order_for(workspace.target(), *reduction.graph->layout, destination.strides));
+  const xc_graph& graph = ordered.graph();
+  const Purpose purpose{Purpose::Kind::reduce_along, static_cast<xc_combiner>(reduction.combiner),
+                        reduction.function, graph.node_count - 1};
+  const std::int64_t parts =
+      Pass(workspace.target(), graph, workspace.context().addressed, purpose).parts();
+  if (parts == 1) return CompiledPass(workspace, graph, purpose).run(workspace);
+
+  // The parts' results have the axes that are kept, and one for the parts, where the reduced axes
+  // were.
+  const std::int64_t rank = graph.layout->rank;
+  const std::int64_t* final_strides = ordered.last_operand().strides;
+  const bool folds_rows = final_strides[rank - 1] == 0;
+  const std::int64_t part_axis = folds_rows ? rank - 1 : 0;
+  constexpr int partial = 0;
+  constexpr int final = 1;
+  sdk::detail::IterationSpace space({graph.layout->extents, static_cast<std::size_t>(rank)}, 2);
+  space.set_operand(final, {final_strides, static_cast<std::size_t>(rank)});
+  space.visit_once(final);
+  space.extent(static_cast<int>(part_axis)) = parts;
+  space.pack(partial, size_of(destination.dtype));
+
+  std::vector<std::int64_t> of_first_part(rank);
+  for (int axis = 0; axis < rank; ++axis)
+    of_first_part[axis] = final_strides[axis] == 0 ? 0 : space.stride(partial, axis);
+  xc_operand partials{.handle = workspace.allocate(space.size() * size_of(destination.dtype)),
+                      .strides = of_first_part.data(),
+                      .dtype = destination.dtype};
+  ordered.last_operand() = partials;
+  CompiledPass compiled(workspace, graph, purpose);
+  compiled.pass.set_part_stride(space.stride(partial, static_cast<int>(part_axis)));
+  if (compiled.run(workspace) != XC_OK) return XC_DOES_NOT_FIT;
+
+  space.simplify(partial);
+  partials.strides = space.strides(partial).data();
+  const LoadingGraph loading(partials, space.extents());
+  xc_operand results = destination;
+  results.strides = space.strides(final).data();
+  return reduce_along(workspace, {.graph = &loading.graph(),
+                                  .combiner = reduction.combiner,
+                                  .function = reduction.function,
+                                  .destination = &results});
+}
+
+xc_status scatter(Workspace& workspace, const xc_scatter& scatter) {
+  const xc_dtype dtype = scatter.destination->dtype;
+  const bool adds_words =
+      scatter.combiner == XC_COMBINE_ADD && (dtype == XC_INT32 || dtype == XC_UINT32);
+  if (!adds_words && scatter.combiner != XC_COMBINE_DISTINCT) return XC_DECLINED;
+  const GraphVariant variant(*scatter.graph, *scatter.destination);
+  return CompiledPass(workspace, variant.graph(),
+                      {.kind = Purpose::Kind::scatter,
+                       .combiner = static_cast<xc_combiner>(scatter.combiner),
+                       .value_node = scatter.value_node,
+                       .place_node = scatter.place_node,
+                       .place_count = scatter.destination_count})
+      .run(workspace);
 }
 
 }  // namespace crosscast::kit

@@ -51,4 +51,18 @@ const xc_expressions expressions{
         },
 };
 
+const xc_algorithms algorithms{
+    .struct_size = sizeof(xc_algorithms),
+    .reduce_along =
+        [](void*, const xc_axis_reduction* request, xc_sink* sink) {
+          return run(request->graph->device, reduce_along, *request, sink);
+        },
+    .scatter = [](void*, const xc_scatter* request,
+                  xc_sink* sink) { return run(request->graph->device, scatter, *request, sink); },
+    .scan_segments =
+        [](void*, const xc_segments* request, xc_sink* sink) {
+          return run(request->device, scan_segments, *request, sink);
+        },
+};
+
 }  // namespace crosscast::kit

@@ -1,6 +1,7 @@
 #include "kit/expressions/pass.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdlib>
 #include <functional>
@@ -12,6 +13,8 @@
 #include "embedded/index.hpp"
 #include "embedded/pass.hpp"
 #include "embedded/reduce.hpp"
+#include "embedded/reduce_along.hpp"
+#include "embedded/scatter.hpp"
 #include "embedded/search.hpp"
 #include "kit/division.hpp"
 #include "kit/expressions/compute_source.hpp"
@@ -20,7 +23,12 @@
 namespace crosscast::kit {
 namespace {
 
+using Kind = Purpose::Kind;
+
 constexpr std::int64_t serial_share = 1 << 14;  ///< The positions of one serial work item.
+/// A reduction adds at most so many values in a row before it pairs them, as pairwise sums commonly
+/// do.
+constexpr std::int64_t longest_chain = 16;
 constexpr std::int64_t most_groups = 1 << 22;
 /// A compiler's time grows faster than a kernel does.
 constexpr std::int64_t most_nodes = 4096;
@@ -45,9 +53,8 @@ int weight_of(const xc_node* node) {
 
 }  // namespace
 
-Pass::Pass(const Target& target, const xc_graph& graph, bool addressed,
-           const xc_reduction* reduction)
-    : target_(target), graph_(graph), addressed_(addressed), reduction_(reduction) {
+Pass::Pass(const Target& target, const xc_graph& graph, bool addressed, const Purpose& purpose)
+    : target_(target), graph_(graph), addressed_(addressed), purpose_(purpose) {
   const std::span extents(graph.layout->extents, graph.layout->rank);
   extents_.assign(extents.rbegin(), extents.rend());
   if (extents_.empty()) extents_.push_back(1);
@@ -55,12 +62,16 @@ Pass::Pass(const Target& target, const xc_graph& graph, bool addressed,
     throw sdk::Failure(XC_DECLINED, "the kernel would be too long");
   check_pointers();
 
-  const int value_size = reduction != nullptr ? size_of(nodes().back()->dtype) : 1;
+  const int value_size = purpose.value_node >= 0 ? size_of(nodes()[purpose.value_node]->dtype) : 1;
   group_size_ = group_size_for(target, value_size);
   unit_ = target.is_serial ? std::min(1024, 8192 / value_size) : lanes();
   unit_count_ = std::accumulate(extents_.begin() + 1, extents_.end(), divide_up(extents_[0], unit_),
                                 std::multiplies());
-  steps_ = std::max(choose_steps(), divide_up(unit_count_, most_groups * group_size_));
+  if (purpose.kind == Kind::reduce_along) {
+    cut_runs();
+  } else {
+    steps_ = std::max(choose_steps(), divide_up(unit_count_, most_groups * group_size_));
+  }
 
   const std::size_t words = parameters(/*stage=*/0).size() + operands().size() + 2;
   if (std::cmp_greater(words * 8, target.max_parameter_size)) {
@@ -104,8 +115,14 @@ void Pass::check_pointers() const {
 int Pass::lanes() const {
   const int weight =
       std::transform_reduce(nodes().begin(), nodes().end(), 0, std::plus(), weight_of);
+  if (purpose_.kind == Kind::scatter) return 1;
   int lanes = 16;
   while (lanes > 1 && (lanes * weight > 256 || lanes > extents_[0])) lanes /= 2;
+  if (purpose_.kind == Kind::reduce_along) {
+    // Its units are whole, and a work item has three values for each lane.
+    const int value_size = size_of(nodes()[purpose_.value_node]->dtype);
+    while (lanes > 1 && (extents_[0] % lanes != 0 || lanes * value_size > 64)) lanes /= 2;
+  }
   for (const xc_node* node : nodes()) {
     if (!moves_elements(node)) continue;
     const xc_operand& operand = *graph_.operands[node->number];
@@ -117,14 +134,52 @@ int Pass::lanes() const {
   return lanes;
 }
 
-std::int64_t Pass::choose_steps() const {
-  // A reduction adds at most 16 values in a row before it pairs them, as pairwise sums commonly do.
-  constexpr std::int64_t longest_chain = 16;
+bool Pass::folds_rows() const {
+  return purpose_.kind == Kind::reduce_along && step_of(*operands().back()) == 0;
+}
+
+int Pass::bins() const {
+  constexpr int most = 4096;
+  return purpose_.kind == Kind::scatter && purpose_.combiner == XC_COMBINE_ADD &&
+                 purpose_.place_count <= most
+             ? most
+             : 0;
+}
+
+void Pass::cut_runs() {
+  const xc_layout& layout = *graph_.layout;
+  runs_ = 1;
+  for (std::int64_t axis = 0; axis < layout.rank; ++axis) {
+    if (operands().back()->strides[axis] == 0) continue;
+    runs_ *= axis + 1 == layout.rank ? divide_up(extents_[0], unit_) : layout.extents[axis];
+  }
+  // Parts are long enough for their results to take little room, and on a GPU short enough to fill
+  // it.
   if (target_.is_serial) {
-    return (reduction_ != nullptr ? longest_chain * unit_ : serial_share) /
+    steps_ = folds_rows() ? longest_chain : longest_chain * longest_chain;
+  } else {
+    const std::int64_t chains =
+        unit_count_ / (longest_chain * group_size_ * groups_to_fill(target_, 8));
+    steps_ = longest_chain * std::clamp<std::int64_t>(chains, 4, longest_chain);
+  }
+  const std::int64_t run_length = unit_count_ / runs_;
+  parts_ = divide_up(run_length, steps_);
+  const std::int64_t task_size =
+      std::min(steps_, run_length) * std::min<std::int64_t>(extents_[0], unit_);
+  tasks_per_item_ = std::max(target_.is_serial ? divide_up(serial_share, task_size) : 1,
+                             divide_up(runs_ * parts_, most_groups * group_size_));
+}
+
+std::int64_t Pass::choose_steps() const {
+  const bool reduces = purpose_.kind == Kind::reduce;
+  // A group should count many values for each of the bins that it adds to the destination.
+  const std::int64_t least_share =
+      bins() > 0 ? 16 * std::max<std::int64_t>(purpose_.place_count, 1024) : 1;
+  if (target_.is_serial) {
+    return (reduces ? longest_chain * unit_ : std::max(serial_share, least_share)) /
            std::min<std::int64_t>(extents_[0], unit_);
   }
-  if (reduction_ == nullptr) return 1;
+  if (!reduces) return divide_up(least_share, group_size_);
 
   // So few steps take less time than a second launch, which one group does without.
   const std::int64_t alone = divide_up(unit_count_, group_size_);
@@ -159,11 +214,17 @@ bool Pass::can_fail() const {
                              [this](const xc_node* node) { return kit::can_fail(graph_, *node); });
 }
 
-std::int64_t Pass::groups() const { return divide_up(unit_count_, steps_ * group_size_); }
+std::int64_t Pass::groups() const {
+  return purpose_.kind == Kind::reduce_along
+             ? divide_up(runs_ * parts_, tasks_per_item_ * group_size_)
+             : divide_up(unit_count_, steps_ * group_size_);
+}
 
 /// The words of an XcPass, with the values that the scalars have now.
 std::vector<std::int64_t> Pass::parameters(std::int64_t stage) const {
   std::vector<std::int64_t> words{stage, unit_count_, steps_, extents_[0]};
+  words.insert(words.end(), {purpose_.kind == Kind::scatter ? purpose_.place_count : runs_, parts_,
+                             part_stride_, tasks_per_item_});
   for (std::size_t axis = 0; axis < extents_.size(); ++axis) {
     const std::int64_t extent = axis == 0 ? divide_up(extents_[0], unit_) : extents_[axis];
     words.insert(words.end(), {extent, std::bit_cast<std::int64_t>(Reciprocal(extent))});
@@ -213,7 +274,7 @@ void Pass::declare_operands(Source& source) const {
   text << '\n';
 }
 
-std::string Pass::source_around(std::string_view file, const xc_reduction* reduction) const {
+std::string Pass::source_around(std::string_view file, const Purpose& purpose) const {
   Source source(target_);
   Text& text = source.declarations;
   text.define("group", group_size_);
@@ -223,21 +284,33 @@ std::string Pass::source_around(std::string_view file, const xc_reduction* reduc
   text.define("operand_count", operands().size());
   text.define("scalar_count", std::ranges::count(nodes(), XC_NODE_SCALAR, &xc_node::kind));
   text.define("independent", std::ranges::none_of(nodes(), writes_through_pointer));
-  text.define("reduces", reduction != nullptr);
+  text.define("gives_value", purpose.value_node >= 0);
+  text.define("gives_place", purpose.place_node >= 0);
   declare_operands(source);
-  if (reduction != nullptr) {
-    source.define_combiner(nodes().back()->dtype, static_cast<xc_combiner>(reduction->combiner),
-                           reduction->function);
+  if (purpose.kind == Kind::scatter) {
+    text.define("adds", purpose.combiner == XC_COMBINE_ADD);
+    text.define("bins", bins());
+    text << "typedef " << source.type(nodes()[purpose.value_node]->dtype) << " XcValue;\n";
+  } else if (purpose.kind != Kind::evaluate) {
+    text.define("folds_rows", folds_rows());
+    source.define_combiner(nodes()[purpose.value_node]->dtype, purpose.combiner, purpose.function);
   }
-  write_compute(source, graph_, reduction != nullptr);
+  write_compute(source, graph_, purpose.value_node, purpose.place_node);
   return source.joined({embedded::index, embedded::pass, file});
 }
 
-std::string Pass::source() const {
-  return source_around(reduction_ != nullptr ? embedded::reduce : embedded::evaluate, reduction_);
+const char* Pass::kernel() const {
+  constexpr std::array names{"xc_evaluate", "xc_reduce", "xc_reduce_along", "xc_scatter_values"};
+  return names.at(static_cast<std::size_t>(purpose_.kind));
 }
 
-std::string Pass::search_source() const { return source_around(embedded::search, nullptr); }
+std::string Pass::source() const {
+  constexpr std::array files{embedded::evaluate, embedded::reduce, embedded::reduce_along,
+                             embedded::scatter};
+  return source_around(files.at(static_cast<std::size_t>(purpose_.kind)), purpose_);
+}
+
+std::string Pass::search_source() const { return source_around(embedded::search, {}); }
 
 Signature Pass::signature() const {
   Signature signature(unit_, needs_64_bits(), std::ssize(extents_), graph_.operand_count,
@@ -249,8 +322,8 @@ Signature Pass::signature() const {
     for (std::int64_t k = 0; k < node->argument_count; ++k) signature.add(node->arguments[k]);
     if (moves_elements(node) || node->kind == XC_NODE_INDEX) signature.add(form_of(*node));
   }
-  if (reduction_ != nullptr)
-    signature.add(static_cast<xc_combiner>(reduction_->combiner), reduction_->function);
+  signature.add(kernel(), purpose_.combiner, purpose_.function, purpose_.value_node,
+                purpose_.place_node, folds_rows(), bins());
   return signature;
 }
 

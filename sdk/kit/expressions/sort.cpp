@@ -110,8 +110,6 @@ std::string source_of(const Target& target, const SortKind& kind) {
   return source.joined({embedded::sort, embedded::group_scan, embedded::radix_sort});
 }
 
-Location location_of(const xc_operand& operand) { return {operand.handle, operand.offset}; }
-
 class Sorter {
  public:
   Sorter(Workspace& workspace, const xc_sort& sort, bool descends)

@@ -132,7 +132,7 @@ void Source::write_adapter(const xc_function& function) {
 
 void Source::define_combiner(xc_dtype dtype, xc_combiner combiner, const xc_function* function) {
   require_arithmetic(dtype);
-  constexpr std::array<std::string_view, 4> operators{"", "add", "least", "greatest"};
+  constexpr std::array<std::string_view, 5> operators{"", "add", "least", "greatest", "multiply"};
   if (combiner >= operators.size()) throw sdk::Failure(XC_DECLINED, "an unknown combiner");
   const std::array<std::string, 2> arguments{"a", "b"};
   declarations << "typedef " << type(dtype) << " XcValue;\n"

@@ -45,6 +45,8 @@ class Workspace {
   std::deque<std::vector<std::byte>> uploads_;
 };
 
+inline Location location_of(const xc_operand& operand) { return {operand.handle, operand.offset}; }
+
 template <class Parameters>
 std::span<const std::byte> bytes_of(const Parameters& parameters) {
   return std::as_bytes(std::span(&parameters, 1));

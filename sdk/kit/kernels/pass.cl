@@ -2,7 +2,8 @@
 // innermost axis, and a unit is up to XC_UNIT of those. The host defines, for each program:
 //   XC_SERIAL, XC_GROUP, XC_WIDE, XC_RANK, XC_OPERAND_COUNT, XC_SCALAR_COUNT
 //   XC_INDEPENDENT     whether no position can see what another one writes
-//   XC_REDUCES         whether there are XcValue and xc_combine
+//   XC_GIVES_VALUE     whether a position gives an XcValue, for a reduction or a scatter
+//   XC_GIVES_PLACE     whether it also says where that goes
 //   XC_OPERANDS(X)     X(operand) for each operand
 //   XC_LOADS(X), XC_INDICES(X), XC_STORES(X)   X(variable, operand, Type, form) for each such node
 //   XC_NARROWS(X)      X(variable, dtype) for each store of a cast to a narrow float
@@ -20,6 +21,7 @@ typedef struct {
   long unit_count;
   long steps;  // The units that a work item takes.
   long row_length;
+  long settings[4];  // Their meaning is the kernel's.
   struct {
     long extent;  // The first is in units.
     uint shift;
@@ -54,7 +56,7 @@ typedef struct {
 
 // ---- One position ----
 
-// The first cast that refused its argument.
+// The first cast or subscript that refused its argument.
 typedef struct {
   uint failed;
   int node;
@@ -67,6 +69,17 @@ XC_FUNCTION ulong xc_cast(ulong bits, int from, int to, int mode, int node, XcMi
     misfit->bits = bits;
   }
   return xc_convert(bits, from, to, mode, &misfit->failed);
+}
+
+// It gives 0 for an index that is out of range, so that a gather stays inside its array.
+XC_FUNCTION long xc_subscript(long index, int is_signed, long extent, int node, XcMisfit* misfit) {
+  if (misfit->failed == 0) {
+    misfit->node = node;
+    misfit->bits = (ulong)index;
+  }
+  const ulong position = (ulong)index + (is_signed && index < 0 ? (ulong)extent : 0);
+  misfit->failed |= position >= (ulong)extent;
+  return position < (ulong)extent ? (long)position : 0;
 }
 
 #define XC_FIELD(variable, k, Type, form) Type variable;
@@ -82,8 +95,11 @@ typedef struct {
   XcMisfit misfit;
   XC_STORES(XC_FIELD)
   XC_NARROWS(XC_READY_FIELD)
-#if XC_REDUCES
+#if XC_GIVES_VALUE
   XcValue value;
+#endif
+#if XC_GIVES_PLACE
+  long place;
 #endif
 } XcOutputs;
 

@@ -3,24 +3,60 @@
 // those are scanned, in the same way as is asked now, they tell xc_scan what comes before each
 // tile.
 
+typedef XcValue XcElement;
+
+#if XC_SEGMENTED
+// The scan starts over at each head. That makes an ordinary scan of pairs: a total, and whether a
+// head is among its elements. The tiles' totals are such pairs too.
+typedef struct {
+  XcElement total;
+  uint has_head;
+} XcPair;
+
+XC_FUNCTION XcPair xc_pair(XcElement total, uint has_head) {
+  const XcPair pair = {total, has_head};
+  return pair;
+}
+
+XC_FUNCTION XcPair xc_combine_pairs(XcPair a, XcPair b) {
+  return b.has_head ? b : xc_pair(xc_combine(a.total, b.total), a.has_head);
+}
+
+#define XcValue XcPair
+#define xc_combine xc_combine_pairs
+#define XC_READ(at) xc_pair(source[at], heads[at])
+#define XC_CARRY(at) xc_pair(carries[at], 0)
+#define XC_ELEMENT_OF(value) (value).total
+#define XC_WRITE_TOTAL(at, value) \
+  (carries[at] = (value).total, carried_heads[at] = (uchar)(value).has_head)
+#else
+#define XC_READ(at) source[at]
+#define XC_CARRY(at) carries[at]
+#define XC_ELEMENT_OF(value) (value)
+#define XC_WRITE_TOTAL(at, value) carries[at] = (value)
+#endif
+
 typedef struct {
   long source_offset;
+  long heads_offset;
   long destination_offset;
   long count;
   long is_exclusive;
 } XcScan;
 
-#define XC_PARAMETERS                                                      \
-  XC_GLOBAL const uchar *source_bytes, XC_GLOBAL uchar *destination_bytes, \
-      XC_GLOBAL XcValue *carries, XcScan scan
+#define XC_PARAMETERS                                                   \
+  XC_GLOBAL const uchar *source_bytes, XC_GLOBAL const uchar *heads,    \
+      XC_GLOBAL uchar *destination_bytes, XC_GLOBAL XcElement *carries, \
+      XC_GLOBAL uchar *carried_heads, XcScan scan
 
 #define XC_FIND_TILE(number)                                                            \
   const long first = (long)(number) * XC_TILE;                                          \
   const int count = scan.count - first < XC_TILE ? (int)(scan.count - first) : XC_TILE; \
-  XC_GLOBAL const XcValue* source =                                                     \
-      (XC_GLOBAL const XcValue*)(source_bytes + scan.source_offset) + first
+  if (XC_SEGMENTED) heads += scan.heads_offset + first;                                 \
+  XC_GLOBAL const XcElement* source =                                                   \
+      (XC_GLOBAL const XcElement*)(source_bytes + scan.source_offset) + first
 
-#define XC_DESTINATION ((XC_GLOBAL XcValue*)(destination_bytes + scan.destination_offset) + first)
+#define XC_DESTINATION ((XC_GLOBAL XcElement*)(destination_bytes + scan.destination_offset) + first)
 
 // Where `carries` has what comes before this group's tile; -1 if nothing does.
 #define XC_CARRY_AT ((long)xc_group_id() - (scan.is_exclusive ? 0 : 1))
@@ -28,56 +64,58 @@ typedef struct {
 #if XC_SERIAL
 
 // A run does not wait for the one before it, so a CPU works on several at once.
-XC_FUNCTION XcValue xc_total(XC_GLOBAL const XcValue* source, int count) {
-  XcValue total = source[0];
+XC_FUNCTION XcValue xc_total(XC_GLOBAL const XcElement* source, XC_GLOBAL const uchar* heads,
+                             int count) {
+  XcValue total = XC_READ(0);
   int done = 1;
   for (; done + XC_RUN <= count; done += XC_RUN) {
-    XcValue run = source[done];
+    XcValue run = XC_READ(done);
     XC_UNROLL
-    for (int i = 1; i < XC_RUN; ++i) run = xc_combine(run, source[done + i]);
+    for (int i = 1; i < XC_RUN; ++i) run = xc_combine(run, XC_READ(done + i));
     total = xc_combine(total, run);
   }
-  for (; done < count; ++done) total = xc_combine(total, source[done]);
+  for (; done < count; ++done) total = xc_combine(total, XC_READ(done));
   return total;
 }
 
 // Each element is read before its place is written, since the two arrays may be one.
-XC_FUNCTION void xc_scan_after(XcValue carry, XC_GLOBAL const XcValue* source,
-                               XC_GLOBAL XcValue* destination, int count, int is_exclusive) {
-  int done = 0;
+XC_FUNCTION void xc_scan_after(XcValue carry, XC_GLOBAL const XcElement* source,
+                               XC_GLOBAL const uchar* heads, XC_GLOBAL XcElement* destination,
+                               int done, int count, int is_exclusive) {
   for (; done + XC_RUN <= count; done += XC_RUN) {
     const XcValue before = carry;
-    XcValue run = source[done];
+    XcValue run = XC_READ(done);
     XC_UNROLL
     for (int i = 0; i < XC_RUN; ++i) {
-      if (i > 0) run = xc_combine(run, source[done + i]);
+      if (i > 0) run = xc_combine(run, XC_READ(done + i));
       const XcValue next = xc_combine(before, run);
-      destination[done + i] = is_exclusive ? carry : next;
+      destination[done + i] = XC_ELEMENT_OF(is_exclusive ? carry : next);
       carry = next;
     }
   }
   for (; done < count; ++done) {
-    const XcValue next = xc_combine(carry, source[done]);
-    destination[done] = is_exclusive ? carry : next;
+    const XcValue next = xc_combine(carry, XC_READ(done));
+    destination[done] = XC_ELEMENT_OF(is_exclusive ? carry : next);
     carry = next;
   }
 }
 
 XC_KERNEL(1) void xc_total_tiles(XC_PARAMETERS) {
   XC_FIND_TILE(xc_group_id());
-  carries[xc_group_id()] = xc_total(source, count);
+  const XcValue total = xc_total(source, heads, count);
+  XC_WRITE_TOTAL(xc_group_id(), total);
 }
 
 XC_KERNEL(1) void xc_scan(XC_PARAMETERS) {
   XC_FIND_TILE(xc_group_id());
-  XC_GLOBAL XcValue* destination = XC_DESTINATION;
+  XC_GLOBAL XcElement* destination = XC_DESTINATION;
   const long carry_at = XC_CARRY_AT;
   if (scan.is_exclusive) {
-    xc_scan_after(carries[carry_at], source, destination, count, 1);
+    xc_scan_after(XC_CARRY(carry_at), source, heads, destination, 0, count, 1);
   } else {
-    const XcValue carry = carry_at < 0 ? source[0] : xc_combine(carries[carry_at], source[0]);
-    destination[0] = carry;
-    xc_scan_after(carry, source + 1, destination + 1, count - 1, 0);
+    const XcValue carry = carry_at < 0 ? XC_READ(0) : xc_combine(XC_CARRY(carry_at), XC_READ(0));
+    destination[0] = XC_ELEMENT_OF(carry);
+    xc_scan_after(carry, source, heads, destination, 1, count, 0);
   }
 }
 
@@ -93,7 +131,7 @@ XC_KERNEL(1) void xc_scan(XC_PARAMETERS) {
   /* All the loads come first, so that they are under way together. */            \
   XcValue held[XC_RUN] = {0};                                                     \
   XC_UNROLL for (int i = 0; i < XC_RUN; ++i) {                                    \
-    if (i * XC_GROUP + item < count) held[i] = source[i * XC_GROUP + item];       \
+    if (i * XC_GROUP + item < count) held[i] = XC_READ(i * XC_GROUP + item);      \
   }                                                                               \
   XC_UNROLL for (int i = 0; i < XC_RUN; ++i) tile[i * XC_GROUP + item] = held[i]; \
   xc_barrier();                                                                   \
@@ -108,7 +146,7 @@ XC_KERNEL(XC_GROUP) void xc_total_tiles(XC_PARAMETERS) {
   const uint number = xc_group_count() - 1 - xc_group_id();
   XC_FIND_TILE(number);
   XC_SCAN_RUNS;
-  if (item == 0) carries[number] = totals[(count - 1) / XC_RUN];
+  if (item == 0) XC_WRITE_TOTAL(number, totals[(count - 1) / XC_RUN]);
 }
 
 XC_KERNEL(XC_GROUP) void xc_scan(XC_PARAMETERS) {
@@ -120,7 +158,7 @@ XC_KERNEL(XC_GROUP) void xc_scan(XC_PARAMETERS) {
     const int is_preceded = item > 0 || carry_at >= 0;
     XcValue before = totals[item > 0 ? item - 1 : 0];
     if (carry_at >= 0)
-      before = item > 0 ? xc_combine(carries[carry_at], before) : carries[carry_at];
+      before = item > 0 ? xc_combine(XC_CARRY(carry_at), before) : XC_CARRY(carry_at);
 
     XcValue previous = before;
     XcValue run = tile[begin];
@@ -135,10 +173,10 @@ XC_KERNEL(XC_GROUP) void xc_scan(XC_PARAMETERS) {
   }
   xc_barrier();
 
-  XC_GLOBAL XcValue* destination = XC_DESTINATION;
+  XC_GLOBAL XcElement* destination = XC_DESTINATION;
   XC_UNROLL
   for (int start = 0; start < XC_TILE; start += XC_GROUP) {
-    if (start + item < count) destination[start + item] = tile[start + item];
+    if (start + item < count) destination[start + item] = XC_ELEMENT_OF(tile[start + item]);
   }
 }
 

@@ -42,12 +42,12 @@ TEST_CASE("a driver that does not load is named, with the cause", "[.][broken-dr
   const std::string library = vendors.path() / "libacme.so";
   std::ofstream(library) << "This is no library.\n";
   std::ofstream(vendors.path() / "acme.icd") << library << '\n';
+  const std::string complaint =
+      "the driver " + library + " did not load (" + library + ": file too short)";
   ::unsetenv("OCL_ICD_FILENAMES");
   for (const std::string named : {vendors.path(), vendors.path() / "acme.icd"}) {
     ::setenv("OCL_ICD_VENDORS", named.c_str(), 1);
-    CHECK_ERROR(unavailable,
-                "the driver " + library + " did not load (" + library + ": file too short)",
-                opencl_device());
+    CHECK_ERROR(unavailable, complaint, opencl_device());
   }
 }
 

@@ -31,7 +31,7 @@ constexpr Wide<T> wide(T x) {
 }
 
 template <class T>
-inline constexpr T pi = static_cast<T>(M_PI);
+inline constexpr T pi = static_cast<T>(M_PI);  // NOLINT(modernize-use-std-numbers)
 
 template <class T>
 inline bool is_odd(T whole) {

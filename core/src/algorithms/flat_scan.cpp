@@ -1,22 +1,12 @@
-#include "expression/scan_and_sort.hpp"
+#include "algorithms/flat_scan.hpp"
 
 #include <cstring>
-#include <string>
 #include <vector>
-
-#include "array/array_state.hpp"
-#include "function/function_state.hpp"
 
 namespace crosscast::detail {
 namespace {
 
 using Role = Operand::Role;
-
-DeviceState& device_of(const Array& array) { return *state_of(array).storage->device(); }
-
-std::string name_of(const FunctionState* function) {
-  return function != nullptr ? function->name() : "";
-}
 
 /// Scans a whole array in one call, or its tiles in order, with a carry from each to the next.
 class Scanner {
@@ -25,7 +15,7 @@ class Scanner {
       : count_(source.size()),
         size_(source.dtype().size()),
         combiner_(combiner.kind),
-        function_(abi_of(combiner.function, device_of(source))),
+        function_(abi_of(combiner.function, device_state_of(source))),
         is_exclusive_(initial != nullptr),
         has_carry_(is_exclusive_),
         pair_(2 * size_) {
@@ -98,41 +88,8 @@ class Scanner {
 void run_scan(const Array& source, const Array& destination, const Combiner& combiner,
               const void* initial) {
   const std::vector<Operand> operands{{Role::loaded, source}, {Role::stored, destination}};
-  Dispatch(device_of(source), source.shape(), operands)
+  Dispatch(device_state_of(source), source.shape(), operands)
       .run({"a scan", "scan", name_of(combiner.function), Scanner(source, combiner, initial)});
-}
-
-void run_sort(std::span<const Array> inputs, std::span<const Array> outputs,
-              const SortOrder& order) {
-  const std::int64_t count = inputs.front().size();
-  const bool has_values = inputs.size() > 1 && inputs.back().size() > 0;
-  std::vector<Operand> operands;
-  for (std::size_t k = 0; k < (has_values ? 2U : 1U); ++k) {
-    operands.push_back({Role::read_whole, inputs[k]});
-    operands.push_back({Role::filled_whole, outputs[k]});
-  }
-
-  const auto call = [&](Binding& binding, xc_sink* sink) -> xc_status {
-    const xc_expressions& plugin = binding.plugin();
-    const auto entry = order.is_descending ? plugin.sort_descending : plugin.sort;
-    if (entry == nullptr) return XC_DECLINED;
-    const xc_operand keys = binding.without_strides(0);
-    const xc_operand sorted_keys = binding.without_strides(1);
-    const xc_operand values = binding.without_strides(operands.size() - 2);
-    const xc_operand sorted_values = binding.without_strides(operands.size() - 1);
-    const xc_sort sort{.struct_size = sizeof(xc_sort),
-                       .device = keys.device,
-                       .count = count,
-                       .keys = &keys,
-                       .sorted_keys = &sorted_keys,
-                       .less = abi_of(order.less, binding.device()),
-                       .values = has_values ? &values : nullptr,
-                       .sorted_values = has_values ? &sorted_values : nullptr,
-                       .value_size = has_values ? inputs.back().size_bytes() / count : 0};
-    return entry(plugin.context, &sort, sink);
-  };
-  Dispatch(device_of(inputs.front()), {}, operands)
-      .run({"a sort", "sort", name_of(order.less), call});
 }
 
 }  // namespace crosscast::detail

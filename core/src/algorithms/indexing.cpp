@@ -1,0 +1,286 @@
+// Indices and masks become places in the vector that spans an array's memory.
+#include "crosscast/indexing.hpp"
+
+#include <algorithm>
+#include <span>
+#include <string>
+
+#include "algorithms/places.hpp"
+#include "algorithms/select.hpp"
+#include "array/array_state.hpp"
+#include "array/assignment.hpp"
+#include "crosscast/copy.hpp"
+#include "crosscast/creation.hpp"
+#include "crosscast/error.hpp"
+#include "crosscast/evaluate.hpp"
+#include "expression/promotion.hpp"
+
+namespace crosscast {
+namespace detail {
+namespace {
+
+using Indices = std::vector<Expression>;
+
+/// The same bytes as unsigned integers, with a further axis if an element is more than one.
+Array as_words(const Array& array) {
+  Array lanes = array.as_lanes();
+  const DType dtype = lanes.dtype();
+  if (!dtype.is_builtin()) lanes = with_new_axes(lanes, lanes.shape().size());
+  return lanes.reinterpret(
+      DType(sdk::integer_dtype(std::min(dtype.alignment(), 8), /*is_signed=*/false)));
+}
+
+/// Whether its elements are among those of one aligned vector. Foreign memory's may not be.
+bool has_span(const Array& array) {
+  const ArrayState& state = state_of(array);
+  const std::int64_t size = state.dtype.size();
+  return std::ranges::all_of(state.strides,
+                             [size](std::int64_t stride) { return stride % size == 0; }) &&
+         is_dense_and_aligned(
+             state_of(make_array({state.storage, state.dtype, {}, {}, state.offset})));
+}
+
+/// That vector: from the array's lowest element in memory to its highest.
+Array span_of(const Array& array) {
+  const ArrayState& state = state_of(array);
+  const std::int64_t size = state.dtype.size();
+  return make_array({state.storage,
+                     state.dtype,
+                     {state.reach.size() / size},
+                     {size},
+                     state.offset + state.reach.begin,
+                     state.writable});
+}
+
+/// Indices for some neighbouring axes of an array, once they are checked.
+class Points {
+ public:
+  Points(const Domain& array, const Indices& indices, int first_axis, std::string_view action)
+      : array_shape_(array.shape),
+        first_(resolve_axis(first_axis, array.shape)),
+        domain_{{}, array.device} {
+    if (indices.empty() || first_ + indices.size() > array.shape.size()) {
+      throw Error(ErrorCode::out_of_bounds, "cannot " + std::string(action) + " with indices for " +
+                                                std::to_string(indices.size()) +
+                                                " axes from axis " + std::to_string(first_) +
+                                                " of shape " + to_string(array.shape));
+    }
+    for (const Expression& index : indices) {
+      const DType dtype = index.dtype();
+      if (!is_integer(dtype) || dtype.lanes() > 1) {
+        refuse(action, "indices must be integers, not " + std::string(dtype.name()));
+      }
+      domain_.join(value_of(index).domain);
+    }
+    for (const Expression& index : indices) indices_.push_back(within(domain_, index));
+  }
+
+  /// What takes the place of a shape that starts as the array's does.
+  Dims shape_for(const Dims& shape) const { return replaced(shape, domain_.shape); }
+
+  /// For a view whose leading axes are the array's: where each element that is meant lies in its
+  /// span.
+  Expression places_in(const Array& view) const {
+    const ArrayState& state = state_of(view);
+    const Dims strides = view.strides();
+    const Dims shape = shape_for(state.shape);
+    const Counter rest{shape, replaced(strides, std::vector<int>(domain_.shape.size())),
+                       -state.reach.begin / state.dtype.size()};
+    const std::size_t trailing = state.shape.size() - first_ - indices_.size();
+
+    std::optional<Expression> place;
+    for (std::size_t k = 0; k < indices_.size(); ++k) {
+      Expression term =
+          subscript(k, with_new_axes(indices_[k], domain_.shape.size(), trailing), first_);
+      if (strides[first_ + k] != 1) term = term * strides[first_ + k];
+      place = place ? *place + term : term;
+    }
+    const bool has_rest = rest.origin != 0 || shape.size() > domain_.shape.size();
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): there is an index.
+    return within({shape, domain_.device}, has_rest ? *place + count(view.device(), rest) : *place);
+  }
+
+  /// Throws for the first index that is out of range.
+  void check() const {
+    Value all{{}, std::nullopt, domain_};
+    for (std::size_t k = 0; k < indices_.size(); ++k) {
+      all.lanes.push_back(value_of(subscript(k, indices_[k], 0)).lanes[0]);
+    }
+    for_each(make_expression(std::move(all)));
+  }
+
+ private:
+  Dims replaced(const Dims& values, const Dims& middle) const {
+    Dims result = std::span(values).first(first_);
+    for (const std::int64_t value : middle) result.push_back(value);
+    for (const std::int64_t value : std::span(values).subspan(first_ + indices_.size()))
+      result.push_back(value);
+    return result;
+  }
+
+  Expression subscript(std::size_t number, const Expression& index,
+                       std::size_t first_index_axis) const {
+    const Bounds bounds{array_shape_, first_ + number, first_index_axis, domain_.shape.size()};
+    const Value& value = value_of(index);
+    const NodePointer node =
+        make_node({.kind = XC_NODE_SUBSCRIPT,
+                   .dtype = int64,
+                   .arguments = {value.lanes[0], scalar_node(array_shape_[bounds.axis])},
+                   .bounds = std::make_shared<const Bounds>(bounds)});
+    return make_expression({{node}, int64, value.domain});
+  }
+
+  Dims array_shape_;
+  std::size_t first_;
+  Domain domain_;  ///< Of the indices.
+  Indices indices_;
+};
+
+/// Requires values that fit, and indices in range.
+void scatter_checked(const Array& destination, const Points& points, const Expression& values,
+                     const Collisions& collisions) {
+  // Staging sends the whole span back, which must not reach the elements of other views.
+  const ArrayState& state = state_of(destination);
+  const bool has_gaps = state.reach.size() != state.size_bytes;
+  const bool is_direct = has_span(destination) && (!has_gaps || destination.is_host_accessible());
+  const Array target = is_direct ? destination : destination.clone();
+  scatter_at(span_of(target), points.places_in(target), values, collisions);
+  if (!is_direct) copy(target, destination);
+}
+
+void scatter_points(const Array& destination, Indices indices, const Expression& given,
+                    int first_axis, const Collisions& collisions) {
+  require_destination(state_of(destination));
+  for (Expression& index : indices) index = repeatable(index);
+  const Points points(Domain::of(destination), indices, first_axis, "scatter");
+  const Domain domain{points.shape_for(destination.shape()), Domain::of(destination).device};
+  require_broadcast("scatter", given.shape(), domain.shape);
+  const Expression values = repeatable(given);
+  Domain(domain).join_device(value_of(values).domain);
+
+  const DType own = destination.dtype();
+  const DType carrier = own.lanes() > 1 ? own : own.carrier();
+  const DType dtype =
+      collisions.combine ? Combiner(*collisions.combine, carrier, /*widens=*/false, "scatter").dtype
+                         : own;
+  if (collisions.combine && std::holds_alternative<Function>(*collisions.combine) &&
+      dtype != carrier && dtype != computed_as(carrier)) {
+    refuse("scatter", "the array is " + std::string(own.name()) + ", but the function combines " +
+                          std::string(dtype.name()));
+  }
+  if (!collisions.are_impossible) points.check();
+  if (element_count(domain.shape) == 0) return;
+
+  if (!collisions.combine && !own.is_builtin()) {
+    const Array converted = empty(destination.device(), domain.shape, own);
+    write(converted, values);
+    return scatter_checked(as_words(destination), points, as_words(converted), collisions);
+  }
+  const Expression converted = within(domain, cast(values, dtype));
+  if (graph_of(converted).can_fail()) for_each(converted);
+  if (dtype == own) return scatter_checked(destination, points, converted, collisions);
+  const Array wide = destination.to(dtype);
+  scatter_checked(wide, points, converted, collisions);
+  copy(wide, destination, {.all_or_nothing = true});
+}
+
+/// The mask on the array's device, ready to be computed more than once.
+Expression checked_mask(const Domain& array, const Expression& mask, std::string_view action) {
+  if (mask.dtype() != bool_)
+    refuse(action, "a mask must be of bool, not " + std::string(mask.dtype().name()));
+  const Dims& shape = mask.shape();
+  if (shape.size() > array.shape.size() ||
+      !std::ranges::equal(shape, std::span(array.shape).first(shape.size()))) {
+    throw Error(ErrorCode::out_of_bounds, "a mask of shape " + to_string(shape) +
+                                              " does not match the leading axes of shape " +
+                                              to_string(array.shape));
+  }
+  return repeatable(within({shape, array.device, array.is_device_weak}, mask));
+}
+
+/// On each of a mask's axes, the indices at which it is true.
+Indices indices_where(const Expression& mask) {
+  const Array positions = positions_where(mask);
+  const Dims strides = contiguous_strides(mask.shape(), 1);
+  if (strides.size() == 1) return {positions};
+  Indices indices;
+  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
+    indices.push_back(positions / strides[axis] % mask.shape()[axis]);
+  }
+  return indices;
+}
+
+}  // namespace
+}  // namespace detail
+
+using detail::value_of;
+
+Array take(const Expression& values, const Expression& indices, int axis) {
+  return take_points(values, {indices}, axis);
+}
+
+Array take_points(const Expression& values, const std::vector<Expression>& indices,
+                  int first_axis) {
+  detail::Domain domain = value_of(values).domain;
+  for (const Expression& index : indices) domain.join_device(value_of(index).domain);
+  const Device device = domain.require_device("take from");
+  const detail::Points points(domain, indices, first_axis, "take");
+  const Array result = empty(device, points.shape_for(domain.shape), detail::stored_dtype(values));
+  if (result.size() == 0 || element_count(domain.shape) == 0) {
+    points.check();
+    return result;
+  }
+
+  const std::optional<Array>& given = value_of(values).array;
+  Array words = detail::as_words(given ? *given : evaluate(detail::within(domain, values)));
+  if (!detail::has_span(words)) words = words.clone();
+  detail::as_words(result).assign(detail::gather(detail::span_of(words), points.places_in(words)));
+  return result;
+}
+
+void scatter(const Array& destination, const Expression& indices, const Expression& values,
+             int axis, const std::optional<Combination>& combine) {
+  scatter_points(destination, {indices}, values, axis, combine);
+}
+
+void scatter_points(const Array& destination, const std::vector<Expression>& indices,
+                    const Expression& values, int first_axis,
+                    const std::optional<Combination>& combine) {
+  detail::scatter_points(destination, indices, values, first_axis, {combine});
+}
+
+Array take_where(const Expression& values, const Expression& mask) {
+  const Expression is_taken = detail::checked_mask(value_of(values).domain, mask, "take");
+  if (mask.shape().empty()) {
+    return take_where(detail::with_new_axes(values, 0), detail::with_new_axes(is_taken, 0));
+  }
+  const DType dtype = detail::stored_dtype(values);
+  if (mask.shape() != values.shape() || !dtype.is_builtin()) {
+    return take_points(values, detail::indices_where(is_taken));
+  }
+  return detail::select_values(values, is_taken);
+}
+
+void scatter_where(const Array& destination, const Expression& mask, const Expression& values) {
+  const Expression is_set = detail::checked_mask(detail::Domain::of(destination), mask, "scatter");
+  if (mask.shape().empty()) {
+    return scatter_where(detail::with_new_axes(destination, 0), detail::with_new_axes(is_set, 0),
+                         values);
+  }
+  const bool is_one_value = values.shape().empty() &&
+                            (value_of(values).array || detail::graph_of(values).operands.empty());
+  if (!is_one_value || !destination.dtype().is_builtin()) {
+    return detail::scatter_points(destination, detail::indices_where(is_set), values, 0,
+                                  {.are_impossible = true});
+  }
+
+  // As words, so that the other elements keep their very bits.
+  const Array value = empty(destination.device(), {}, destination.dtype());
+  detail::write(value, values);
+  const Array words = detail::as_words(destination);
+  const std::size_t rank = mask.shape().size();
+  words.assign(where(detail::with_new_axes(is_set, rank, words.shape().size() - rank),
+                     detail::as_words(value), words));
+}
+
+}  // namespace crosscast

@@ -1,0 +1,30 @@
+"""Counting values. Counts are int64, and with `weights` they are float64 sums."""
+
+from __future__ import annotations
+
+import operator
+from numbers import Integral
+from typing import Any
+
+from . import _core
+from ._array import Array
+from ._copying import asarray
+from ._operators import Operand, lazy
+
+
+def histogram(
+    a: Operand, bins: Any = 10, range: tuple[float, float] | None = None, *, weights: Operand = None
+) -> tuple[Array, Array]:
+    """The counts and the edges, as NumPy gives them. `bins` is their number, or their edges."""
+    cut = int(bins) if isinstance(bins, Integral) else asarray(bins)
+    limits = None if range is None else (float(range[0]), float(range[1]))
+    counts, edges = _core.histogram(
+        lazy(a), cut, limits, None if weights is None else lazy(weights)
+    )
+    return Array(counts), Array(edges)
+
+
+def bincount(a: Operand, weights: Operand = None, minlength: int = 0) -> Array:
+    """How often each integer from 0 to the greatest occurs."""
+    given = None if weights is None else lazy(weights)
+    return Array(_core.bincount(lazy(a), operator.index(minlength), given))

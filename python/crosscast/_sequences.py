@@ -1,0 +1,72 @@
+"""Expressions that need no memory, since each element follows from its position.
+
+Each is computed on `device`, or else the default one, unless it meets an array.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+
+from . import _core
+from ._dtypes import DTypeLike, name_of, optional_name_of
+from ._errors import InvalidInputError
+from ._operators import Expression
+from ._runtime import device_or_default, runtime
+from ._values import values_of
+
+
+def arange(
+    start: float,
+    stop: float | None = None,
+    step: float = 1,
+    dtype: DTypeLike | None = None,
+    device: str | None = None,
+) -> Expression:
+    """From `start` up or down to `stop`, and without it. By default it is int64 or float64."""
+    bounds = values_of([0, start, step] if stop is None else [start, stop, step])
+    return Expression(
+        _core.arange(runtime(), device_or_default(device), bounds, optional_name_of(dtype))
+    )
+
+
+def linspace(
+    start: float,
+    stop: float,
+    num: int = 50,
+    endpoint: bool = True,
+    dtype: DTypeLike = "float64",
+    device: str | None = None,
+) -> Expression:
+    """`num` evenly spaced values. Without `endpoint`, they end a step short of `stop`."""
+    where, count = device_or_default(device), operator.index(num)
+    return Expression(
+        _core.linspace(runtime(), where, start, stop, count, bool(endpoint), name_of(dtype))
+    )
+
+
+def _random(
+    draw: Callable[..., _core.Expression],
+    shape: int | Sequence[int],
+    seed: int,
+    dtype: DTypeLike,
+    device: str | None,
+) -> Expression:
+    if not 0 <= operator.index(seed) < 2**64:
+        raise InvalidInputError(f"a seed is from 0 to 2**64 - 1, not {seed}")
+    extents = shape if isinstance(shape, Sequence) else [shape]
+    return Expression(draw(runtime(), device_or_default(device), extents, seed, name_of(dtype)))
+
+
+def random_uniform(
+    shape: int | Sequence[int], seed: int, dtype: DTypeLike = "float32", device: str | None = None
+) -> Expression:
+    """From 0 up to 1, and without it. A seed gives the same bits every time, on every device."""
+    return _random(_core.random_uniform, shape, seed, dtype, device)
+
+
+def random_normal(
+    shape: int | Sequence[int], seed: int, dtype: DTypeLike = "float32", device: str | None = None
+) -> Expression:
+    """With mean 0 and variance 1. For one seed, devices differ only in the last digits."""
+    return _random(_core.random_normal, shape, seed, dtype, device)
