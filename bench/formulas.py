@@ -1,14 +1,14 @@
 """Fused expressions and algorithms on the CPU, in float32."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import crosscast as xc
 import numpy as np
 from case import Bench, Race
 from results import OURS
-from samples import Values, aligned, require_close, uniform
-from timing import Entrants, Work
+from samples import Values, aligned, close_to, uniform
+from timing import Work
 
 ARITHMETIC = ["x*y + z*x - y", "(x - y) * (x - y) / (z + 1)", "where(x > y, x * 2, z - y)"]
 MATH = ["sin(x)*exp(y) + sqrt(z)", "log(x + 1) * cos(y)", "tanh(x) / (1 + exp(-y))"]
@@ -21,15 +21,6 @@ def written_for(library: Any, text: str, *operands: Any) -> Any:
     return eval(text, functions, dict(zip("xyz", operands, strict=True)))
 
 
-def _close_to(label: str, expect: Work, tolerance: float) -> Callable[[Entrants], None]:
-    def check(entrants: Entrants) -> None:
-        expected = expect()
-        for name, work in entrants.items():
-            require_close(work(), expected, tolerance, f"{name}, in {label},")
-
-    return check
-
-
 def _formula(text: str, inputs: dict[str, Values]) -> Race:
     output = aligned(inputs["x"].size, "float32")
     ours = [xc.asarray(each) for each in inputs.values()]
@@ -38,7 +29,7 @@ def _formula(text: str, inputs: dict[str, Values]) -> Race:
         f"`{text}`",
         {OURS: lambda: xc.evaluate(written_for(xc, text, *ours), output)},
         lambda peers: peers.formula(text, inputs, output),
-        _close_to(text, lambda: written_for(np, text, *inputs.values()), 1e-5),
+        close_to(text, lambda: written_for(np, text, *inputs.values()), 1e-5),
         rounds=7,
         read=used * output.nbytes,
         written=output.nbytes,
@@ -57,7 +48,7 @@ def algorithms(bench: Bench) -> Iterator[Race]:
     ours = xc.asarray(x)
 
     def one(name: str, work: Work, expect: Work, tolerance: float) -> Race:
-        check = _close_to(name, expect, tolerance)
+        check = close_to(name, expect, tolerance)
         return Race(name, {OURS: work}, lambda peers: peers.algorithm(name, x), check, rounds=7)
 
     yield one("sum", lambda: xc.sum(ours), lambda: x.sum(dtype=np.float64), 1e-5)

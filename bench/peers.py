@@ -5,7 +5,7 @@ An entrant gives its result as something that np.asarray takes, or else writes i
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import jax
@@ -96,6 +96,22 @@ class Peers:
             "JAX": jitted(lambda *xs: written_for(jax.numpy, text, *xs), *inputs.values()),
             "numexpr": lambda: numexpr.evaluate(text, inputs, out=output, casting="same_kind"),
         }
+
+    @staticmethod
+    def jitted_formula(formula: Callable[..., Any], inputs: list[Values]) -> Entrants:
+        return {"JAX": jitted(partial(formula, jax.numpy), *inputs)}
+
+    @staticmethod
+    def each_way(ways: dict[str, Callable[..., Any]], inputs: list[Values]) -> Entrants:
+        """A way takes its library's module, and the inputs as that library's arrays."""
+        entrants: Entrants = {
+            "NumPy": partial(ways["NumPy"], np, *inputs),
+            "PyTorch": partial(ways["PyTorch"], torch, *map(torch.from_numpy, inputs)),
+        }
+        if "JAX" in ways:
+            compiled, arrays = jax.jit(partial(ways["JAX"], jax.numpy)), jax.device_put(inputs)
+            entrants["JAX"] = lambda: compiled(*arrays).block_until_ready()
+        return entrants
 
     @staticmethod
     def algorithm(name: str, values: Values) -> Entrants:

@@ -46,6 +46,9 @@ def start(prefix: Path) -> tuple[Runtime, Any, str]:
 
 
 def markdown(section: str, results: list[Result]) -> str:
+    if section == "reductions":
+        mean = geometric_mean(result.speedup for result in results)
+        return f"The geometric mean of the speedups is {mean:.2f}×.\n\n{table(results)}"
     if section not in ("pairs", "sizes"):
         return table(results)
     results = sorted(results, key=lambda result: result.speedup)

@@ -6,6 +6,8 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
+from results import OURS
+from timing import Entrants, Work
 
 Values = NDArray[Any]
 # Makes the same view of any library's array.
@@ -70,3 +72,17 @@ def require_same_bits(actual: Values, expected: Values, who: str) -> None:
 def require_close(actual: object, expected: object, tolerance: float, who: str) -> None:
     if not np.allclose(np.asarray(actual), np.asarray(expected), rtol=tolerance, atol=tolerance):
         raise SystemExit(f"{who} gave a wrong result")
+
+
+def close_to(
+    label: str, expect: Work, tolerance: float, of_peers: float = 0
+) -> Callable[[Entrants], None]:
+    """A check of each entrant's result. The peers may be given a wider tolerance."""
+
+    def check(entrants: Entrants) -> None:
+        expected = expect()
+        for name, work in entrants.items():
+            allowed = tolerance if name == OURS else max(tolerance, of_peers)
+            require_close(work(), expected, allowed, f"{name}, in {label},")
+
+    return check

@@ -105,7 +105,7 @@ def test_an_array_behaves_as_a_sequence_of_numbers():
     with pytest.raises(IndexError):
         array[0, 0, 0]
     with pytest.raises(TypeError, match="an index is made of"):
-        array[[0, 1]]
+        array[0.5]
 
 
 def test_a_third_partys_device_and_dtype_are_reached_by_config(toy):

@@ -58,7 +58,9 @@ def test_other_threads_run_during_work():
     assert xc.evaluate(wait([2**31 - 1], flags)).item() > 0
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/algorithms.md", "docs/indexing.md", "docs/python.md"]
+)
 def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)

@@ -14,7 +14,6 @@ namespace crosscast {
 /// are integers and else as float64, and converted to `dtype` in the mode `checked`.
 CROSSCAST_API Expression arange(const Device& device, Scalar start, Scalar stop, Scalar step = 1,
                                 std::optional<DType> dtype = std::nullopt);
-inline Expression arange(const Device& device, Scalar stop) { return arange(device, 0, stop); }
 
 /// `count` evenly spaced values, computed as float64. Without `endpoint`, they end a step short.
 CROSSCAST_API Expression linspace(const Device& device, double start, double stop,
