@@ -48,8 +48,13 @@ add_library(
   src/c_api/evaluate.cpp
   src/c_api/expression.cpp
   src/c_api/handles.cpp
+  src/c_api/histogram.cpp
+  src/c_api/indexing.cpp
   src/c_api/kernel.cpp
+  src/c_api/reductions.cpp
   src/c_api/runtime.cpp
+  src/c_api/scans.cpp
+  src/c_api/sorts.cpp
   src/c_api/stream.cpp
   src/copy/executor.cpp
   src/copy/pipeline.cpp

@@ -129,18 +129,52 @@ LAST_FIELD(crosscast_expression_info, shape);
 
 FIELD(crosscast_reduce_options, struct_size, 0, size_t);
 FIELD(crosscast_reduce_options, initial, 8, crosscast_expression*);
-LAST_FIELD(crosscast_reduce_options, initial);
+FIELD(crosscast_reduce_options, flags, 16, uint64_t);
+FIELD(crosscast_reduce_options, ddof, 24, double);
+LAST_FIELD(crosscast_reduce_options, ddof);
+static_assert(CROSSCAST_REDUCE_KEEPDIMS == 1);
 
 FIELD(crosscast_scan_options, struct_size, 0, size_t);
 FIELD(crosscast_scan_options, combine, 8, crosscast_function*);
 FIELD(crosscast_scan_options, initial, 16, crosscast_expression*);
-LAST_FIELD(crosscast_scan_options, initial);
+FIELD(crosscast_scan_options, fold, 24, const char*);
+LAST_FIELD(crosscast_scan_options, fold);
 
 FIELD(crosscast_sort_options, struct_size, 0, size_t);
 FIELD(crosscast_sort_options, less, 8, crosscast_function*);
 FIELD(crosscast_sort_options, flags, 16, uint64_t);
 LAST_FIELD(crosscast_sort_options, flags);
 static_assert(CROSSCAST_SORT_DESCENDING == 1);
+
+FIELD(crosscast_by_key_options, struct_size, 0, size_t);
+FIELD(crosscast_by_key_options, combine, 8, crosscast_function*);
+FIELD(crosscast_by_key_options, initial, 16, crosscast_expression*);
+FIELD(crosscast_by_key_options, fold, 24, const char*);
+FIELD(crosscast_by_key_options, equal, 32, crosscast_function*);
+LAST_FIELD(crosscast_by_key_options, equal);
+
+FIELD(crosscast_scatter_options, struct_size, 0, size_t);
+FIELD(crosscast_scatter_options, combine, 8, crosscast_function*);
+FIELD(crosscast_scatter_options, fold, 16, const char*);
+LAST_FIELD(crosscast_scatter_options, fold);
+
+FIELD(crosscast_histogram_options, struct_size, 0, size_t);
+FIELD(crosscast_histogram_options, weights, 8, crosscast_expression*);
+FIELD(crosscast_histogram_options, bins, 16, int64_t);
+FIELD(crosscast_histogram_options, low, 24, double);
+FIELD(crosscast_histogram_options, high, 32, double);
+FIELD(crosscast_histogram_options, edges, 40, crosscast_array*);
+LAST_FIELD(crosscast_histogram_options, edges);
+
+FIELD(crosscast_bincount_options, struct_size, 0, size_t);
+FIELD(crosscast_bincount_options, weights, 8, crosscast_expression*);
+FIELD(crosscast_bincount_options, min_length, 16, int64_t);
+LAST_FIELD(crosscast_bincount_options, min_length);
+
+FIELD(crosscast_linspace_options, struct_size, 0, size_t);
+FIELD(crosscast_linspace_options, flags, 8, uint64_t);
+LAST_FIELD(crosscast_linspace_options, flags);
+static_assert(CROSSCAST_LINSPACE_NO_ENDPOINT == 1);
 
 // NOLINTEND(bugprone-sizeof-expression)
 
@@ -280,3 +314,56 @@ FUNCTION(crosscast_kernel_call,
          crosscast_status(crosscast_kernel*, int32_t, crosscast_array* const*, int32_t,
                           crosscast_array* const*, int32_t, crosscast_expression* const*,
                           crosscast_device**, crosscast_error**));
+FUNCTION(crosscast_expression_arange,
+         crosscast_status(crosscast_device*, xc_dtype, crosscast_expression*, crosscast_expression*,
+                          crosscast_expression*, crosscast_expression**, crosscast_error**));
+FUNCTION(crosscast_expression_linspace,
+         crosscast_status(crosscast_device*, xc_dtype, double, double, int64_t,
+                          const crosscast_linspace_options*, crosscast_expression**,
+                          crosscast_error**));
+FUNCTION(crosscast_expression_random,
+         crosscast_status(crosscast_device*, xc_dtype, int32_t, const int64_t*, const char*,
+                          uint64_t, crosscast_expression**, crosscast_error**));
+FUNCTION(crosscast_reduce_along,
+         crosscast_status(crosscast_expression*, const char*, int32_t, const int64_t*,
+                          const crosscast_reduce_options*, crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_reduce_along_with,
+         crosscast_status(crosscast_expression*, crosscast_function*, int32_t, const int64_t*,
+                          const crosscast_reduce_options*, crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_scan_along,
+         crosscast_status(crosscast_expression*, int32_t, const crosscast_scan_options*,
+                          crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_reduce_by_key,
+         crosscast_status(crosscast_expression*, crosscast_expression*,
+                          const crosscast_by_key_options*, crosscast_array**, crosscast_array**,
+                          crosscast_error**));
+FUNCTION(crosscast_scan_by_key,
+         crosscast_status(crosscast_expression*, crosscast_expression*,
+                          const crosscast_by_key_options*, crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_sort_along,
+         crosscast_status(crosscast_expression*, int32_t, const crosscast_sort_options*,
+                          crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_argsort,
+         crosscast_status(crosscast_expression*, int32_t, const crosscast_sort_options*,
+                          crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_take,
+         crosscast_status(crosscast_expression*, int32_t, crosscast_expression* const*, int32_t,
+                          crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_scatter,
+         crosscast_status(crosscast_array*, int32_t, crosscast_expression* const*, int32_t,
+                          crosscast_expression*, const crosscast_scatter_options*,
+                          crosscast_error**));
+FUNCTION(crosscast_take_where, crosscast_status(crosscast_expression*, crosscast_expression*,
+                                                crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_scatter_where, crosscast_status(crosscast_array*, crosscast_expression*,
+                                                   crosscast_expression*, crosscast_error**));
+FUNCTION(crosscast_concatenate, crosscast_status(int32_t, crosscast_expression* const*, int32_t,
+                                                 crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_stack, crosscast_status(int32_t, crosscast_expression* const*, int32_t,
+                                           crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_histogram,
+         crosscast_status(crosscast_expression*, const crosscast_histogram_options*,
+                          crosscast_array**, crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_bincount,
+         crosscast_status(crosscast_expression*, const crosscast_bincount_options*,
+                          crosscast_array**, crosscast_error**));

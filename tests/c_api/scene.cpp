@@ -57,6 +57,8 @@ Scene::Scene(const FakeModel& model) : fake(model) {
   event = handles.make<crosscast_event>(crosscast_stream_record, stream);
   operand = handles.make<crosscast_expression>(crosscast_expression_array, there);
   literal = handles.make<crosscast_expression>(crosscast_expression_int, 2);
+  const crosscast_cast_options lenient{.struct_size = sizeof lenient, .mode = XC_MODE_SATURATE};
+  mask = handles.make<crosscast_expression>(crosscast_expression_cast, operand, XC_BOOL, &lenient);
   add = handles.make<crosscast_function>(
       crosscast_function_create, "int plus(int a, int b) { return a + b; }", 0, nullptr, nullptr);
   kernel = handles.make<crosscast_kernel>(crosscast_kernel_find, runtime, "acme.scale");

@@ -86,6 +86,7 @@ struct Scene {
   crosscast_event* event;
   crosscast_expression* operand;  ///< Of `there`.
   crosscast_expression* literal;
+  crosscast_expression* mask;  ///< `operand` as bools.
   crosscast_function* add;
   crosscast_kernel* kernel;
   crosscast_array* scratch;  ///< On the device, for any call to write.

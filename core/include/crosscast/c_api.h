@@ -340,6 +340,36 @@ crosscast_status crosscast_expression_position(crosscast_expression** result,
 crosscast_status crosscast_expression_index(int32_t axis, crosscast_expression** result,
                                             crosscast_error** error);
 
+/* The next three need no memory. They are computed on `device`, unless they meet an array. */
+
+/* From `start` to `stop`, and without it. All three are literals, and `step` may be NULL, for 1. A
+ * dtype of zero gives int64 if they are integers, and else float64. */
+crosscast_status crosscast_expression_arange(crosscast_device* device, xc_dtype dtype,
+                                             crosscast_expression* start,
+                                             crosscast_expression* stop, crosscast_expression* step,
+                                             crosscast_expression** result,
+                                             crosscast_error** error);
+
+enum { CROSSCAST_LINSPACE_NO_ENDPOINT = 1 /* The values end a step short of `stop`. */ };
+
+typedef struct crosscast_linspace_options {
+  size_t struct_size;
+  uint64_t flags;
+} crosscast_linspace_options;
+
+/* `count` evenly spaced values. */
+crosscast_status crosscast_expression_linspace(crosscast_device* device, xc_dtype dtype,
+                                               double start, double stop, int64_t count,
+                                               const crosscast_linspace_options* options,
+                                               crosscast_expression** result,
+                                               crosscast_error** error);
+/* Floats that are "uniform" from 0 to below 1, or "normal" with mean 0 and variance 1. Each depends
+ * only on the seed and on its row-major position. */
+crosscast_status crosscast_expression_random(crosscast_device* device, xc_dtype dtype, int32_t rank,
+                                             const int64_t* shape, const char* name, uint64_t seed,
+                                             crosscast_expression** result,
+                                             crosscast_error** error);
+
 /* An operator or a built-in: "add", "less", "where", "sqrt". `which` is 0, or 1 for the second
  * result of a built-in that has two, such as "sincos". */
 crosscast_status crosscast_expression_apply(const char* name, int32_t count,
@@ -396,12 +426,17 @@ crosscast_status crosscast_evaluate(crosscast_expression* value, xc_dtype dtype,
 /* Keeps no result: for a user function that writes through a pointer. */
 crosscast_status crosscast_for_each(crosscast_expression* call, crosscast_error** error);
 
+enum { CROSSCAST_REDUCE_KEEPDIMS = 1 /* The reduced axes stay, with the extent one. */ };
+
 typedef struct crosscast_reduce_options {
   size_t struct_size;
-  crosscast_expression* initial; /* A literal, which only crosscast_reduce_with takes. */
+  crosscast_expression* initial; /* A literal, which only a reduction by a function takes. */
+  uint64_t flags;
+  double ddof; /* Only for "var", which divides by the count less this. */
 } crosscast_reduce_options;
 
-/* Combines every element by "sum", "min" or "max". The result has rank zero. */
+/* Reduces every axis by "sum", "prod", "min", "max", "mean", "var", "argmin" or "argmax". The last
+ * two give the row-major position of the first NaN, or else of the first extreme, as an int64. */
 crosscast_status crosscast_reduce(crosscast_expression* values, const char* name,
                                   const crosscast_reduce_options* options, crosscast_array** result,
                                   crosscast_error** error);
@@ -409,16 +444,53 @@ crosscast_status crosscast_reduce(crosscast_expression* values, const char* name
 crosscast_status crosscast_reduce_with(crosscast_expression* values, crosscast_function* combine,
                                        const crosscast_reduce_options* options,
                                        crosscast_array** result, crosscast_error** error);
+/* The same two along `count` different axes. */
+crosscast_status crosscast_reduce_along(crosscast_expression* values, const char* name,
+                                        int32_t count, const int64_t* axes,
+                                        const crosscast_reduce_options* options,
+                                        crosscast_array** result, crosscast_error** error);
+crosscast_status crosscast_reduce_along_with(crosscast_expression* values,
+                                             crosscast_function* combine, int32_t count,
+                                             const int64_t* axes,
+                                             const crosscast_reduce_options* options,
+                                             crosscast_array** result, crosscast_error** error);
 
+/* Here and below, a `fold` is "sum", "prod", "min" or "max". It takes the place of `combine`, so at
+ * most one of the two may be given. */
 typedef struct crosscast_scan_options {
   size_t struct_size;
   crosscast_function* combine;   /* An associative `T combine(T, T)`. By default the scan adds. */
   crosscast_expression* initial; /* One value, which makes the scan exclusive. */
+  const char* fold;
 } crosscast_scan_options;
 
 /* Element k combines values 0 to k, or else `initial` and values 0 to k - 1. It takes one axis. */
 crosscast_status crosscast_scan(crosscast_expression* values, const crosscast_scan_options* options,
                                 crosscast_array** result, crosscast_error** error);
+/* The same for each line along an axis. */
+crosscast_status crosscast_scan_along(crosscast_expression* values, int32_t axis,
+                                      const crosscast_scan_options* options,
+                                      crosscast_array** result, crosscast_error** error);
+
+typedef struct crosscast_by_key_options {
+  size_t struct_size;
+  crosscast_function* combine; /* An associative `T combine(T, T)`. By default values add up. */
+  crosscast_expression*
+      initial; /* One value, which makes a scan exclusive. A reduction has none. */
+  const char* fold;
+  crosscast_function* equal; /* `bool equal(T, T)`, of a key and the next. By default it is ==. */
+} crosscast_by_key_options;
+
+/* For each run of neighbours with equal keys, gives its first key and its values combined. Keys and
+ * values have one axis. */
+crosscast_status crosscast_reduce_by_key(crosscast_expression* keys, crosscast_expression* values,
+                                         const crosscast_by_key_options* options,
+                                         crosscast_array** run_keys, crosscast_array** run_values,
+                                         crosscast_error** error);
+/* A scan that starts over at each such run. */
+crosscast_status crosscast_scan_by_key(crosscast_expression* keys, crosscast_expression* values,
+                                       const crosscast_by_key_options* options,
+                                       crosscast_array** result, crosscast_error** error);
 
 enum {
   CROSSCAST_SORT_DESCENDING = 1 /* Keys go down, with NaN first. It takes no comparator. */
@@ -438,6 +510,79 @@ crosscast_status crosscast_sort_by_key(crosscast_expression* keys, crosscast_exp
                                        const crosscast_sort_options* options,
                                        crosscast_array** sorted_keys,
                                        crosscast_array** sorted_values, crosscast_error** error);
+/* Sorts each line along an axis. */
+crosscast_status crosscast_sort_along(crosscast_expression* keys, int32_t axis,
+                                      const crosscast_sort_options* options,
+                                      crosscast_array** result, crosscast_error** error);
+/* Gives the int64 positions along the axis that sort each line. It is stable. */
+crosscast_status crosscast_argsort(crosscast_expression* keys, int32_t axis,
+                                   const crosscast_sort_options* options, crosscast_array** result,
+                                   crosscast_error** error);
+
+/* ---- Indexing, joining and counting, which run expressions too ---- */
+
+/* There are integer indices for each of `count` axes, from `first_axis` on. They broadcast
+ * together, and their shape takes the place of those axes. The first that is out of range is an
+ * error. */
+crosscast_status crosscast_take(crosscast_expression* values, int32_t count,
+                                crosscast_expression* const* indices, int32_t first_axis,
+                                crosscast_array** result, crosscast_error** error);
+
+/* Where an index repeats, the last value stays. With either option, the element is combined with
+ * every value instead. */
+typedef struct crosscast_scatter_options {
+  size_t struct_size;
+  crosscast_function* combine; /* An associative and commutative `T combine(T, T)`. */
+  const char* fold;
+} crosscast_scatter_options;
+
+/* Writes to the elements that crosscast_take would read. The values broadcast to the shape that it
+ * would give. After an index out of range or a value that does not fit, nothing has been written.
+ */
+crosscast_status crosscast_scatter(crosscast_array* destination, int32_t count,
+                                   crosscast_expression* const* indices, int32_t first_axis,
+                                   crosscast_expression* values,
+                                   const crosscast_scatter_options* options,
+                                   crosscast_error** error);
+/* NumPy's `values[mask]` and `destination[mask] = values`. The mask is of bools, and has the shape
+ * of the leading axes. */
+crosscast_status crosscast_take_where(crosscast_expression* values, crosscast_expression* mask,
+                                      crosscast_array** result, crosscast_error** error);
+crosscast_status crosscast_scatter_where(crosscast_array* destination, crosscast_expression* mask,
+                                         crosscast_expression* values, crosscast_error** error);
+
+/* The first joins the parts along one of their axes, and the second along a new one. */
+crosscast_status crosscast_concatenate(int32_t count, crosscast_expression* const* parts,
+                                       int32_t axis, crosscast_array** result,
+                                       crosscast_error** error);
+crosscast_status crosscast_stack(int32_t count, crosscast_expression* const* parts, int32_t axis,
+                                 crosscast_array** result, crosscast_error** error);
+
+typedef struct crosscast_histogram_options {
+  size_t struct_size;
+  crosscast_expression* weights; /* With them the counts are float64 sums, and else int64. */
+  int64_t bins;                  /* Of equal width. By default there are ten. */
+  double low; /* If both are zero, the bins reach from the least value to the greatest. */
+  double high;
+  crosscast_array* edges; /* Any that do not decrease, in place of the three fields above. */
+} crosscast_histogram_options;
+
+/* A bin has its lower edge, and the last has both. NaN and values outside them are not counted. */
+crosscast_status crosscast_histogram(crosscast_expression* values,
+                                     const crosscast_histogram_options* options,
+                                     crosscast_array** counts, crosscast_array** edges,
+                                     crosscast_error** error);
+
+typedef struct crosscast_bincount_options {
+  size_t struct_size;
+  crosscast_expression* weights; /* As for a histogram. */
+  int64_t min_length;
+} crosscast_bincount_options;
+
+/* How often each integer from 0 to the greatest occurs. One that is negative does not fit. */
+crosscast_status crosscast_bincount(crosscast_expression* values,
+                                    const crosscast_bincount_options* options,
+                                    crosscast_array** result, crosscast_error** error);
 
 /* ---- Kernels that plugins register by name ---- */
 

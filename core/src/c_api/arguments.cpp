@@ -29,10 +29,11 @@ std::string_view text_of(const char* text, const ArgumentName& name) {
   return text;
 }
 
-Dims dims_of(std::int32_t rank, const std::int64_t* values, std::string_view name) {
+Dims dims_of(std::int32_t rank, const std::int64_t* values, std::string_view name,
+             std::string_view length_name) {
   if (rank < 0 || rank > max_rank) {
-    throw BadArgument("rank", "is " + std::to_string(rank) + ", but an array has from 0 to " +
-                                  std::to_string(max_rank) + " axes");
+    throw BadArgument(length_name, "is " + std::to_string(rank) + ", but an array has from 0 to " +
+                                       std::to_string(max_rank) + " axes");
   }
   require_list(rank, values, name);
   return std::span(values, rank);
@@ -47,6 +48,11 @@ DType dtype_numbered(xc_dtype dtype) {
                                    "XC_FLOAT32, or what crosscast_dtype_find gives");
   }
   return DType(dtype);
+}
+
+std::optional<DType> optional_dtype_numbered(xc_dtype dtype) {
+  if (dtype == 0) return std::nullopt;
+  return dtype_numbered(dtype);
 }
 
 Mode mode_numbered(std::uint64_t mode) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -57,8 +58,11 @@ T& place_of(T* pointer, const ArgumentName& name) {
 std::string_view text_of(const char* text, const ArgumentName& name);
 inline std::string_view text_or_empty(const char* text) { return text == nullptr ? "" : text; }
 
-Dims dims_of(std::int32_t rank, const std::int64_t* values, std::string_view name);
+Dims dims_of(std::int32_t rank, const std::int64_t* values, std::string_view name,
+             std::string_view length_name = "rank");
 DType dtype_numbered(xc_dtype dtype);
+/// Nothing for zero.
+std::optional<DType> optional_dtype_numbered(xc_dtype dtype);
 Mode mode_numbered(std::uint64_t mode);
 CopyOptions copy_options_of(const crosscast_copy_options* options);
 

@@ -1,6 +1,8 @@
 // The boundary at which exceptions become codes. Every C function's body runs inside it.
 #pragma once
 
+#include <utility>
+
 #include "c_api/arguments.hpp"
 #include "c_api/handles.hpp"
 #include "crosscast/c_api.h"
@@ -40,6 +42,30 @@ crosscast_status produce(Opaque** result, crosscast_error** error, const Make& m
   const crosscast_status status = guard(error, body, function);
   if (status != CROSSCAST_OK) clear(result);
   return status;
+}
+
+/// A place for one of several results, and its name.
+struct ArrayResult {
+  crosscast_array** place;
+  const char* name;
+};
+
+/// The same for a function whose results are the two arrays that `make` gives.
+template <class Make>
+crosscast_status produce_both(ArrayResult first, ArrayResult second, crosscast_error** error,
+                              const Make& make,
+                              const char* function = __builtin_FUNCTION()) noexcept {
+  clear(first.place);
+  clear(second.place);
+  const auto body = [&] {
+    require_pointer(first.place, first.name);
+    require_pointer(second.place, second.name);
+    const std::pair<Array, Array> arrays = make();
+    auto handle = make_handle<crosscast_array>([&] { return arrays.first; });
+    *second.place = make_handle<crosscast_array>([&] { return arrays.second; }).release();
+    *first.place = handle.release();
+  };
+  return guard(error, body, function);
 }
 
 }  // namespace crosscast::c_api

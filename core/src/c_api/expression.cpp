@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "c_api/errors.hpp"
+#include "crosscast/sequences.hpp"
 
 using namespace crosscast;
 using namespace crosscast::c_api;
@@ -45,18 +46,6 @@ Expression apply_named(std::string_view name, Arguments arguments, int which) {
   return apply_builtin(name, arguments, which);
 }
 
-/// What `build` makes of the arguments, on the device that they share.
-template <class Build>
-Formula combine(std::int32_t count, crosscast_expression* const* arguments, const Build& build) {
-  std::vector<Expression> expressions;
-  std::optional<Device> device;
-  for (const Formula& argument : values_of(count, arguments, "arguments")) {
-    expressions.push_back(argument.expression);
-    if (argument.device) device = argument.device;
-  }
-  return {build(expressions), device};
-}
-
 /// As for an Expression, a C++ number is weak and a Scalar is not.
 template <class Number>
 Formula make_literal(Number value) {
@@ -67,10 +56,7 @@ Formula make_literal(Number value) {
 
 crosscast_status crosscast_expression_array(crosscast_array* array, crosscast_expression** result,
                                             crosscast_error** error) {
-  return produce(result, error, [&] {
-    const Array& operand = value_of(array, "array");
-    return Formula{operand, operand.device()};
-  });
+  return produce(result, error, [&] { return Formula{value_of(array, "array")}; });
 }
 
 crosscast_status crosscast_expression_int(int64_t value, crosscast_expression** result,
@@ -110,14 +96,54 @@ crosscast_status crosscast_expression_index(int32_t axis, crosscast_expression**
   return produce(result, error, [&] { return Formula{element_index(axis)}; });
 }
 
+crosscast_status crosscast_expression_arange(crosscast_device* device, xc_dtype dtype,
+                                             crosscast_expression* start,
+                                             crosscast_expression* stop, crosscast_expression* step,
+                                             crosscast_expression** result,
+                                             crosscast_error** error) {
+  return produce(result, error, [&] {
+    return Formula{arange(value_of(device, "device").device, literal_of(start, "start"),
+                          literal_of(stop, "stop"), step != nullptr ? literal_of(step, "step") : 1,
+                          optional_dtype_numbered(dtype))};
+  });
+}
+
+crosscast_status crosscast_expression_linspace(crosscast_device* device, xc_dtype dtype,
+                                               double start, double stop, int64_t count,
+                                               const crosscast_linspace_options* options,
+                                               crosscast_expression** result,
+                                               crosscast_error** error) {
+  return produce(result, error, [&] {
+    const std::uint64_t flags = options_of(options).flags;
+    require_flags(flags, CROSSCAST_LINSPACE_NO_ENDPOINT);
+    return Formula{linspace(value_of(device, "device").device, start, stop, count,
+                            /*endpoint=*/flags == 0, dtype_numbered(dtype))};
+  });
+}
+
+crosscast_status crosscast_expression_random(crosscast_device* device, xc_dtype dtype, int32_t rank,
+                                             const int64_t* shape, const char* name, uint64_t seed,
+                                             crosscast_expression** result,
+                                             crosscast_error** error) {
+  return produce(result, error, [&] {
+    const std::string distribution(text_of(name, "name"));
+    if (distribution != "uniform" && distribution != "normal") {
+      throw BadArgument("name",
+                        '"' + distribution + "\" is no distribution; pass uniform or normal");
+    }
+    const auto draw = distribution == "uniform" ? random_uniform : random_normal;
+    return Formula{draw(value_of(device, "device").device, dims_of(rank, shape, "shape"), seed,
+                        dtype_numbered(dtype))};
+  });
+}
+
 crosscast_status crosscast_expression_apply(const char* name, int32_t count,
                                             crosscast_expression* const* arguments, int32_t which,
                                             crosscast_expression** result,
                                             crosscast_error** error) {
   return produce(result, error, [&] {
-    return combine(count, arguments, [&](Arguments operands) {
-      return apply_named(text_of(name, "name"), operands, which);
-    });
+    const std::vector<Expression> operands = expressions_of(count, arguments, "arguments");
+    return Formula{apply_named(text_of(name, "name"), operands, which)};
   });
 }
 
@@ -125,9 +151,9 @@ crosscast_status crosscast_expression_cast(crosscast_expression* value, xc_dtype
                                            const crosscast_cast_options* options,
                                            crosscast_expression** result, crosscast_error** error) {
   return produce(result, error, [&] {
-    const Formula& source = value_of(value, "value");
+    const Expression& source = expression_of(value, "value");
     const Mode mode = mode_numbered(options_of(options).mode);
-    return Formula{cast(source.expression, dtype_numbered(dtype), mode), source.device};
+    return Formula{cast(source, dtype_numbered(dtype), mode)};
   });
 }
 
@@ -148,7 +174,8 @@ crosscast_status crosscast_expression_call(crosscast_function* function, int32_t
                                            crosscast_expression** result, crosscast_error** error) {
   return produce(result, error, [&] {
     const Function& callee = value_of(function, "function");
-    return combine(count, arguments, [&](Arguments operands) { return callee.call(operands); });
+    const std::vector<Expression> operands = expressions_of(count, arguments, "arguments");
+    return Formula{callee.call(Arguments(operands))};
   });
 }
 
@@ -156,7 +183,7 @@ crosscast_status crosscast_expression_get_info(crosscast_expression* expression,
                                                crosscast_expression_info* info,
                                                crosscast_error** error) {
   return guard(error, [&] {
-    const Expression& described = value_of(expression, "expression").expression;
+    const Expression& described = expression_of(expression, "expression");
     write_info(info, {.dtype = described.dtype().id(),
                       .rank = static_cast<std::int32_t>(described.shape().size()),
                       .shape = described.shape().data()});

@@ -28,6 +28,31 @@ Header& require_header(void* handle, std::string_view kind, const ArgumentName& 
   throw BadArgument(name, "is " + found + "; pass a " + std::string(kind));
 }
 
+const Expression& expression_of(crosscast_expression* handle, const ArgumentName& name) {
+  return value_of(handle, name).expression;
+}
+
+std::optional<Expression> optional_expression_of(crosscast_expression* handle,
+                                                 const ArgumentName& name) {
+  if (handle == nullptr) return std::nullopt;
+  return expression_of(handle, name);
+}
+
+std::vector<Expression> expressions_of(std::int32_t count, crosscast_expression* const* handles,
+                                       std::string_view name) {
+  const std::vector<Formula> formulas = values_of(count, handles, name);
+  std::vector<Expression> expressions;
+  expressions.reserve(formulas.size());
+  for (const Formula& formula : formulas) expressions.push_back(formula.expression);
+  return expressions;
+}
+
+std::optional<Combination> combination_of(crosscast_function* combine, const char* fold) {
+  if (fold == nullptr) return optional_value_of(combine, "options.combine");
+  if (combine == nullptr) return parse_fold(fold);
+  throw BadArgument("options.fold", "is given beside options.combine; leave one of them null");
+}
+
 Scalar literal_of(crosscast_expression* handle, const ArgumentName& name) {
   const std::optional<Scalar>& literal = value_of(handle, name).literal;
   if (literal) return *literal;

@@ -11,6 +11,7 @@
 
 #include "c_api/arguments.hpp"
 #include "crosscast/c_api.h"
+#include "crosscast/combination.hpp"
 #include "crosscast/device.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/expression.hpp"
@@ -39,7 +40,6 @@ struct DescribedDevice {
 /// An expression, and what the C API needs to know of it but the C++ API does not tell.
 struct Formula {
   Expression expression;
-  std::optional<Device> device = std::nullopt;  ///< That of its arrays, if it has any.
   std::optional<Scalar> literal = std::nullopt;
 };
 
@@ -127,6 +127,16 @@ std::vector<ValueOf<Opaque>> values_of(std::int32_t count, Opaque* const* handle
   for (std::int32_t k = 0; k < count; ++k) values.push_back(value_of(handles[k], {name, k}));
   return values;
 }
+
+/// The same three for expressions, without the rest of their formulas.
+const Expression& expression_of(crosscast_expression* handle, const ArgumentName& name);
+std::optional<Expression> optional_expression_of(crosscast_expression* handle,
+                                                 const ArgumentName& name);
+std::vector<Expression> expressions_of(std::int32_t count, crosscast_expression* const* handles,
+                                       std::string_view name);
+
+/// From the options `combine` and `fold`, of which at most one may be given.
+std::optional<Combination> combination_of(crosscast_function* combine, const char* fold);
 
 /// Also throws unless the expression is a literal.
 Scalar literal_of(crosscast_expression* handle, const ArgumentName& name);

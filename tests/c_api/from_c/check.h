@@ -52,6 +52,7 @@ typedef void (*test_case)(void);
 extern const test_case runtime_cases[];
 extern const test_case array_cases[];
 extern const test_case expression_cases[];
+extern const test_case algorithm_cases[];
 extern const test_case kernel_cases[];
 
 #endif

@@ -1,40 +1,5 @@
-/* Expressions, user functions, reductions, scans and sorts. Each helper keeps what it makes. */
-#include "check.h"
-
-#define OPERANDS(...) LIST(crosscast_expression*, __VA_ARGS__)
-#define VALUES(dtype, ...) of(ARRAY(toy, dtype, __VA_ARGS__))
-#define APPLY(name, ...) apply(name, OPERANDS(__VA_ARGS__))
-
-static crosscast_expression* of(crosscast_array* array) {
-  crosscast_expression* result;
-  OK(crosscast_expression_array(array, &result, &error));
-  return keep(result);
-}
-
-static crosscast_expression* whole(int64_t value) {
-  crosscast_expression* result;
-  OK(crosscast_expression_int(value, &result, &error));
-  return keep(result);
-}
-
-static crosscast_expression* apply(const char* name, int32_t count,
-                                   crosscast_expression* const* arguments) {
-  crosscast_expression* result;
-  OK(crosscast_expression_apply(name, count, arguments, 0, &result, &error));
-  return keep(result);
-}
-
-static crosscast_array* evaluated(crosscast_expression* value) {
-  crosscast_array* result;
-  OK(crosscast_evaluate(value, 0, NULL, &result, &error));
-  return keep(result);
-}
-
-static crosscast_function* function_of(const char* text) {
-  crosscast_function* result;
-  OK(crosscast_function_create(text, 0, NULL, NULL, &result, &error));
-  return keep(result);
-}
+/* Expressions, user functions, reductions, scans and sorts. */
+#include "building.h"
 
 static xc_dtype dtype_of(crosscast_expression* value) {
   crosscast_expression_info info = {.struct_size = sizeof info};
@@ -154,7 +119,7 @@ static void a_reduction_gives_an_array_on_the_same_device(void) {
   OK(crosscast_reduce(x, "max", NULL, &result, &error));
   HOLDS(keep(result), 100);
 
-  FAILS(CROSSCAST_INVALID_ARGUMENT, "pass sum, min or max",
+  FAILS(CROSSCAST_INVALID_ARGUMENT, "pass sum, prod, min, max",
         crosscast_reduce(x, "total", NULL, &result, &error));
   FAILS(CROSSCAST_INVALID_ARGUMENT, "has no array",
         crosscast_reduce(whole(1), "sum", NULL, &result, &error));
