@@ -1,5 +1,6 @@
 add_library(
   crosscast_conformance STATIC
+  src/axis_trials.cpp
   src/backlog.cpp
   src/bits.cpp
   src/buffer.cpp
@@ -9,6 +10,7 @@ add_library(
   src/known_answers.cpp
   src/number_format.cpp
   src/operand.cpp
+  src/placed_array.cpp
   src/plugin_dtype.cpp
   src/random_layout.cpp
   src/reference.cpp
@@ -19,7 +21,10 @@ add_library(
   src/builtins/arguments.cpp
   src/builtins/batch.cpp
   src/builtins/call.cpp
+  src/cases/axis_reductions.cpp
   src/cases/builtins.cpp
+  src/cases/by_key.cpp
+  src/cases/counting.cpp
   src/cases/dtypes.cpp
   src/cases/entries.cpp
   src/cases/environment.cpp
@@ -27,11 +32,14 @@ add_library(
   src/cases/fills.cpp
   src/cases/functions.cpp
   src/cases/huge.cpp
+  src/cases/indexing.cpp
   src/cases/known.cpp
   src/cases/large.cpp
   src/cases/layouts.cpp
+  src/cases/lines.cpp
   src/cases/reductions.cpp
   src/cases/scans.cpp
+  src/cases/sequences.cpp
   src/cases/sorts.cpp
   src/cases/streams.cpp
   src/cases/values.cpp)

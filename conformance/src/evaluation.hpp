@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "case.hpp"
@@ -23,9 +24,17 @@ template <class Work>
 auto under_test(Context& context, const Work& work) {
   const Runtime runtime = context.device.runtime();
   const std::int64_t before = runtime.counters().staged_routes;
-  auto result = work();
-  if (runtime.counters().staged_routes != before) context.was_staged = true;
-  return result;
+  const auto note = [&] {
+    if (runtime.counters().staged_routes != before) context.was_staged = true;
+  };
+  if constexpr (std::is_void_v<decltype(work())>) {
+    work();
+    note();
+  } else {
+    auto result = work();
+    note();
+    return result;
+  }
 }
 
 inline ExpressionPlan plan(Context& context, const std::vector<Output>& outputs) {

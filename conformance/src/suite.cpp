@@ -61,6 +61,12 @@ Cases select_cases(const std::optional<Device>& device, const Options& options) 
   add_reduction_cases(cases, options.depth);
   add_scan_cases(cases, options.depth);
   add_sort_cases(cases, options.depth);
+  add_axis_reduction_cases(cases, options.depth);
+  add_line_cases(cases, options.depth);
+  add_by_key_cases(cases, options.depth);
+  add_indexing_cases(cases, options.depth);
+  add_counting_cases(cases, options.depth);
+  add_sequence_cases(cases, options.depth);
   add_builtin_cases(cases, options.depth);
   if (options.include_huge) add_huge_cases(cases);
 

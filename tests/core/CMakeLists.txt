@@ -7,7 +7,9 @@ target_link_libraries(crosscast_test_backends PUBLIC crosscast::crosscast Thread
 
 crosscast_add_test(
   core
-  SOURCES array/assignment_test.cpp
+  SOURCES algorithms/operands_test.cpp
+          algorithms/staged_test.cpp
+          array/assignment_test.cpp
           array/creation_test.cpp
           array/dlpack_test.cpp
           array/views_test.cpp

@@ -2,6 +2,7 @@
 #include "crosscast/indexing.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <span>
 #include <string>
 
@@ -9,6 +10,7 @@
 #include "algorithms/select.hpp"
 #include "array/array_state.hpp"
 #include "array/assignment.hpp"
+#include "array/overlap.hpp"
 #include "crosscast/copy.hpp"
 #include "crosscast/creation.hpp"
 #include "crosscast/error.hpp"
@@ -30,14 +32,19 @@ Array as_words(const Array& array) {
       DType(sdk::integer_dtype(std::min(dtype.alignment(), 8), /*is_signed=*/false)));
 }
 
+/// A view of the element at index zero.
+Array first_element(const Array& array) {
+  const ArrayState& state = state_of(array);
+  return make_array({state.storage, state.dtype, {}, {}, state.offset});
+}
+
 /// Whether its elements are among those of one aligned vector. Foreign memory's may not be.
 bool has_span(const Array& array) {
   const ArrayState& state = state_of(array);
   const std::int64_t size = state.dtype.size();
   return std::ranges::all_of(state.strides,
                              [size](std::int64_t stride) { return stride % size == 0; }) &&
-         is_dense_and_aligned(
-             state_of(make_array({state.storage, state.dtype, {}, {}, state.offset})));
+         is_dense_and_aligned(state_of(first_element(array)));
 }
 
 /// That vector: from the array's lowest element in memory to its highest.
@@ -72,7 +79,10 @@ class Points {
       }
       domain_.join(value_of(index).domain);
     }
-    for (const Expression& index : indices) indices_.push_back(within(domain_, index));
+    // A view fixes what element_index() means, which a further broadcast would change.
+    for (const Expression& index : indices) {
+      indices_.push_back(viewed(within(domain_, repeatable(index)), std::identity()));
+    }
   }
 
   /// What takes the place of a shape that starts as the array's does.
@@ -136,6 +146,18 @@ class Points {
   Indices indices_;
 };
 
+/// Evaluated now, if it reads the destination through a pointer. The scatter itself copies any
+/// other array that it would write over.
+Expression apart_from(const Array& destination, const Expression& expression) {
+  if (value_of(expression).array) return expression;
+  const auto reads_destination = [&](const Operand& operand) {
+    return operand.is_whole() && operand.array &&
+           overlap_of(state_of(*operand.array), state_of(destination)) != Overlap::none;
+  };
+  const bool is_at_risk = std::ranges::any_of(graph_of(expression).operands, reads_destination);
+  return is_at_risk ? evaluate(expression) : expression;
+}
+
 /// Requires values that fit, and indices in range.
 void scatter_checked(const Array& destination, const Points& points, const Expression& values,
                      const Collisions& collisions) {
@@ -151,11 +173,11 @@ void scatter_checked(const Array& destination, const Points& points, const Expre
 void scatter_points(const Array& destination, Indices indices, const Expression& given,
                     int first_axis, const Collisions& collisions) {
   require_destination(state_of(destination));
-  for (Expression& index : indices) index = repeatable(index);
+  for (Expression& index : indices) index = apart_from(destination, index);
   const Points points(Domain::of(destination), indices, first_axis, "scatter");
   const Domain domain{points.shape_for(destination.shape()), Domain::of(destination).device};
   require_broadcast("scatter", given.shape(), domain.shape);
-  const Expression values = repeatable(given);
+  const Expression values = repeatable(apart_from(destination, given));
   Domain(domain).join_device(value_of(values).domain);
 
   const DType own = destination.dtype();
@@ -226,12 +248,15 @@ Array take_points(const Expression& values, const std::vector<Expression>& indic
   const Device device = domain.require_device("take from");
   const detail::Points points(domain, indices, first_axis, "take");
   const Array result = empty(device, points.shape_for(domain.shape), detail::stored_dtype(values));
-  if (result.size() == 0 || element_count(domain.shape) == 0) {
+  const std::optional<Array>& given = value_of(values).array;
+  const bool is_empty = result.size() == 0 || element_count(domain.shape) == 0;
+  // A gather would give a constant array its storage.
+  if (is_empty || (given && given->is_constant())) {
     points.check();
+    if (!is_empty && given) copy(detail::first_element(*given), result);
     return result;
   }
 
-  const std::optional<Array>& given = value_of(values).array;
   Array words = detail::as_words(given ? *given : evaluate(detail::within(domain, values)));
   if (!detail::has_span(words)) words = words.clone();
   detail::as_words(result).assign(detail::gather(detail::span_of(words), points.places_in(words)));
@@ -258,7 +283,7 @@ Array take_where(const Expression& values, const Expression& mask) {
   if (mask.shape() != values.shape() || !dtype.is_builtin()) {
     return take_points(values, detail::indices_where(is_taken));
   }
-  return detail::select_values(values, is_taken);
+  return detail::select_values(detail::repeatable(values), is_taken);
 }
 
 void scatter_where(const Array& destination, const Expression& mask, const Expression& values) {

@@ -79,6 +79,13 @@ struct Restarts {
   std::optional<Array> heads = std::nullopt;
 };
 
+/// Evaluated as `dtype`, if it would show that slices compute an element twice or not at all: by a
+/// side effect, or by a misfit and its index.
+Expression sliceable(const Expression& values, DType dtype) {
+  const Graph graph = graph_of(cast(values, dtype));
+  return graph.can_fail() || graph.has_side_effects() ? evaluate(values, dtype) : values;
+}
+
 /// An exclusive scan is the inclusive one of values that have moved on by one place, with the
 /// initial value at the start of each run.
 Array shifted(const Expression& values, const Lines& lines, const Restarts& restarts,
@@ -86,7 +93,7 @@ Array shifted(const Expression& values, const Lines& lines, const Restarts& rest
   const Array buffer = empty(device_of(values), lines.shape(), initial.dtype());
   const Array view = lines.restored(buffer);
   const auto axis = static_cast<int>(restarts.axis);
-  view.slice(axis, {1}).assign(sliced(values, axis, {0, -1}));
+  view.slice(axis, {1}).assign(sliced(sliceable(values, initial.dtype()), axis, {0, -1}));
   write(view.slice(axis, {0, 1}), initial);
   if (restarts.heads) buffer.assign(where(*restarts.heads, initial.to(buffer.device()), buffer));
   return buffer;
@@ -96,10 +103,11 @@ Array scan(const Expression& values, const Combination& combine, const OptionalE
            const Restarts& restarts = {}) {
   const DType own = values.dtype();
   if (own.lanes() > 1 && std::holds_alternative<Fold>(combine)) {
+    const Expression vectors = repeatable(values);
     std::vector<Expression> lanes;
     for (int k = 0; k < own.lanes(); ++k) {
       const OptionalExpression start = initial ? cast(*initial, own).lane(k) : initial;
-      lanes.emplace_back(scan(values.lane(k), combine, start, restarts));
+      lanes.emplace_back(scan(vectors.lane(k), combine, start, restarts));
     }
     return evaluate(make_vector(lanes));
   }
@@ -152,9 +160,7 @@ struct Keyed {
     domain.join_device(value_of(values).domain);
     keys = within(domain, keys);
     values = within(domain, values);
-    // Each key is looked at twice, and an error must name its element.
-    if (const Graph graph = graph_of(keys); graph.can_fail() || graph.has_side_effects())
-      keys = evaluate(keys);
+    keys = sliceable(keys, keys.dtype());
   }
 
   /// True for the first key of each run.

@@ -97,9 +97,9 @@ TEST_CASE("a plugin can ask any host what it knows", "[older_host]") {
     Numbers builtin;
     for (const xc::DType dtype : xc::builtin_dtypes) builtin.push_back(dtype.id());
     CHECK(known_numbers(host, XC_TERM_DTYPE) == builtin);
-    for (const xc_term_kind kind : std::vector<xc_term_kind>{XC_TERM_MODE, XC_TERM_NODE_KIND, 99}) {
-      CHECK(known_numbers(host, kind) == known_numbers(&older, kind));
-    }
+    CHECK(known_numbers(host, XC_TERM_MODE) == known_numbers(&older, XC_TERM_MODE));
+    CHECK(known_numbers(host, XC_TERM_NODE_KIND) == Numbers{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12});
+    CHECK(known_numbers(host, 99).empty());
     return xc::sdk::initialize(host, sink, [](const xc::sdk::Host& registry) {
       registry.register_plugin(std::make_unique<xc::sdk::Plugin>());
     });

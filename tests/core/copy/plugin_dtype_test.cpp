@@ -185,3 +185,25 @@ TEST_CASE_METHOD(Acme, "an expression reads a plugin's dtype as its carrier, and
   CHECK(fixed.to_vector<double>() == std::vector{0.75, 50.0});
   CHECK_ERROR(invalid_argument, "assign it to an array", xc::cast(fixed + 1, fixed16));
 }
+
+TEST_CASE_METHOD(Acme, "indices, masks and joins keep a plugin's dtype") {
+  const xc::Device device = runtime.device(GENERATE("cpu", "fake"));
+  const xc::DType dtype = GENERATE(true, false) ? uint24 : fixed16;
+  const xc::Array values = xc::from_values(device, {10, 20, 30}, dtype);
+  const xc::Array indices = xc::from_values(device, {2, 2, 0});
+  const auto holds = [&](const xc::Array& array, const std::vector<int>& expected) {
+    return array.dtype() == dtype && array.to_vector<int>() == expected;
+  };
+  CHECK(holds(xc::take(values, indices), {30, 30, 10}));
+  CHECK(holds(xc::take_where(values, indices > 0), {10, 20}));
+  CHECK(holds(xc::concatenate({values.offset(2), values}), {30, 10, 20, 30}));
+
+  xc::scatter(values, indices, values);
+  CHECK(holds(values, {30, 20, 20}));
+  xc::scatter(values, indices, 1, 0, xc::Fold::sum);
+  CHECK(holds(values, {31, 20, 22}));
+  xc::scatter_where(values, values < 30, 5);
+  CHECK(holds(values, {31, 5, 5}));
+  CHECK_ERROR(does_not_fit, dtype.name(), xc::scatter(values, indices, 1 << 23, 0, xc::Fold::sum));
+  CHECK(holds(values, {31, 5, 5}));
+}

@@ -3,9 +3,8 @@
 #include <cstdint>
 
 #include "crosscast/crosscast.hpp"
+#include "support/declining.hpp"
 #include "support/errors.hpp"
-#include "support/fake_backend.hpp"
-#include "support/linked_backend.hpp"
 
 namespace xc = crosscast;
 using namespace xc::testing;
@@ -14,23 +13,6 @@ namespace {
 
 /// Several tiles of int64, whether one array moves or three.
 constexpr std::int64_t length = 2'300'000;
-
-struct Declining {
-  explicit Declining(const FakeModel& model = {.streams = true}) : fake(model) {}
-
-  xc::Array counting(const xc::Dims& shape) const {
-    const xc::Array values = xc::empty(runtime.cpu(), shape, xc::int64);
-    values.assign(xc::element_index());
-    return values.to(device);
-  }
-  bool are_equal(const xc::Array& staged, const xc::Expression& on_cpu) const {
-    return xc::min(staged.to(runtime.cpu()) == on_cpu).as<bool>();
-  }
-
-  FakeBackend fake;
-  xc::Runtime runtime = runtime_with({fake.config()});
-  xc::Device device = runtime.device("fake");
-};
 
 }  // namespace
 

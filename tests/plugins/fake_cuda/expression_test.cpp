@@ -39,7 +39,9 @@ TEST_CASE("a sample of computations conforms, and NVRTC compiles it", "[.][compu
                 "expression/first-misfit", "expression/layouts", "function/vectors-and-bools",
                 "function/dependencies", "function/members", "function/type-aliases",
                 "algorithm/reduce/accuracy", "algorithm/scan/keeps-order",
-                "algorithm/sort/comparator", "algorithm/sort/few-distinct"},
+                "algorithm/sort/comparator", "algorithm/sort/few-distinct",
+                "algorithm/axes/large/sum", "algorithm/by-key/keeps-order", "algorithm/index/take",
+                "algorithm/count/bincount", "algorithm/sequence/uniform"},
        .depth = Depth::quick},
       {90});
 }

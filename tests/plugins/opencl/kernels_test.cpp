@@ -94,3 +94,33 @@ TEST_CASE("each kind of kernel that computes agrees with the CPU", "[.][kernels]
   CHECK(results_on(runtime.device("opencl")) == results_on(runtime.cpu()));
   CHECK(runtime.counters().kernels_compiled >= 8);
 }
+
+TEST_CASE("each kernel for axes, indices and segments agrees with the CPU", "[.][kernels]") {
+  const xc::Runtime runtime(opencl_config(GENERATE(Options{{"tuning", "cpu"}}, as_gpu)));
+  const auto results_on = [](const xc::Device& device) {
+    const xc::Array x = xc::from_function(
+        device, {17'408}, [](std::int64_t at) { return at * 7919 % 256; }, xc::int32);
+    const xc::Array few = x.offset(17'408 - 301);
+    const xc::Array table = few.offset(301 - 256).clone();
+    const xc::Array several = x.offset(17'408 - 9001);
+    const xc::Array last = xc::zeros(device, {256}, xc::int32);
+    xc::scatter(last, few, few + xc::element_index());
+    // The first has few enough elements for bins in local memory.
+    const xc::Array binned = xc::zeros(device, {256}, xc::int32);
+    const xc::Array atomic = xc::zeros(device, {4352}, xc::int32);
+    for (const xc::Array& totals : {binned, atomic})
+      xc::scatter(totals, ~few, few, 0, xc::Fold::sum);
+
+    // Each result of the first two has several parts: along rows, and down columns.
+    return std::vector{
+        xc::sum_along(x.reshape({17, 2, 512}), {0, 2}).to_vector<int>(),
+        xc::max_along(x.offset(17'408 - 301 * 17).reshape({301, 17}), {0}).to_vector<int>(),
+        xc::take(table, few).to_vector<int>(),
+        last.to_vector<int>(),
+        binned.to_vector<int>(),
+        atomic.to_vector<int>(),
+        xc::inclusive_scan_by_key(several < 250, several).to_vector<int>()};
+  };
+  CHECK(results_on(runtime.device("opencl")) == results_on(runtime.cpu()));
+  CHECK(runtime.counters().kernels_compiled >= 7);
+}
