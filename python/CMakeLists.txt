@@ -31,10 +31,13 @@ set_target_properties(crosscast_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTP
                                                   INSTALL_RPATH $ORIGIN/${CMAKE_INSTALL_LIBDIR})
 file(MAKE_DIRECTORY ${package})
 file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${package}/bin SYMBOLIC)
-file(GLOB sources CONFIGURE_DEPENDS crosscast/*.py crosscast/*.pyi crosscast/py.typed)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} crosscast/*.py
+     crosscast/*.pyi crosscast/py.typed)
 foreach(source IN LISTS sources)
-  cmake_path(GET source FILENAME name)
-  file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+  cmake_path(GET source PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${source} ${CMAKE_CURRENT_BINARY_DIR}/${source}
+       SYMBOLIC)
 endforeach()
 
 if(SKBUILD)

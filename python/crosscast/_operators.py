@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 
 from . import _core, _dtypes
 from ._errors import ConversionError, InvalidInputError
@@ -15,11 +15,14 @@ from ._runtime import runtime
 from ._values import FLOAT64_OVERFLOW, TOO_WIDE, TooWideError, float_for, is_wide, values_of
 
 if TYPE_CHECKING:
+    from types import ModuleType
+
     from ._array import Array
 
 #: An array of any library, an expression, nested lists or a number.
 Operand: TypeAlias = Any
-_Binary: TypeAlias = Callable[[Operand, Operand], "Expression"]
+_Result = TypeVar("_Result")
+_Binary: TypeAlias = Callable[[Operand, Operand], _Result]
 _LISTS = (list, tuple, range)
 
 
@@ -189,11 +192,17 @@ def _power_by_array(base: Expression, exponent: Expression) -> Expression:
     return result
 
 
-def _both_ways(operation: str | _Binary) -> tuple[_Binary, _Binary]:
-    def forward(a: Operand, b: Operand) -> Expression:
+@overload
+def both_ways(operation: str) -> tuple[_Binary[Expression], _Binary[Expression]]: ...
+@overload
+def both_ways(operation: _Binary[_Result]) -> tuple[_Binary[_Result], _Binary[_Result]]: ...
+def both_ways(operation: str | _Binary[Any]) -> tuple[_Binary[Any], _Binary[Any]]:
+    """An operator and its reflection, from a function or the name of a built-in."""
+
+    def forward(a: Operand, b: Operand) -> Any:
         return apply(operation, a, b) if isinstance(operation, str) else operation(a, b)
 
-    def reflected(b: Operand, a: Operand) -> Expression:
+    def reflected(b: Operand, a: Operand) -> Any:
         if not isinstance(a, (int, float)):
             refuse_in_place(a, sys._getframe().f_back)
         return forward(a, b)
@@ -211,20 +220,31 @@ class Operators(ForeignOperand):
         """The dtype's name, which also equals that dtype of NumPy, JAX and PyTorch."""
         return _dtypes.comparable_name(self._dtype)  # type: ignore[attr-defined]
 
-    __add__, __radd__ = _both_ways("add")
-    __sub__, __rsub__ = _both_ways("subtract")
-    __mul__, __rmul__ = _both_ways("multiply")
-    __truediv__, __rtruediv__ = _both_ways(_divide)
-    __floordiv__, __rfloordiv__ = _both_ways(lambda a, b: _divmod(a, b)[0])
-    __mod__, __rmod__ = _both_ways(lambda a, b: _divmod(a, b)[1])
-    __pow__, __rpow__ = _both_ways(_power)
-    __and__, __rand__ = _both_ways("bit_and")
-    __or__, __ror__ = _both_ways("bit_or")
-    __xor__, __rxor__ = _both_ways("bit_xor")
-    __lshift__, __rlshift__ = _both_ways("shift_left")
-    __rshift__, __rrshift__ = _both_ways("shift_right")
-    __lt__, __gt__ = _both_ways("less")
-    __le__, __ge__ = _both_ways("less_equal")
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
+        """`crosscast.array_api`, whose functions take arrays and expressions alike."""
+        from . import array_api
+
+        if api_version not in (None, array_api.__array_api_version__):
+            raise InvalidInputError(
+                f"crosscast.array_api follows version {array_api.__array_api_version__} "
+                f"of the array API standard, not {api_version!r}"
+            )
+        return array_api
+
+    __add__, __radd__ = both_ways("add")
+    __sub__, __rsub__ = both_ways("subtract")
+    __mul__, __rmul__ = both_ways("multiply")
+    __truediv__, __rtruediv__ = both_ways(_divide)
+    __floordiv__, __rfloordiv__ = both_ways(lambda a, b: _divmod(a, b)[0])
+    __mod__, __rmod__ = both_ways(lambda a, b: _divmod(a, b)[1])
+    __pow__, __rpow__ = both_ways(_power)
+    __and__, __rand__ = both_ways("bit_and")
+    __or__, __ror__ = both_ways("bit_or")
+    __xor__, __rxor__ = both_ways("bit_xor")
+    __lshift__, __rlshift__ = both_ways("shift_left")
+    __rshift__, __rrshift__ = both_ways("shift_right")
+    __lt__, __gt__ = both_ways("less")
+    __le__, __ge__ = both_ways("less_equal")
 
     def __eq__(self, other: Operand) -> Expression:  # type: ignore[override]
         return _compare("equal", self, other)

@@ -6,6 +6,8 @@ import crosscast as xc
 import pytest
 from hypothesis import settings
 
+os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it when it is imported, which JAX may do.
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150
 )

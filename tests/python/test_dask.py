@@ -1,13 +1,16 @@
+import os
 import sys
 from pathlib import Path
 
 import crosscast as xc
+import crosscast.array_api as xp
 import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 
 distributed = pytest.importorskip("distributed")
 da = pytest.importorskip("dask.array")
+flatten = pytest.importorskip("dask.core").flatten
 
 
 @pytest.fixture(scope="module")
@@ -50,3 +53,32 @@ def test_shards_are_converted(example, client, tmp_path):
 def test_an_array_goes_to_a_worker_and_back(client):
     sent = xc.asarray([[1, 2], [3, 4]], "float8_e5m2").T
     assert client.submit(xc.Array.to, sent, dtype="int8").result().tolist() == [[1, 3], [2, 4]]
+
+
+@pytest.mark.parametrize("device", ["cpu", "opencl:0"], indirect=True)
+@pytest.mark.parametrize(("name", "axis"), [("sum", 0), ("sum", 1), ("max", (0, 1))])
+def test_workers_reduce_along_axes_on_a_device(client, device, name, axis):
+    values = np.random.default_rng(0).integers(-99, 99, (6, 10))
+    this_process = os.getpid()
+
+    def of_chunk(chunk, axis, keepdims):
+        assert (chunk.device, os.getpid() != this_process) == (device, True)
+        return getattr(chunk.__array_namespace__(), name)(chunk, axis=axis, keepdims=keepdims)
+
+    def of_parts(parts, axis, keepdims):
+        flat = list(flatten(parts)) if isinstance(parts, list) else [parts]
+        return of_chunk(xp.concat(flat, axis=axis[0]), axis, keepdims)
+
+    chunked = da.from_array(xp.asarray(values, device=device), chunks=(2, 5), asarray=False)
+    reduced = da.reduction(
+        chunked, of_chunk, of_parts, axis, dtype="int64", concatenate=False, meta=values[:0, :0]
+    )
+    assert np.asarray(reduced.compute()).tolist() == getattr(values, name)(axis).tolist()
+
+
+@pytest.mark.parametrize("device", ["cpu", "opencl:0"], indirect=True)
+def test_dasks_own_reductions_take_the_standards_arrays(client, device):
+    values = np.arange(60.0).reshape(6, 10)
+    chunked = da.from_array(xp.asarray(values, device=device), chunks=(2, 5))
+    assert chunked.sum(axis=0).compute().tolist() == values.sum(axis=0).tolist()
+    assert chunked.mean(axis=1).compute().tolist() == values.mean(axis=1).tolist()
