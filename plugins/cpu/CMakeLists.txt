@@ -9,7 +9,9 @@ crosscast_add_plugin(
   simd/loops.cpp
   simd/math_loops.cpp
   simd/move.cpp
+  simd/search.cpp
   algorithms/combiner.cpp
+  algorithms/deviations.cpp
   algorithms/extremes.cpp
   algorithms/merge_sort.cpp
   algorithms/radix_sort.cpp
@@ -45,8 +47,8 @@ target_link_libraries(crosscast_cpu PRIVATE crosscast_kit_internals crosscast_th
                                             ${SLEEF_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
 # Neither errno nor the exception flags reach a caller, and minding them would keep loops scalar.
-set_source_files_properties(simd/fold.cpp simd/loops.cpp PROPERTIES COMPILE_OPTIONS
-                                                                    "-fno-math-errno;-fno-trapping-math")
+set_source_files_properties(simd/loops.cpp simd/search.cpp
+                            PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 
 # simd/vector_calls.hpp says why there is a build for each width.
 function(crosscast_add_vector_calls bytes)

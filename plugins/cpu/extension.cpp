@@ -43,7 +43,8 @@ Self::ExpressionExtension(const sdk::Host& host, const Resources& resources)
                   .find_extremes = call<&Self::find_extremes>,
                   .reduce_segments = call<&Self::reduce_segments>,
                   .select = call<&Self::select>,
-                  .sort_rows = call<&Self::sort_rows>} {}
+                  .sort_rows = call<&Self::sort_rows>,
+                  .sum_squared_deviations = call<&Self::sum_squared_deviations>} {}
 
 std::unique_ptr<PacedLoop> Self::loop_or_null(const xc_function* function) {
   if (function == nullptr) return nullptr;
@@ -55,11 +56,12 @@ Combiner Self::combiner_for(std::uint64_t kind, xc_dtype dtype, const xc_functio
 }
 
 BlockedProgram Self::prepare(const xc_axis_reduction& reduction) const {
-  return {
-      *reduction.graph,
-      resources_,
-      find_function_,
-      {.nodes = {reduction.graph->node_count - 1}, .grouped_by = reduction.destination->strides}};
+  return {*reduction.graph,
+          resources_,
+          find_function_,
+          {.nodes = {reduction.graph->node_count - 1},
+           .grouped_by = reduction.destination->strides,
+           .likes_large_blocks = reduction.function == nullptr}};
 }
 
 xc_status Self::evaluate(const xc_graph& graph) {
@@ -95,6 +97,10 @@ xc_status Self::reduce_along(const xc_axis_reduction& reduction) {
 
 xc_status Self::find_extremes(const xc_axis_reduction& reduction) {
   return cpu::find_extremes(prepare(reduction), reduction);
+}
+
+xc_status Self::sum_squared_deviations(const xc_axis_reduction& reduction) {
+  return cpu::sum_squared_deviations(prepare(reduction), *reduction.destination);
 }
 
 void Self::scan(const xc_scan& scan) {

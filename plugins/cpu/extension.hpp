@@ -34,6 +34,7 @@ class ExpressionExtension {
   xc_status scatter(const xc_scatter& scatter);
   void scan_segments(const xc_segments& segments);
   xc_status find_extremes(const xc_axis_reduction& reduction);
+  xc_status sum_squared_deviations(const xc_axis_reduction& reduction);
   void reduce_segments(const xc_segments& segments);
   xc_status select(const xc_selection& selection);
   void sort_rows(const xc_row_sort& sort);

@@ -5,9 +5,12 @@
 #include <string_view>
 #include <type_traits>
 
+#include "crosscast/abi_algorithms.h"
 #include "crosscast/abi_byte_copy.h"
 #include "crosscast/abi_expressions.h"
 #include "crosscast/abi_kernels.h"
+#include "crosscast/abi_memory_pool.h"
+#include "crosscast/abi_shared_memory.h"
 #include "crosscast/abi_vocabulary.h"
 
 #define TYPE(name, ...) static_assert(std::is_same_v<name, __VA_ARGS__>)
@@ -229,6 +232,8 @@ static_assert(XC_NODE_CALL == 7);
 static_assert(XC_NODE_PACK == 8);
 static_assert(XC_NODE_LANE == 9);
 static_assert(XC_NODE_STORE == 10);
+static_assert(XC_NODE_SUBSCRIPT == 11);
+static_assert(XC_NODE_GATHER == 12);
 
 FIELD(xc_node, struct_size, 0, size_t);
 FIELD(xc_node, kind, 8, xc_node_kind);
@@ -359,3 +364,75 @@ static_assert(XC_TERM_NODE_KIND == 3);
 
 FIELD(xc_vocabulary, struct_size, 0, size_t);
 FIELD(xc_vocabulary, knows, 8, int32_t (*)(xc_term_kind, uint32_t));
+
+static_assert(std::string_view(XC_EXTENSION_MEMORY_POOL) == "crosscast.memory_pool");
+
+FIELD(xc_memory_pool, struct_size, 0, size_t);
+FIELD(xc_memory_pool, release_idle, 8, xc_status (*)(xc_device*, xc_sink*));
+
+static_assert(std::string_view(XC_EXTENSION_SHARED_MEMORY) == "crosscast.shared_memory");
+
+FIELD(xc_shared_memory, struct_size, 0, size_t);
+FIELD(xc_shared_memory, context, 8, void*);
+FIELD(xc_shared_memory, locate, 16,
+      xc_status (*)(void*, const void*, int32_t*, const char**, xc_sink*));
+FIELD(xc_shared_memory, synchronize, 24, xc_status (*)(xc_device*, xc_sink*));
+
+static_assert(std::string_view(XC_EXTENSION_ALGORITHMS) == "crosscast.algorithms");
+static_assert(XC_COMBINE_MULTIPLY == 4);
+static_assert(XC_COMBINE_LAST == 5);
+static_assert(XC_COMBINE_DISTINCT == 6);
+
+FIELD(xc_axis_reduction, struct_size, 0, size_t);
+FIELD(xc_axis_reduction, graph, 8, const xc_graph*);
+FIELD(xc_axis_reduction, combiner, 16, uint64_t);
+FIELD(xc_axis_reduction, function, 24, const xc_function*);
+FIELD(xc_axis_reduction, destination, 32, const xc_operand*);
+FIELD(xc_axis_reduction, positions, 40, const xc_operand*);
+
+FIELD(xc_scatter, struct_size, 0, size_t);
+FIELD(xc_scatter, graph, 8, const xc_graph*);
+FIELD(xc_scatter, place_node, 16, int64_t);
+FIELD(xc_scatter, value_node, 24, int64_t);
+FIELD(xc_scatter, combiner, 32, uint64_t);
+FIELD(xc_scatter, function, 40, const xc_function*);
+FIELD(xc_scatter, destination, 48, const xc_operand*);
+FIELD(xc_scatter, destination_count, 56, int64_t);
+
+FIELD(xc_segments, struct_size, 0, size_t);
+FIELD(xc_segments, device, 8, xc_device*);
+FIELD(xc_segments, count, 16, int64_t);
+FIELD(xc_segments, source, 24, const xc_operand*);
+FIELD(xc_segments, combiner, 32, uint64_t);
+FIELD(xc_segments, function, 40, const xc_function*);
+FIELD(xc_segments, heads, 48, const xc_operand*);
+FIELD(xc_segments, destination, 56, const xc_operand*);
+FIELD(xc_segments, destination_count, 64, int64_t);
+
+FIELD(xc_selection, struct_size, 0, size_t);
+FIELD(xc_selection, graph, 8, const xc_graph*);
+FIELD(xc_selection, mask_node, 16, int64_t);
+FIELD(xc_selection, value_node, 24, int64_t);
+FIELD(xc_selection, destination, 32, const xc_operand*);
+FIELD(xc_selection, destination_count, 40, int64_t);
+
+FIELD(xc_row_sort, struct_size, 0, size_t);
+FIELD(xc_row_sort, device, 8, xc_device*);
+FIELD(xc_row_sort, rows, 16, int64_t);
+FIELD(xc_row_sort, row_length, 24, int64_t);
+FIELD(xc_row_sort, keys, 32, const xc_operand*);
+FIELD(xc_row_sort, destination, 40, const xc_operand*);
+FIELD(xc_row_sort, is_descending, 48, uint32_t);
+FIELD(xc_row_sort, gives_positions, 52, uint32_t);
+
+FIELD(xc_algorithms, struct_size, 0, size_t);
+FIELD(xc_algorithms, context, 8, void*);
+FIELD(xc_algorithms, reduce_along, 16, xc_status (*)(void*, const xc_axis_reduction*, xc_sink*));
+FIELD(xc_algorithms, scatter, 24, xc_status (*)(void*, const xc_scatter*, xc_sink*));
+FIELD(xc_algorithms, scan_segments, 32, xc_status (*)(void*, const xc_segments*, xc_sink*));
+FIELD(xc_algorithms, find_extremes, 40, xc_status (*)(void*, const xc_axis_reduction*, xc_sink*));
+FIELD(xc_algorithms, reduce_segments, 48, xc_status (*)(void*, const xc_segments*, xc_sink*));
+FIELD(xc_algorithms, select, 56, xc_status (*)(void*, const xc_selection*, xc_sink*));
+FIELD(xc_algorithms, sort_rows, 64, xc_status (*)(void*, const xc_row_sort*, xc_sink*));
+FIELD(xc_algorithms, sum_squared_deviations, 72,
+      xc_status (*)(void*, const xc_axis_reduction*, xc_sink*));

@@ -81,23 +81,24 @@ void run_along(const Expression& values, const Combiner& combiner, const Array& 
   partials.combine(combiner);
 }
 
-/// Returns false if the device declines.
-bool find_in_one_pass(const Expression& values, const Combiner& combiner, const Counter& positions,
-                      const Array& result) {
+/// Offers a reduction to a function that only saves time. Returns false if the device declines.
+bool run_shortcut(decltype(&xc_algorithms::reduce_along) function, const Expression& values,
+                  const Combiner& combiner, const Array& result,
+                  const std::optional<Counter>& positions = std::nullopt) {
   GraphBuilder builder = graph_with(values, combiner.dtype);
   const std::size_t output = builder.attach(Role::accumulated, result);
-  const std::size_t numbers = builder.attach(positions);
+  const std::size_t numbers = positions ? builder.attach(*positions) : 0;
   const auto call = [&](Binding& binding, const xc_graph* graph, xc_sink* sink) {
     const xc_axis_reduction reduction{.struct_size = sizeof(xc_axis_reduction),
                                       .graph = graph,
                                       .combiner = combiner.kind,
                                       .destination = &binding.operand(output),
-                                      .positions = &binding.operand(numbers)};
-    return call_plugin(binding.algorithms(), &xc_algorithms::find_extremes, reduction, sink);
+                                      .positions = positions ? &binding.operand(numbers) : nullptr};
+    return call_plugin(binding.algorithms(), function, reduction, sink);
   };
   return PreparedGraph(std::move(builder).finish(), device_state_of(result))
       .start()
-      .run_in_place({"a search", "find an extreme", nullptr, call});
+      .run_in_place({"a reduction", "reduce", nullptr, call});
 }
 
 }  // namespace
@@ -172,6 +173,15 @@ Array reduce_axes(const Expression& values, const ReducedAxes& axes, const Combi
   return result;
 }
 
+std::optional<Array> squared_deviations(const Expression& reals, const ReducedAxes& axes) {
+  const Array result = empty(device_of(reals), axes.kept_shape(), reals.dtype());
+  if (result.size() == 0 || run_shortcut(&xc_algorithms::sum_squared_deviations, reals,
+                                         {XC_COMBINE_ADD, reals.dtype()}, result)) {
+    return result;
+  }
+  return std::nullopt;
+}
+
 Array find_extremes(const Expression& values, const ReducedAxes& axes, Fold fold) {
   constexpr std::string_view action = "find an extreme";
   const Device device = value_of(values).domain.require_device(action);
@@ -181,7 +191,10 @@ Array find_extremes(const Expression& values, const ReducedAxes& axes, Fold fold
   const Counter positions{axes.reduced_shape(), contiguous_strides(axes.reduced_shape(), 1)};
 
   const Array result = empty(device, axes.kept_shape(), int64);
-  if (result.size() == 0 || find_in_one_pass(compared, combiner, positions, result)) return result;
+  if (result.size() == 0 ||
+      run_shortcut(&xc_algorithms::find_extremes, compared, combiner, result, positions)) {
+    return result;
+  }
 
   const Array extremes = reduce_axes(compared, axes, combiner);
   // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.

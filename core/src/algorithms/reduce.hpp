@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "algorithms/operands.hpp"
@@ -37,6 +38,9 @@ class ReducedAxes {
 Array reduce_whole(const Expression& values, const Combiner& combiner);
 /// In the kept shape and the combiner's dtype, on the values' device.
 Array reduce_axes(const Expression& values, const ReducedAxes& axes, const Combiner& combiner);
+/// In the kept shape: the sum of the squared distances from the mean, if the device can find that
+/// in one pass. Requires a value for each result.
+std::optional<Array> squared_deviations(const Expression& reals, const ReducedAxes& axes);
 /// In the kept shape: the int64 position of the first extreme, with Fold::min or Fold::max.
 Array find_extremes(const Expression& values, const ReducedAxes& axes, Fold fold);
 

@@ -93,6 +93,11 @@ Array variance_of(const Expression& values, const ReducedAxes& axes, double ddof
     return evaluate(total_of(terms) / freedom);
   }
 
+  if (const std::optional<Array> squares = squared_deviations(reals, axes)) {
+    *squares /= freedom;
+    return *squares;
+  }
+
   // An error must name an element of the values, so a term of them is never the first to fail.
   if (graph_of(reals).can_fail()) for_each(reals);
   const Array first = evaluate(term_of(reals, axes, 0));

@@ -45,10 +45,15 @@ void Combiner::fold_columns(const std::byte* values, std::int64_t rows, std::int
   std::byte* partials = scratch;
   std::byte* spare = scratch + rows * row_size;
   while (rows > 1) {
-    const std::int64_t half = rows / 2;
-    combine(values, values + half * row_size, half * columns, partials);
-    if (rows % 2 != 0) copy(values + 2 * half * row_size, columns, partials + half * row_size);
-    rows -= half;
+    const std::int64_t runs = is_builtin() && rows >= runs_at_once ? runs_at_once : 2;
+    const std::int64_t length = rows / runs;
+    if (runs == 2) {
+      combine(values, values + length * row_size, length * columns, partials);
+    } else {
+      kernels_.runs(values, length * columns, partials);
+    }
+    copy(values + runs * length * row_size, rows % runs * columns, partials + length * row_size);
+    rows = length + rows % runs;
     values = partials;
     std::swap(partials, spare);
   }

@@ -8,6 +8,7 @@
 #include "algorithms/reduce.hpp"
 #include "algorithms/result_tiles.hpp"
 #include "crosscast/sdk/plugin.hpp"
+#include "simd/search.hpp"
 
 namespace crosscast::cpu {
 namespace {

@@ -18,6 +18,7 @@ constexpr std::int64_t register_budget = 16 << 10;
 /// second level.
 constexpr std::int64_t transposed_register_budget = 128 << 10;
 constexpr std::int64_t largest_block = 4096;
+constexpr std::int64_t large_block_bytes = 128 << 10;
 /// Memory works while the core computes only if steps are short, since each can start only so many
 /// reads. A core that streams well can start twice as many.
 constexpr std::int64_t small_block_bytes = 4 << 10;
@@ -28,8 +29,15 @@ constexpr std::int64_t least_for_small_blocks = 2 << 20;
 constexpr std::int64_t cost_of_a_function = 32;
 
 bool moves_elements(const Step& step) {
-  return step.schedule == Step::Schedule::each_block &&
+  return step.schedule == Step::Schedule::each_block && !step.is_per_row &&
          (step.kind == Kind::load || step.kind == Kind::store);
+}
+
+/// An input that is broadcast comes mostly from the cache.
+bool meets_memory(const Step& step, const xc_layout& layout) {
+  return moves_elements(step) &&
+         (step.kind == Kind::store ||
+          std::ranges::count(std::span(step.operand->strides, layout.rank), 0) == 0);
 }
 
 /// Without stores, as in a reduction, the hardware's prefetcher does better when left to itself.
@@ -43,10 +51,10 @@ std::int64_t times_positions(std::int64_t amount, const xc_layout& layout) {
   return overflows ? std::numeric_limits<std::int64_t>::max() : product;
 }
 
-std::int64_t traffic_per_position(const Program& program) {
+std::int64_t traffic_per_position(const Program& program, const xc_layout& layout) {
   std::int64_t bytes = 0;
   for (const Step& step : program.steps) {
-    if (moves_elements(step)) bytes += element_size(step.operand->dtype);
+    if (meets_memory(step, layout)) bytes += element_size(step.operand->dtype);
   }
   return bytes;
 }
@@ -54,7 +62,7 @@ std::int64_t traffic_per_position(const Program& program) {
 std::int64_t work_per_position(const Program& program, const xc_graph& graph) {
   std::int64_t work = 0;
   for (const Step& step : program.steps) {
-    if (step.schedule != Step::Schedule::each_block || moves_elements(step)) continue;
+    if (step.schedule != Step::Schedule::each_block || meets_memory(step, *graph.layout)) continue;
     const bool is_slow = step.kind == Kind::call ||
                          (step.kind == Kind::loop &&
                           sdk::find_operation(graph.nodes[step.node]->operation)->ulps != 0);
@@ -82,6 +90,16 @@ std::int64_t choose_skew(const Program& program) {
   return skew_for(*store->operand, element_size(store->operand->dtype));
 }
 
+/// Then it needs no register, unless that run is misaligned.
+bool only_reads_a_run(const Program& program, const xc_layout& layout) {
+  const Step& load = program.steps[0];
+  if (program.steps.size() > 1 || load.kind != Kind::load) return false;
+  const std::int64_t* strides = load.operand->strides;
+  const std::int64_t last = layout.rank - 1;
+  return strides[last] == load.size &&
+         (last == 0 || strides[last - 1] == layout.extents[last] * load.size);
+}
+
 BlockSize choose_block_size(const Program& program, const xc_layout& layout,
                             const Resources& resources, Stores stores, const Reading& reading) {
   const std::int64_t row_axis =
@@ -89,13 +107,16 @@ BlockSize choose_block_size(const Program& program, const xc_layout& layout,
   const std::int64_t budget =
       row_axis == layout.rank - 1 ? register_budget : transposed_register_budget;
   std::int64_t fitting = budget / std::max<std::int64_t>(program.register_bytes, 1);
-  const std::int64_t traffic = traffic_per_position(program);
+  const std::int64_t traffic = traffic_per_position(program, layout);
   if (has_stores(program) && row_axis == layout.rank - 1 &&
       times_positions(traffic, layout) >= least_for_small_blocks) {
     fitting = std::min(fitting, small_block_bytes * (resources.may_stream ? 2 : 1) / traffic);
   }
   fitting = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(fitting));
-  return {.area = reading.area > 0 ? reading.area : std::clamp(fitting, cache_line, largest_block),
+  fitting = std::clamp(fitting, cache_line, largest_block);
+  if (reading.likes_large_blocks && only_reads_a_run(program, layout))
+    fitting = large_block_bytes / program.register_bytes;
+  return {.area = reading.area > 0 ? reading.area : fitting,
           .row_axis = row_axis,
           .skew = stores != Stores::cached ? choose_skew(program) : 0,
           .grouped_by = reading.grouped_by};
@@ -149,9 +170,9 @@ Placement place_store(const BlockedProgram& blocked, const Step& store) {
 
 /// Requires the placements of the steps before it.
 Placement place(const BlockedProgram& blocked, const Step& step) {
-  const bool meets_memory = step.schedule == Step::Schedule::each_block &&
-                            step.operand != nullptr && step.kind != Kind::index;
-  if (!meets_memory) return Placement::scratch;
+  const bool has_operand = step.schedule == Step::Schedule::each_block && !step.is_per_row &&
+                           step.operand != nullptr && step.kind != Kind::index;
+  if (!has_operand) return Placement::scratch;
   if (step.kind == Kind::load) return place_load(blocked, step);
   return step.kind == Kind::store ? place_store(blocked, step) : place_result(blocked, step);
 }
@@ -163,9 +184,11 @@ BlockedProgram::BlockedProgram(const xc_graph& source, const Resources& shared,
     : graph(source),
       resources(shared),
       program(source, shared.target, find_function, reading.nodes),
-      cost(times_positions(traffic_per_position(program) + work_per_position(program, source),
-                           *source.layout)),
-      stores(shared.stores_for(times_positions(traffic_per_position(program), *source.layout))),
+      cost(times_positions(
+          traffic_per_position(program, *source.layout) + work_per_position(program, source),
+          *source.layout)),
+      stores(shared.stores_for(
+          times_positions(traffic_per_position(program, *source.layout), *source.layout))),
       block_size(choose_block_size(program, *source.layout, shared, stores, reading)),
       blocks(*source.layout, block_size) {
   placements.reserve(program.steps.size());
@@ -174,7 +197,7 @@ BlockedProgram::BlockedProgram(const xc_graph& source, const Resources& shared,
   if (stores == Stores::cached || !has_stores(program)) return;
   const Block block = blocks.largest();
   for (const Step& step : program.steps) {
-    if (!moves_elements(step)) continue;
+    if (!meets_memory(step, *source.layout)) continue;
     const bool is_read =
         step.kind == Kind::load || (stores == Stores::prefetched && !step.is_in_place);
     if (is_read && block.is_packed(block.affine(0, step.operand->strides),

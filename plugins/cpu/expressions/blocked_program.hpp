@@ -29,6 +29,8 @@ struct Reading {
   /// Whether blocks, and the positions in each, must come in row-major order.
   bool is_in_order = false;
   std::int64_t area = 0;  ///< Of a block, if it is not to follow from the graph.
+  /// Whether it reads several parts of a block at once, which pays if they are far apart.
+  bool likes_large_blocks = false;
 };
 
 /// A program fitted to a layout: what all the threads of an evaluation share, and a plan keeps.

@@ -148,8 +148,9 @@ void Frame::find_failure(const Block& block) {
   });
 }
 
-bool Frame::execute(std::size_t number, const Block& block) {
+bool Frame::execute(std::size_t number, Block block) {
   const Step& step = blocked_.program.steps[number];
+  if (step.is_per_row) block.columns = 1;
   const Placement place = blocked_.placements[number];
   const std::int64_t count = block.size();
   const auto argument = [&](std::size_t k) { return values_[step.arguments[k]]; };
@@ -174,7 +175,12 @@ bool Frame::execute(std::size_t number, const Block& block) {
                     reinterpret_cast<std::int64_t*>(result));
       break;
     case Kind::broadcast:
-      step.mover(argument(0), 0, result, step.size, count);
+      if (blocked_.program.steps[step.arguments[0]].is_per_row) {
+        step.mover({argument(0), step.size, 0}, {result, block.columns * step.size, step.size},
+                   block.rows, block.columns);
+      } else {
+        step.mover(argument(0), 0, result, step.size, count);
+      }
       break;
     case Kind::cast:
       // NOLINTNEXTLINE(bugprone-unchecked-optional-access): every cast has one.

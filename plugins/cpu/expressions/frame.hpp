@@ -48,7 +48,7 @@ class Frame {
   };
 
   void look_ahead();
-  bool execute(std::size_t number, const Block& block);
+  bool execute(std::size_t number, Block block);
   void store(const Step& step, Placement place, const Block& block) const;
   void find_failure(const Block& block);
 

@@ -53,6 +53,7 @@ std::string action_of(const Step& step, const xc_node& node) {
 
 std::string_view remark_on(const Step& step, Placement place) {
   if (step.schedule != Step::Schedule::each_block) return "once";
+  if (step.is_per_row) return "once for each row";
   if (place == Placement::stream) return "streamed to the output";
   if (place == Placement::nowhere) return "already there";
   if (step.kind == Kind::load) return place == Placement::operand ? "where it lies" : "gathered";

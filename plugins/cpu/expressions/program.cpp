@@ -48,7 +48,7 @@ class Translator {
       if (node.dtype != 0 && !sdk::is_builtin(XC_LANE_DTYPE(node.dtype))) {
         decline("a dtype that is not built in");
       }
-      values_[number].varies = varies(node);
+      values_[number].variation = variation_of(node);
       if (node.kind == XC_NODE_STORE) {
         stores.push_back(step_for(number));
       } else if (node.argument_count > 0 || node.kind == XC_NODE_CALL) {
@@ -64,22 +64,29 @@ class Translator {
   }
 
  private:
+  enum class Variation { none, by_row, by_position };
+
   struct Value {
-    bool varies = false;
+    Variation variation = Variation::none;
     std::optional<std::size_t> step;
     std::optional<std::size_t> broadcast;
   };
 
-  bool varies(const xc_node& node) const {
+  Variation variation_of(const xc_node& node) const {
     if (node.kind == XC_NODE_LOAD || node.kind == XC_NODE_INDEX) {
-      return std::ranges::any_of(
-          std::span(graph_.operands[node.number]->strides, graph_.layout->rank),
-          [](std::int64_t stride) { return stride != 0; });
+      const std::span strides(graph_.operands[node.number]->strides, graph_.layout->rank);
+      if (strides.back() != 0) return Variation::by_position;
+      return std::ranges::count(strides, 0) < std::ssize(strides) ? Variation::by_row
+                                                                  : Variation::none;
     }
-    return node.kind == XC_NODE_STORE ||
-           (node.kind == XC_NODE_CALL && writes_through_a_pointer(*node.function)) ||
-           std::ranges::any_of(std::span(node.arguments, node.argument_count),
-                               [this](std::int64_t argument) { return values_[argument].varies; });
+    if (node.kind == XC_NODE_STORE ||
+        (node.kind == XC_NODE_CALL && writes_through_a_pointer(*node.function))) {
+      return Variation::by_position;
+    }
+    Variation variation = Variation::none;
+    for (const std::int64_t argument : std::span(node.arguments, node.argument_count))
+      variation = std::max(variation, values_[argument].variation);
+    return variation;
   }
 
   std::size_t add(Step step) {
@@ -99,18 +106,20 @@ class Translator {
                    .node = number,
                    .size = 1,
                    .arguments = {added},
+                   .is_per_row = steps_[added].is_per_row,
                    .converter = Converter(target_, XC_UINT8, XC_BOOL, XC_MODE_UNCHECKED)});
     }
     return step.emplace(added);
   }
 
-  /// The step that has a node's value for each position of a block.
-  std::size_t block_of(std::int64_t number) {
+  /// The step that has a node's value for each position of a block, or just for each row.
+  std::size_t block_of(std::int64_t number, Variation needed = Variation::by_position) {
     const std::size_t step = step_of(number);
     Value& value = values_[number];
-    if (value.varies || steps_[step].kind == Kind::pointer) return step;
+    if (value.variation >= needed || steps_[step].kind == Kind::pointer) return step;
     if (value.broadcast) return *value.broadcast;
-    const bool is_resident = broadcasts_++ < most_resident_registers;
+    const bool is_resident =
+        value.variation == Variation::none && broadcasts_++ < most_resident_registers;
     return value.broadcast.emplace(
         add({.kind = Kind::broadcast,
              .schedule = is_resident ? Schedule::resident : Schedule::each_block,
@@ -122,16 +131,19 @@ class Translator {
 
   Step step_for(std::int64_t number) {
     const xc_node& node = *graph_.nodes[number];
-    const bool repeats = values_[number].varies;
+    const Variation variation = values_[number].variation;
+    const bool repeats = variation != Variation::none;
     Step step{.kind = Kind::loop,
               .schedule = repeats ? Schedule::each_block : Schedule::single,
               .node = number,
-              .size = element_size(node.dtype)};
+              .size = element_size(node.dtype),
+              .is_per_row = variation == Variation::by_row};
     step.arguments.reserve(node.argument_count);
     for (const std::int64_t argument : std::span(node.arguments, node.argument_count)) {
       const bool is_extent = node.kind == XC_NODE_SUBSCRIPT && !step.arguments.empty();
-      if (is_extent && values_[argument].varies) decline("a subscript whose extent varies");
-      step.arguments.push_back(repeats && !is_extent ? block_of(argument) : step_of(argument));
+      if (is_extent && values_[argument].variation != Variation::none)
+        decline("a subscript whose extent varies");
+      step.arguments.push_back(block_of(argument, is_extent ? Variation::none : variation));
     }
 
     switch (node.kind) {

@@ -23,7 +23,7 @@ struct Step {
     pointer,
     load,
     index,
-    broadcast,  ///< Repeats a single value for every position.
+    broadcast,  ///< Repeats a single value, or that of each row, for every position.
     cast,
     subscript,
     gather,
@@ -47,6 +47,8 @@ struct Step {
   /// What it reads or stores to. For a step that computes: an output that takes its values and is
   /// no input, so that the step could write straight there; or null.
   const xc_operand* operand = nullptr;
+  /// Whether its value is the same along a row, so that a block has one for each row.
+  bool is_per_row = false;
   /// Whether a load's or a store's elements are also the other's.
   bool is_in_place = false;
   bool is_stored = false;
@@ -62,7 +64,7 @@ struct Step {
 };
 
 /// A graph as a list of steps, in which every store comes after every load. It depends on which
-/// operands vary, and on nothing else about the layout.
+/// operands vary, and whether along rows, and on nothing else about the layout.
 struct Program {
   using FindFunction = std::function<std::unique_ptr<PacedLoop>(const xc_function&)>;
 

@@ -1,6 +1,7 @@
 #include "expressions/row_gather.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -66,14 +67,13 @@ std::optional<xc_status> gather_rows(const xc_graph& graph, const Resources& res
       places, resources, find_function,
       {.nodes = {place_node}, .area = row_size > 4 * cache_line ? cache_line : 0});
   const std::int64_t traffic = 2 * position_count(*graph.layout) * size;
-  const Converter bytes(resources.target, XC_UINT8, XC_UINT8, XC_MODE_UNCHECKED);
+  const std::int64_t rows_ahead = row_size > cache_line ? 4 : 24;
 
   FirstFailedCast failure;
   resources.parallel_for(blocked.blocks.size(), traffic, [&](std::int64_t begin, std::int64_t end) {
     Frame frame(blocked, failure);
     blocked.blocks.for_each(begin, end, [&](const Block& block) {
       if (!frame.run(block)) return;
-      constexpr std::int64_t rows_ahead = 4;
       const auto* starts = reinterpret_cast<const std::int64_t*>(frame.result());
       const auto row_at = [&](std::int64_t k) { return first_byte(source) + starts[k] * size; };
       const DestinationGrid to = block.grid<std::byte>(destination);
@@ -81,7 +81,7 @@ std::optional<xc_status> gather_rows(const xc_graph& graph, const Resources& res
         for (std::int64_t j = 0; j < block.columns; ++j, ++k) {
           prefetch(row_at(std::min(k + rows_ahead, block.size() - 1)),
                    std::min(row_size, 4 * cache_line));
-          bytes.convert(row_at(k), to.at(i, j), row_size);
+          std::memcpy(to.at(i, j), row_at(k), row_size);
         }
       }
     });

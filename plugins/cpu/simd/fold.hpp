@@ -8,9 +8,14 @@
 
 namespace crosscast::cpu {
 
+/// A core reads memory fastest when it follows several runs of it at once.
+inline constexpr std::int64_t runs_at_once = 4;
+
 struct FoldKernels {
   /// Combines two runs place by place. `results` may be `left`.
   void (*pairs)(const void* left, const void* right, std::int64_t count, void* results);
+  /// The same for `runs_at_once` runs that lie end to end.
+  void (*runs)(const void* values, std::int64_t count, void* results);
   /// Gives one value for each row of a matrix that fits the cache.
   void (*rows)(const void* values, std::int64_t rows, std::int64_t columns, void* results);
   /// An inclusive scan, one value after another. `carry` may be null.
@@ -20,28 +25,20 @@ struct FoldKernels {
 /// All null unless the combiner is ADD, MULTIPLY, MIN or MAX, and takes the dtype.
 FoldKernels fold_kernels(std::int64_t target, std::uint64_t combiner, xc_dtype dtype);
 
-/// Extremes, each with the position at which it was first met.
-struct Extremes {
-  void* values;
-  std::int64_t* positions;
+/// How some values lie about their mean, which is `origin + offset`. The origin is one of them, so
+/// a large mean costs no digits.
+struct Spread {
+  double count;
+  double origin;
+  double offset;
+  double squares;  ///< The sum of the squared deviations from the mean.
 };
 
-/// One value beats another if it is more extreme, or is the only NaN of the two.
-struct SearchKernels {
-  /// Finds the extreme of each row. Its position is its column, plus `first`.
-  void (*rows)(const void* values, std::int64_t rows, std::int64_t columns, std::int64_t first,
-               Extremes found);
-  /// Takes each of `count` later values that beats the best so far, with the position `position`.
-  void (*improve)(Extremes best, const void* values, std::int64_t position, std::int64_t count);
-  /// The same for values that have their own positions.
-  void (*merge)(Extremes best, Extremes later, std::int64_t count);
-  /// The same for the columns of a matrix, whose extremes are known. A position is a row, plus
-  /// `first`.
-  void (*improve_columns)(Extremes best, const void* extremes, const void* values,
-                          std::int64_t rows, std::int64_t columns, std::int64_t first);
-};
+/// Gives one for each row of a matrix that fits the cache.
+using SpreadKernel = void (*)(const void* values, std::int64_t rows, std::int64_t columns,
+                              Spread* spreads);
 
-/// All null unless the combiner is MIN or MAX, and takes the dtype.
-SearchKernels search_kernels(std::int64_t target, std::uint64_t combiner, xc_dtype dtype);
+/// Null unless the dtype is float32 or float64.
+SpreadKernel spread_kernel(std::int64_t target, xc_dtype dtype);
 
 }  // namespace crosscast::cpu

@@ -108,6 +108,9 @@ typedef struct xc_algorithms {
   xc_status (*reduce_segments)(void* context, const xc_segments* segments, xc_sink* sink);
   xc_status (*select)(void* context, const xc_selection* selection, xc_sink* sink);
   xc_status (*sort_rows)(void* context, const xc_row_sort* sort, xc_sink* sink);
+  /* With ADD and floats: sums the squares of the values' distances from their mean. */
+  xc_status (*sum_squared_deviations)(void* context, const xc_axis_reduction* reduction,
+                                      xc_sink* sink);
 } xc_algorithms;
 
 #ifdef __cplusplus
