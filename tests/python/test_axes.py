@@ -101,11 +101,22 @@ def test_the_bits_do_not_depend_on_the_threads():
     assert results(1) == results(2) == results(5)
 
 
-@pytest.mark.parametrize("length", [3, 5000])
-def test_a_variance_keeps_its_digits_beside_a_large_mean(device, length):
-    values = (4e6 + np.random.default_rng(3).standard_normal((4, length))).astype("float32")
-    ours = xc.var(xc.asarray(values, device=device), axis=1)
-    np.testing.assert_allclose(ours, values.astype("f8").var(1), 1e-5)
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize("shape", [(4, 3), (7, 5000), (100_003, 3), (1001, 301)])
+def test_a_variance_keeps_its_digits_beside_a_large_mean(device, shape, axis):
+    values = (4e6 + np.random.default_rng(3).standard_normal(shape)).astype("float32")
+    ours = xc.var(xc.asarray(values, device=device), axis=axis)
+    np.testing.assert_allclose(ours, values.astype("f8").var(axis), 1e-5)
+
+
+def test_a_variance_down_columns_that_start_with_an_outlier(device):
+    values = np.random.default_rng(4).standard_normal((50_001, 5), "float32")
+    values[0] = 1e4, 0, np.inf, 0, 7
+    values[-1, 3] = np.nan
+    values[:, 4] = 7
+    ours = xc.var(xc.asarray(values, device=device), axis=0)
+    expected = [*values[:, :2].astype("f8").var(0), np.nan, np.nan, 0]
+    np.testing.assert_allclose(ours, expected, 1e-5)
 
 
 def test_a_fused_reduction_takes_no_memory_of_its_inputs_size(python):

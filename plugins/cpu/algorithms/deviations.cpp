@@ -1,5 +1,6 @@
-// The sum of squared deviations from the mean, in one pass over memory. A row of a block is read
-// twice while it is in the cache, and rows are joined by the formula of Chan, Golub and LeVeque.
+// The sum of squared deviations from the mean, in one pass over memory. Each part of the values
+// gives a Spread, and those are joined by the formula of Chan, Golub and LeVeque.
+#include <algorithm>
 #include <utility>
 
 #include "algorithms/reduce.hpp"
@@ -28,11 +29,26 @@ void join(Spread* totals, const Spread* others, std::int64_t count) {
   }
 }
 
-/// An accumulator for ResultTiles.
 template <class T>
-class Deviations {
+const std::byte* with_results(std::byte* state, std::int64_t count) {
+  const Spread* spreads = spreads_in(state, count);
+  for (std::int64_t i = 0; i < count; ++i)
+    reinterpret_cast<T*>(state)[i] = static_cast<T>(spreads[i].squares);
+  return state;
+}
+
+template <class T>
+const std::byte* merge_parts(std::byte* states, std::int64_t parts, std::int64_t count) {
+  for (std::int64_t part = 1; part < parts; ++part)
+    join(spreads_in(states, count), spreads_in(states + part * count * state_size, count), count);
+  return with_results<T>(states, count);
+}
+
+/// An accumulator for ResultTiles, which reads each row of a block twice while it is in the cache.
+template <class T>
+class AlongRows {
  public:
-  Deviations(const ResultTiles& tiles, SpreadKernel kernel)
+  AlongRows(const ResultTiles& tiles, SpreadKernel kernel)
       : tiles_(tiles),
         kernel_(kernel),
         state_(tiles.most_results(), state_size),
@@ -49,23 +65,14 @@ class Deviations {
 
   const std::byte* finish(std::int64_t count) {
     has_started_ = false;
-    return with_results(state_.data(), count);
+    return with_results<T>(state_.data(), count);
   }
 
   const std::byte* merge(std::byte* states, std::int64_t count) const {
-    for (std::int64_t part = 1; part < tiles_.parts(); ++part)
-      join(spreads_in(states, count), spreads_in(states + part * count * state_size, count), count);
-    return with_results(states, count);
+    return merge_parts<T>(states, tiles_.parts(), count);
   }
 
  private:
-  static const std::byte* with_results(std::byte* state, std::int64_t count) {
-    const Spread* spreads = spreads_in(state, count);
-    for (std::int64_t i = 0; i < count; ++i)
-      reinterpret_cast<T*>(state)[i] = static_cast<T>(spreads[i].squares);
-    return state;
-  }
-
   const ResultTiles& tiles_;
   SpreadKernel kernel_;
   Buffer state_;
@@ -73,17 +80,89 @@ class Deviations {
   bool has_started_ = false;
 };
 
+/// An accumulator for ResultTiles, for float32. A block has too few rows to read twice, so it sums
+/// distances and their squares in float64, which has digits to spare for their difference.
+class DownColumns {
+ public:
+  DownColumns(const ResultTiles& tiles, MomentKernel kernel)
+      : tiles_(tiles),
+        kernel_(kernel),
+        room_(tiles.most_results() + least_width),
+        sums_(3 * room_, sizeof(double)),
+        state_(tiles.most_results(), state_size) {}
+
+  void take(const Block& block, const std::byte* input) {
+    const auto* values = reinterpret_cast<const float*>(input);
+    const std::int64_t count = tiles_.results_of(block);
+    const std::int64_t width = width_for(count);
+    const Moments sums = moments();
+    if (rows_ == 0) {
+      for (std::int64_t at = 0; at < width; at += count)
+        std::copy_n(values, count, sums.origins + at);
+      std::fill_n(sums.distances, width, 0);
+      std::fill_n(sums.squares, width, 0);
+    }
+    rows_ += block.size() / count;
+    const std::int64_t rest = block.size() % width;
+    kernel_(values, block.size() / width, width, sums);
+    kernel_(values + block.size() - rest, 1, rest, sums);
+  }
+
+  const std::byte* finish(std::int64_t count) {
+    const auto [origins, distances, squares] = moments();
+    for (std::int64_t at = width_for(count); at-- > count;) {
+      distances[at - count] += distances[at];
+      squares[at - count] += squares[at];
+    }
+    const auto rows = static_cast<double>(std::exchange(rows_, 0));
+    Spread* spreads = spreads_in(state_.data(), count);
+    for (std::int64_t i = 0; i < count; ++i) {
+      const double offset = distances[i] / rows;
+      spreads[i] = {rows, origins[i], offset, squares[i] - distances[i] * offset};
+    }
+    return with_results<float>(state_.data(), count);
+  }
+
+  const std::byte* merge(std::byte* states, std::int64_t count) const {
+    return merge_parts<float>(states, tiles_.parts(), count);
+  }
+
+ private:
+  static constexpr std::int64_t least_width = 256;
+
+  /// Short rows are taken several at a time, as one long row.
+  static std::int64_t width_for(std::int64_t count) {
+    return divide_up(least_width, count) * count;
+  }
+
+  Moments moments() const {
+    auto* first = reinterpret_cast<double*>(sums_.data());
+    return {first, first + room_, first + 2 * room_};
+  }
+
+  const ResultTiles& tiles_;
+  MomentKernel kernel_;
+  std::int64_t room_;
+  Buffer sums_;
+  Buffer state_;
+  std::int64_t rows_ = 0;
+};
+
 }  // namespace
 
 xc_status sum_squared_deviations(const BlockedProgram& blocked, const xc_operand& destination) {
-  const SpreadKernel kernel = spread_kernel(blocked.resources.target, destination.dtype);
+  const std::int64_t target = blocked.resources.target;
+  const bool is_single = destination.dtype == XC_FLOAT32;
   const ResultTiles tiles(blocked, destination);
+  if (is_single && !tiles.joins_columns())
+    return tiles.reduce(state_size, [&] { return DownColumns(tiles, moment_kernel(target)); });
+
+  const SpreadKernel kernel = spread_kernel(target, destination.dtype);
   if (kernel == nullptr || !tiles.joins_columns()) {
-    throw sdk::Failure(XC_DECLINED, "the CPU plugin measures deviations only along rows of floats");
+    throw sdk::Failure(XC_DECLINED, "the CPU plugin measures only floats, and float64 along rows");
   }
-  return destination.dtype == XC_FLOAT32
-             ? tiles.reduce(state_size, [&] { return Deviations<float>(tiles, kernel); })
-             : tiles.reduce(state_size, [&] { return Deviations<double>(tiles, kernel); });
+  return is_single ? tiles.reduce(state_size, [&] { return AlongRows<float>(tiles, kernel); })
+                   : tiles.reduce(state_size, [&] { return AlongRows<double>(tiles, kernel); });
 }
 
 }  // namespace crosscast::cpu

@@ -14,7 +14,7 @@ xc_status reduce(const BlockedProgram& blocked, const Combiner& combiner,
 /// Throws XC_DECLINED unless the positions run forward along one axis.
 xc_status find_extremes(const BlockedProgram& blocked, const xc_axis_reduction& request);
 
-/// Throws XC_DECLINED unless the innermost axis is reduced.
+/// Throws XC_DECLINED for float64 unless the innermost axis is reduced.
 xc_status sum_squared_deviations(const BlockedProgram& blocked, const xc_operand& destination);
 
 }  // namespace crosscast::cpu

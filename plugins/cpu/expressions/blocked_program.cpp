@@ -22,6 +22,8 @@ constexpr std::int64_t large_block_bytes = 128 << 10;
 /// Memory works while the core computes only if steps are short, since each can start only so many
 /// reads. A core that streams well can start twice as many.
 constexpr std::int64_t small_block_bytes = 4 << 10;
+/// A longer program has blocks that are larger in proportion, since each step reads only its share.
+constexpr std::int64_t steps_per_small_block = 4;
 constexpr std::int64_t least_for_small_blocks = 2 << 20;
 
 /// Computing one value of a transcendental or a user function takes about as long as moving this
@@ -40,7 +42,6 @@ bool meets_memory(const Step& step, const xc_layout& layout) {
           std::ranges::count(std::span(step.operand->strides, layout.rank), 0) == 0);
 }
 
-/// Without stores, as in a reduction, the hardware's prefetcher does better when left to itself.
 bool has_stores(const Program& program) {
   return std::ranges::find(program.steps, Kind::store, &Step::kind) != program.steps.end();
 }
@@ -110,12 +111,17 @@ BlockSize choose_block_size(const Program& program, const xc_layout& layout,
   const std::int64_t traffic = traffic_per_position(program, layout);
   if (has_stores(program) && row_axis == layout.rank - 1 &&
       times_positions(traffic, layout) >= least_for_small_blocks) {
-    fitting = std::min(fitting, small_block_bytes * (resources.may_stream ? 2 : 1) / traffic);
+    const std::int64_t steps =
+        std::ranges::count(program.steps, Step::Schedule::each_block, &Step::schedule);
+    const std::int64_t bytes = small_block_bytes * (resources.may_stream ? 2 : 1) *
+                               std::max<std::int64_t>(steps / steps_per_small_block, 1);
+    fitting = std::min(fitting, bytes / traffic);
   }
   fitting = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(fitting));
   fitting = std::clamp(fitting, cache_line, largest_block);
-  if (reading.likes_large_blocks && only_reads_a_run(program, layout))
+  if (reading.likes_large_blocks && only_reads_a_run(program, layout)) {
     fitting = large_block_bytes / program.register_bytes;
+  }
   return {.area = reading.area > 0 ? reading.area : fitting,
           .row_axis = row_axis,
           .skew = stores != Stores::cached ? choose_skew(program) : 0,
@@ -194,8 +200,13 @@ BlockedProgram::BlockedProgram(const xc_graph& source, const Resources& shared,
   placements.reserve(program.steps.size());
   for (const Step& step : program.steps) placements.push_back(place(*this, step));
 
-  if (stores == Stores::cached || !has_stores(program)) return;
+  // Where a run is only read, as by a plain reduction, the hardware's prefetcher does better alone.
+  if (stores == Stores::cached || only_reads_a_run(program, *source.layout)) return;
   const Block block = blocks.largest();
+  const std::int64_t last = source.layout->rank - 1;
+  const bool goes_down_columns = reading.grouped_by != nullptr && reading.grouped_by[last] != 0 &&
+                                 block.columns < source.layout->extents[last];
+  if (goes_down_columns) return;
   for (const Step& step : program.steps) {
     if (!meets_memory(step, *source.layout)) continue;
     const bool is_read =

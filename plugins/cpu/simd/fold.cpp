@@ -80,6 +80,30 @@ void measure_rows(const void* input, std::int64_t rows, std::int64_t columns, Sp
   }
 }
 
+template <std::int64_t Rows>
+HWY_INLINE void add_moments_of(const float* HWY_RESTRICT values, std::int64_t columns,
+                               const double* HWY_RESTRICT origins, double* HWY_RESTRICT distances,
+                               double* HWY_RESTRICT squares) {
+  for (std::int64_t column = 0; column < columns; ++column) {
+    const auto distance = [&](std::int64_t row)
+                              HWY_ATTR { return values[row * columns + column] - origins[column]; };
+    const auto square = [&](std::int64_t row) HWY_ATTR { return distance(row) * distance(row); };
+    distances[column] += combine_terms<XC_COMBINE_ADD, Rows>(distance);
+    squares[column] += combine_terms<XC_COMBINE_ADD, Rows>(square);
+  }
+}
+
+void add_moments(const float* values, std::int64_t rows, std::int64_t columns, Moments moments) {
+  const auto [origins, distances, squares] = moments;
+  std::int64_t row = 0;
+  for (; row + runs_at_once <= rows; row += runs_at_once)
+    add_moments_of<runs_at_once>(values + row * columns, columns, origins, distances, squares);
+  for (; row < rows; ++row)
+    add_moments_of<1>(values + row * columns, columns, origins, distances, squares);
+}
+
+MomentKernel find_moments() { return &add_moments; }
+
 FoldKernels find_folds(std::uint64_t combiner, xc_dtype dtype) {
   return for_combiner<FoldKernels>(combiner, dtype,
                                    []<xc_combiner Combiner, class T>(CombinerTag<Combiner>, T) {
@@ -107,6 +131,10 @@ FoldKernels fold_kernels(std::int64_t target, std::uint64_t combiner, xc_dtype d
 
 SpreadKernel spread_kernel(std::int64_t target, xc_dtype dtype) {
   return CROSSCAST_FOR_TARGET(target, find_spreads)(dtype);
+}
+
+MomentKernel moment_kernel(std::int64_t target) {
+  return CROSSCAST_FOR_TARGET(target, find_moments)();
 }
 
 }  // namespace crosscast::cpu

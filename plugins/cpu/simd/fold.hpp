@@ -41,4 +41,17 @@ using SpreadKernel = void (*)(const void* values, std::int64_t rows, std::int64_
 /// Null unless the dtype is float32 or float64.
 SpreadKernel spread_kernel(std::int64_t target, xc_dtype dtype);
 
+/// For each column: an origin, the sum of the distances from it, and that of their squares.
+struct Moments {
+  double* origins;
+  double* distances;
+  double* squares;
+};
+
+/// Adds the rows of a matrix.
+using MomentKernel = void (*)(const float* values, std::int64_t rows, std::int64_t columns,
+                              Moments moments);
+
+MomentKernel moment_kernel(std::int64_t target);
+
 }  // namespace crosscast::cpu

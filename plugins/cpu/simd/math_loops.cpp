@@ -48,7 +48,6 @@
 #define HWY_TARGET_INCLUDE "simd/math_loops.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 // sleef.h declares only what the whole file is compiled for, so the names are spelled out here.
@@ -157,24 +156,7 @@ void loop(std::int64_t count, void* const* arguments, void* results) {
                                  std::make_index_sequence<Row::arity>());
 }
 
-/// Highway's is inlined, and takes half the time of a call of SLEEF's. It needs a bounded argument.
-void exp_loop(std::int64_t count, void* const* arguments, void* results) {
-  const auto* x = static_cast<const float*>(arguments[0]);
-  const auto compute = [&](auto lanes, std::int64_t at) HWY_ATTR {
-    const auto given = hn::LoadU(lanes, x + at);
-    const auto overflowing = hn::Set(lanes, 89);
-    const auto power = hn::Exp(lanes, hn::Min(given, overflowing));
-    hn::StoreU(hn::IfThenElse(hn::IsNaN(given), given + given, power), lanes,
-               static_cast<float*>(results) + at);
-  };
-  std::int64_t at = 0;
-  for (; at + lanes_of<float> <= count; at += lanes_of<float>)
-    compute(hn::ScalableTag<float>(), at);
-  for (; at < count; ++at) compute(hn::CappedTag<float, 1>(), at);
-}
-
 xc_host_loop find_math(std::string_view operation, xc_dtype element) {
-  if (operation == "exp" && element == XC_FLOAT32) return &exp_loop;
 #define CROSSCAST_ENTRY(name, accuracy, trust)                                      \
   if (operation == #name) {                                                         \
     using Row = dialect::rows::name;                                                \

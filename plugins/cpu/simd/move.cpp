@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "simd/kernels.hpp"
 
@@ -248,9 +249,32 @@ bool transpose(D lanes, SourceGrid source, DestinationGrid destination, std::int
 
 #endif
 
+/// Repeats the first element of each row along it. Requires contiguous rows of a vector or more.
+template <class D>
+void fill_rows(D lanes, SourceGrid source, DestinationGrid destination, std::int64_t rows,
+               std::int64_t columns) {
+  constexpr auto width = static_cast<std::int64_t>(hn::MaxLanes(D()));
+  for (std::int64_t row = 0; row < rows; ++row) {
+    hn::TFromD<D> element;
+    std::memcpy(&element, source.at(row, 0), sizeof(element));
+    const auto repeated = hn::Set(lanes, element);
+    for (std::int64_t column = 0; column < columns - width; column += width)
+      store(repeated, destination.at(row, column));
+    store(repeated, destination.at(row, columns - width));
+  }
+}
+
 template <class T>
 void move(const SourceGrid& source, const DestinationGrid& destination, std::int64_t rows,
           std::int64_t columns) {
+  const hn::ScalableTag<T> lanes;
+  if (source.column_stride == 0 && destination.column_stride == size_of<T> &&
+      std::cmp_greater_equal(columns, hn::MaxLanes(lanes))) {
+    return fill_rows(lanes, source, destination, rows, columns);
+  }
+  // One element of each row of a block, which is too little to repay any of the choices below.
+  if (rows == 1 && columns == 1) return move_line<T>(source.first, 0, destination.first, 0, 1);
+
   const bool packs =
       destination.column_stride == size_of<T> && destination.row_stride == columns * size_of<T>;
   if (packs && source.row_stride == size_of<T> && rows > columns) {
@@ -261,7 +285,7 @@ void move(const SourceGrid& source, const DestinationGrid& destination, std::int
   std::int64_t done = 0;
 #if HWY_TARGET != HWY_SCALAR
   if (source.row_stride == size_of<T> && destination.column_stride == size_of<T> &&
-      transpose(hn::ScalableTag<T>(), source, destination, rows, columns)) {
+      transpose(lanes, source, destination, rows, columns)) {
     return;
   }
   // Words can cross between the blocks of a vector, and bytes cannot.
