@@ -111,6 +111,9 @@ add_library(
 add_library(crosscast::crosscast ALIAS crosscast)
 crosscast_compile_options(crosscast)
 crosscast_precompile(crosscast)
+# A user function records its file's name, which should not say where it was built.
+set_source_files_properties(src/algorithms/random.cpp
+                            PROPERTIES COMPILE_OPTIONS -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 set_target_properties(crosscast PROPERTIES SOVERSION 0)
 if(SKBUILD)  # A wheel cannot hold the links between a library's names.
   set(namelink NAMELINK_SKIP)

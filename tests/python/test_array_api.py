@@ -53,7 +53,8 @@ def test_the_namespace_is_imported_only_when_it_is_asked_for(python):
 import sys, crosscast as xc
 a = xc.asarray([1.0])
 assert "crosscast.array_api" not in sys.modules
-assert a.__array_namespace__() is (a + 1).__array_namespace__() is sys.modules["crosscast.array_api"]
+namespace = a.__array_namespace__()
+assert namespace is (a + 1).__array_namespace__() is sys.modules["crosscast.array_api"]
 """)
 
 

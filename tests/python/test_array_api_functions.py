@@ -399,7 +399,7 @@ def test_indexing_and_assignment(data):
     points = hnp.integer_array_indices(x.shape) if x.ndim else st.nothing()
     masks = st.integers(0, x.ndim).flatmap(lambda count: arrays(["bool"], x.shape[:count]))
     key = data.draw(hnp.basic_indices(x.shape, allow_newaxis=True) | points | masks)
-    # NumPy is the reference here, since array-api-strict refuses much that the standard leaves open.
+    # NumPy is the reference, since array-api-strict refuses much that the standard leaves open.
     ours, our_key = xp.asarray(x, copy=True), translated(key, xp)
     assert_same(ours[our_key], np.asarray(x[key]))
     values = data.draw(arrays([x.dtype.name], np.shape(x[key])))

@@ -17,6 +17,15 @@ std::optional<DeviceState::SharedWrite> hold_off_windows(const RouteStep& last) 
   return std::optional<DeviceState::SharedWrite>(std::in_place, *target.device);
 }
 
+/// One value goes to the device, whose own kernel then writes it everywhere.
+bool is_native_fill(const Route& route, const IterationSpace& space) {
+  for (int axis = 0; axis < space.rank(); ++axis) {
+    if (space.stride(Side::source, axis) != 0) return false;
+  }
+  return route.steps.size() == 2 && route.steps[0].kind == RouteStep::Kind::upload &&
+         route.steps[1].kind == RouteStep::Kind::entry;
+}
+
 }  // namespace
 
 RoutedCopy::RoutedCopy(RuntimeState& runtime, Endpoint source, Endpoint destination,
@@ -42,7 +51,8 @@ Misfit RoutedCopy::run(const Memory& source, const Memory& destination) const {
     const RouteStep& step = route->steps.front();
     const Entry* declined = nullptr;
     if (route->is_staged()) {
-      runtime_.note_staging([route] { return join(route->describe(), "; "); });
+      if (!is_native_fill(*route, space_))
+        runtime_.note_staging([route] { return join(route->describe(), "; "); });
       declined = run_pipeline(runtime_, *route, source, destination, space_, misfit);
     } else if (!run_step(step, source, destination, space_, misfit)) {
       declined = step.entry;

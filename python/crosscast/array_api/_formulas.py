@@ -58,7 +58,8 @@ def floor_divide(a: Operand, b: Operand) -> Expression:
 
 
 def _is_within_width(count: Expression) -> Expression:
-    return (count >= 0) & (count < 8 * to_numpy(count._dtype).itemsize)
+    width: int = 8 * to_numpy(count._dtype).itemsize
+    return (count >= 0) & (count < width)
 
 
 def shift_left(a: Operand, b: Operand) -> Expression:
