@@ -116,8 +116,8 @@ Expression combined(const Combination& combine, const Expression& a, const Expre
   if (const auto* function = std::get_if<Function>(&combine)) return (*function)(a, b);
   const Fold fold = std::get<Fold>(combine);
   if (fold == Fold::sum || fold == Fold::prod) return fold == Fold::sum ? a + b : a * b;
-  return where((fold == Fold::min ? b < a : b > a) || b != b, b,
-               a);  // NOLINT(misc-redundant-expression)
+  // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
+  return where((fold == Fold::min ? b < a : b > a) || b != b, b, a);
 }
 
 Lines::Lines(const Dims& shape, std::size_t axis) {

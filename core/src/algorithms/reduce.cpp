@@ -142,7 +142,7 @@ Array reduce_whole(const Expression& values, const Combiner& combiner) {
     return reduce_axes(values, ReducedAxes(domain.shape), combiner).reshape({}).to(runtime.cpu());
   }
 
-  const Array result = empty(runtime.cpu(), {}, combiner.dtype);
+  Array result = empty(runtime.cpu(), {}, combiner.dtype);
   const auto* bytes = static_cast<const std::byte*>(result.data());
   std::vector<std::byte> of_tiles;
   const auto call = [&](Binding& binding, const xc_graph* graph, xc_sink* sink) {
@@ -174,7 +174,7 @@ Array reduce_axes(const Expression& values, const ReducedAxes& axes, const Combi
 }
 
 std::optional<Array> squared_deviations(const Expression& reals, const ReducedAxes& axes) {
-  const Array result = empty(device_of(reals), axes.kept_shape(), reals.dtype());
+  Array result = empty(device_of(reals), axes.kept_shape(), reals.dtype());
   if (result.size() == 0 || run_shortcut(&xc_algorithms::sum_squared_deviations, reals,
                                          {XC_COMBINE_ADD, reals.dtype()}, result)) {
     return result;
@@ -190,7 +190,7 @@ Array find_extremes(const Expression& values, const ReducedAxes& axes, Fold fold
   const Expression compared = cast(as_stored(repeatable(values)), combiner.dtype);
   const Counter positions{axes.reduced_shape(), contiguous_strides(axes.reduced_shape(), 1)};
 
-  const Array result = empty(device, axes.kept_shape(), int64);
+  Array result = empty(device, axes.kept_shape(), int64);
   if (result.size() == 0 ||
       run_shortcut(&xc_algorithms::find_extremes, compared, combiner, result, positions)) {
     return result;

@@ -19,6 +19,7 @@ namespace {
 
 Expression whole_range(const Device& device, std::int64_t start, std::int64_t stop,
                        std::int64_t step) {
+  if (step == 0) refuse_range("the step is zero");
   // As unsigned numbers, no distance overflows.
   const auto low = static_cast<std::uint64_t>(std::min(start, stop));
   const auto high = static_cast<std::uint64_t>(std::max(start, stop));
@@ -35,6 +36,7 @@ Expression whole_range(const Device& device, std::int64_t start, std::int64_t st
 
 Expression real_range(const Device& device, double start, double stop, double step) {
   const sdk::detail::DefaultFloatEnvironment environment;
+  if (step == 0) refuse_range("the step is zero");
   const double length = std::ceil((stop - start) / step);
   if (!(length < 0x1p63) || !std::isfinite(step)) {
     refuse_range("from " + to_string(Scalar(start)) + " to " + to_string(Scalar(stop)) +
@@ -63,7 +65,6 @@ Expression evenly_spaced(const Device& device, Scalar start, Scalar stop, std::i
 
 Expression arange(const Device& device, Scalar start, Scalar stop, Scalar step,
                   std::optional<DType> dtype) {
-  if (step.as<double>() == 0) detail::refuse_range("the step is zero");
   const bool is_real = std::ranges::any_of(
       std::array{start, stop, step}, [](Scalar bound) { return detail::is_float(bound.dtype()); });
   const Expression values =

@@ -129,9 +129,10 @@ XC_KERNEL(1) void xc_scan(XC_PARAMETERS) {
   const int item = (int)xc_local_id();                                            \
   const int begin = item * XC_RUN;                                                \
   /* All the loads come first, so that they are under way together. */            \
-  XcValue held[XC_RUN] = {0};                                                     \
+  XcValue held[XC_RUN];                                                           \
   XC_UNROLL for (int i = 0; i < XC_RUN; ++i) {                                    \
-    if (i * XC_GROUP + item < count) held[i] = XC_READ(i * XC_GROUP + item);      \
+    const int at = i * XC_GROUP + item;                                           \
+    held[i] = XC_READ(at < count ? at : 0);                                       \
   }                                                                               \
   XC_UNROLL for (int i = 0; i < XC_RUN; ++i) tile[i * XC_GROUP + item] = held[i]; \
   xc_barrier();                                                                   \
