@@ -13,4 +13,4 @@ set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python
 if(TARGET fake_cuda)
   list(APPEND environment CROSSCAST_FAKE_CUDA=$<TARGET_FILE:fake_cuda>)
 endif()
-set_tests_properties(python PROPERTIES ENVIRONMENT "${environment}")
+set_tests_properties(python PROPERTIES ENVIRONMENT "${environment}" COST 400)

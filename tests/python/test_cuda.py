@@ -194,7 +194,9 @@ def test_without_nvrtc_tensors_work_and_one_warning_is_logged(caplog):
 
 
 def test_idle_memory_is_released():
+    xc.empty(1, device="cuda")  # Opens the device, which keeps a little memory for itself.
     gc.collect()
+    xc.release_idle_memory()
     before = torch.driver().fake_cuda_allocated_bytes(0)
     xc.empty(1 << 20, device="cuda")
     assert torch.driver().fake_cuda_allocated_bytes(0) == before + (4 << 20)

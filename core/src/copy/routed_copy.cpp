@@ -1,5 +1,6 @@
 #include "copy/routed_copy.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "copy/pipeline.hpp"
@@ -19,10 +20,8 @@ std::optional<DeviceState::SharedWrite> hold_off_windows(const RouteStep& last) 
 
 /// One value goes to the device, whose own kernel then writes it everywhere.
 bool is_native_fill(const Route& route, const IterationSpace& space) {
-  for (int axis = 0; axis < space.rank(); ++axis) {
-    if (space.stride(Side::source, axis) != 0) return false;
-  }
-  return route.steps.size() == 2 && route.steps[0].kind == RouteStep::Kind::upload &&
+  return std::ranges::count(space.strides(Side::source), 0) == space.rank() &&
+         route.steps.size() == 2 && route.steps[0].kind == RouteStep::Kind::upload &&
          route.steps[1].kind == RouteStep::Kind::entry;
 }
 
