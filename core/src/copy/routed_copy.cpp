@@ -18,11 +18,12 @@ std::optional<DeviceState::SharedWrite> hold_off_windows(const RouteStep& last) 
   return std::optional<DeviceState::SharedWrite>(std::in_place, *target.device);
 }
 
-/// One value goes to the device, whose own kernel then writes it everywhere.
-bool is_native_fill(const Route& route, const IterationSpace& space) {
+/// A single element, or a fill that the device's own kernel makes from one, is no slow path.
+bool sends_one_value(const Route& route, const IterationSpace& space) {
+  if (space.size() == 1) return true;
+  const RouteStep& last = route.steps.back();
   return std::ranges::count(space.strides(Side::source), 0) == space.rank() &&
-         route.steps.size() == 2 && route.steps[0].kind == RouteStep::Kind::upload &&
-         route.steps[1].kind == RouteStep::Kind::entry;
+         last.kind == RouteStep::Kind::entry && last.device() != nullptr;
 }
 
 }  // namespace
@@ -50,7 +51,7 @@ Misfit RoutedCopy::run(const Memory& source, const Memory& destination) const {
     const RouteStep& step = route->steps.front();
     const Entry* declined = nullptr;
     if (route->is_staged()) {
-      if (!is_native_fill(*route, space_))
+      if (!sends_one_value(*route, space_))
         runtime_.note_staging([route] { return join(route->describe(), "; "); });
       declined = run_pipeline(runtime_, *route, source, destination, space_, misfit);
     } else if (!run_step(step, source, destination, space_, misfit)) {
