@@ -42,6 +42,7 @@ Result for_dtype(xc_dtype dtype, const Pick& pick) {
   };
   switch (dtype) {
       // clang-format off
+    // NOLINTNEXTLINE(bugprone-branch-clone): the types differ.
     case XC_INT8:    return integer(std::int8_t());
     case XC_INT16:   return integer(std::int16_t());
     case XC_INT32:   return integer(std::int32_t());

@@ -72,7 +72,7 @@ Expression viewed(const Expression& expression, const View& view) {
       }
       node.array = view(*operand.array);
     }
-    nodes.push_back(node.kind == XC_NODE_SCALAR ? flat.node : make_node(std::move(node)));
+    nodes.push_back(node.kind == XC_NODE_SCALAR ? flat.node : make_node(node));
   }
 
   for (std::size_t lane = 0; lane < roots.size(); ++lane) value.lanes[lane] = nodes[roots[lane]];

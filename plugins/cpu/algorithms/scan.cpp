@@ -22,12 +22,6 @@ std::int64_t next_head(const std::byte* heads, std::int64_t begin, std::int64_t 
   return found != nullptr ? static_cast<const std::byte*>(found) - heads : end;
 }
 
-/// Null if there is none.
-const std::byte* last_head(const std::byte* heads, std::int64_t begin, std::int64_t count) {
-  return heads != nullptr ? static_cast<const std::byte*>(::memrchr(heads + begin, 1, count))
-                          : nullptr;
-}
-
 /// Any number of values, by halves. `scratch` is for a chunk, and `partials` has room for 128
 /// values.
 void fold_in_order(const Resources& resources, const Combiner& combiner, const std::byte* values,
@@ -63,9 +57,12 @@ void scan(const Resources& resources, const Combiner& combiner, const std::byte*
       InterruptPoll poll(resources, 4);
       for (std::int64_t chunk = begin; chunk < end; ++chunk) {
         poll();
-        const std::byte* head = last_head(heads, chunk * length, length);
-        const std::int64_t start = head != nullptr ? head - heads : chunk * length;
-        if (heads != nullptr) has_head.data<bool>()[chunk] = head != nullptr;
+        std::int64_t start = chunk * length;
+        if (heads != nullptr) {
+          const auto* last = static_cast<const std::byte*>(::memrchr(heads + start, 1, length));
+          has_head.data<bool>()[chunk] = last != nullptr;
+          if (last != nullptr) start = last - heads;
+        }
         combiner.fold_in_order(source + start * size, (chunk + 1) * length - start, scratch.data(),
                                carries.data() + (chunk + 1) * size);
       }
