@@ -77,6 +77,17 @@ class Function(_core.Function):
 Combination: TypeAlias = Literal["sum", "prod", "min", "max"] | Function
 
 
+def require_function(given: object, role: str) -> None:
+    if not isinstance(given, _core.Function):
+        raise TypeError(f"{role} must be made by crosscast.function, but is {given!r}")
+
+
+def checked_combination(combine: Combination) -> Combination:
+    if not isinstance(combine, str):
+        require_function(combine, 'a way to combine, other than "sum", "prod", "min" and "max",')
+    return combine
+
+
 def operand_dtype(combine: Combination) -> str | None:
     """The T of a function."""
     return None if isinstance(combine, str) else next(iter(combine._parameter_dtypes), None)

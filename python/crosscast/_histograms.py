@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import operator
-from numbers import Integral
 from typing import Any
 
 from . import _core
 from ._array import Array
 from ._copying import asarray
+from ._errors import InvalidInputError
+from ._keys import integers_if_empty
 from ._operators import Operand, lazy
 
 
@@ -16,7 +17,13 @@ def histogram(
     a: Operand, bins: Any = 10, range: tuple[float, float] | None = None, *, weights: Operand = None
 ) -> tuple[Array, Array]:
     """The counts and the edges, as NumPy gives them. `bins` is their number, or their edges."""
-    cut = int(bins) if isinstance(bins, Integral) else asarray(bins)
+    if isinstance(bins, str):
+        raise InvalidInputError(f"bins is their number or their edges, not a rule such as {bins!r}")
+    if range is not None and len(range) != 2:
+        raise InvalidInputError(f"the range of a histogram is two numbers, not {range!r}")
+    given = asarray(bins)
+    number: Any = None if given.shape else given.item()
+    cut = given if number is None else operator.index(number)
     limits = None if range is None else (float(range[0]), float(range[1]))
     counts, edges = _core.histogram(
         lazy(a), cut, limits, None if weights is None else lazy(weights)
@@ -27,4 +34,4 @@ def histogram(
 def bincount(a: Operand, weights: Operand = None, minlength: int = 0) -> Array:
     """How often each integer from 0 to the greatest occurs."""
     given = None if weights is None else lazy(weights)
-    return Array(_core.bincount(lazy(a), operator.index(minlength), given))
+    return Array(_core.bincount(lazy(integers_if_empty(a)), operator.index(minlength), given))

@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable
+from numbers import Number
 from typing import Any
 
 from . import _core
 from ._array import Array, value_for
-from ._computing import Combination
+from ._computing import Combination, checked_combination
 from ._imports import destination_of
 from ._keys import index_on
 from ._operators import Expression, Operand, lazy
+from ._values import values_of
 
 
-def _flat(values: Operand) -> _core.Expression:
-    array = (
-        values
-        if isinstance(values, Array) and values.is_contiguous
-        else Expression(lazy(values)).to()
-    )
-    return lazy(array.reshape(-1))
+def flat(values: Operand) -> _core.Expression:
+    """The elements in row-major order."""
+    given = lazy(values)
+    if len(given.shape) == 1:
+        return given
+    is_dense = isinstance(values, Array) and values.is_contiguous
+    return lazy((values if is_dense else Expression(given).to()).reshape(-1))
 
 
 def take(a: Operand, indices: Any, axis: int | None = None) -> Array:
@@ -29,9 +31,7 @@ def take(a: Operand, indices: Any, axis: int | None = None) -> Array:
     With no axis, they count the elements in row-major order. A negative index counts from the end.
     Raises OutOfBoundsError for the first that is out of range.
     """
-    values = lazy(a)
-    if axis is None and len(values.shape) != 1:
-        values = _flat(a)
+    values = flat(a) if axis is None else lazy(a)
     index = index_on(values.device, indices)
     return Array(_core.take_points(values, [index], operator.index(axis or 0)))
 
@@ -46,15 +46,19 @@ def scatter(
     """
     array = destination_of(a)
     index = index_on(array.device, indices)
-    _core.scatter_points(array, [index], value_for(array, values), operator.index(axis), combine)
+    how = None if combine is None else checked_combination(combine)
+    _core.scatter_points(array, [index], value_for(array, values), operator.index(axis), how)
 
 
 def concatenate(arrays: Iterable[Operand], axis: int | None = 0) -> Array:
     """Joins arrays or expressions along one of their axes; or with None, all their elements."""
-    parts = list(map(_flat if axis is None else lazy, arrays))
+    parts = list(map(flat if axis is None else lazy, arrays))
     return Array(_core.concatenate(parts, operator.index(axis or 0)))
 
 
 def stack(arrays: Iterable[Operand], axis: int = 0) -> Array:
     """Joins arrays or expressions of one shape along a new axis."""
-    return Array(_core.stack(list(map(lazy, arrays)), operator.index(axis)))
+    parts = list(arrays)
+    if all(isinstance(part, Number) for part in parts):
+        parts = list(map(values_of, parts))  # A number alone has no device.
+    return Array(_core.stack(list(map(lazy, parts)), operator.index(axis)))

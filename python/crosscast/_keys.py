@@ -17,12 +17,19 @@ def lazy_on(device: str, array: _core.Array) -> _core.Expression:
     return _core.Expression(array if array.device == device else array._to(device, None, "exact"))
 
 
+def integers_if_empty(values: Any) -> Any:
+    """Lists with nothing in them would otherwise be taken as float64."""
+    if not isinstance(values, (list, tuple, range)):
+        return values
+    array = values_of(values)
+    return array._to(None, "int64", "exact") if 0 in array.shape else array
+
+
 def index_on(device: str, index: Any) -> _core.Expression:
     """An array of integers or of bools, from anything that holds one."""
-    if isinstance(index, (list, tuple, range)) and len(index) == 0:
-        index = values_of(index)._to(None, "int64", "exact")
     try:
-        result = index if isinstance(index, _core.Expression) else lazy_on(device, values_of(index))
+        given = integers_if_empty(index)
+        result = given if isinstance(given, _core.Expression) else lazy_on(device, values_of(given))
     except TypeError:
         raise TypeError(f"an index is made of {_KINDS}, not {index!r}") from None
     if not _dtypes.is_whole(result._dtype):
@@ -95,7 +102,9 @@ class Key:
             elif isinstance(part, _core.Expression):
                 axis += _axes_taken_by(part)
             else:
-                array = array._index(axis, _bound(part) or 0)
+                if (index := operator.index(part)) != _bound(part):
+                    raise OutOfBoundsError(f"index {index} is out of bounds for any axis")
+                array = array._index(axis, index)
         return array
 
     def take(self, view: _core.Expression) -> _core.Array:

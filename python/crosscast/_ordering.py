@@ -6,9 +6,10 @@ import operator
 
 from . import _core
 from ._array import Array
-from ._computing import Combination, Function, operand_dtype
+from ._computing import Combination, Function, checked_combination, operand_dtype, require_function
 from ._dtypes import is_narrow_float
 from ._errors import InvalidInputError
+from ._indexing import flat
 from ._operators import Operand, lazy, lazy_for, literal_in
 
 
@@ -22,7 +23,11 @@ def _axis_of(values: _core.Expression, axis: int | None, action: str) -> int:
 
 
 def _start_of(values: _core.Expression, initial: Operand, combine: Combination) -> _core.Expression:
-    if not isinstance(combine, str):
+    if initial is None:
+        if combine in ("min", "max"):
+            raise InvalidInputError(f'an exclusive scan by "{combine}" needs an initial value')
+        initial = 1 if combine == "prod" else 0
+    if not isinstance(checked_combination(combine), str):
         return lazy_for(initial, operand_dtype(combine))
     if type(initial) in (int, float) and is_narrow_float(values._dtype):
         initial = literal_in(values._dtype, initial)
@@ -33,14 +38,18 @@ def inclusive_scan(
     e: Operand, combine: Combination | None = None, *, axis: int | None = None
 ) -> Array:
     """Element k combines values 0 to k: by addition, or by an associative `T combine(T, T)`."""
-    values = lazy(e)
-    return Array(_core.scan(values, _axis_of(values, axis, "scan"), combine or "sum", None))
+    values, how = lazy(e), checked_combination(combine or "sum")
+    return Array(_core.scan(values, _axis_of(values, axis, "scan"), how, None))
 
 
 def exclusive_scan(
-    e: Operand, initial: Operand = 0, combine: Combination | None = None, *, axis: int | None = None
+    e: Operand,
+    initial: Operand = None,
+    combine: Combination | None = None,
+    *,
+    axis: int | None = None,
 ) -> Array:
-    """Element k combines `initial` and values 0 to k - 1."""
+    """Element k combines `initial` and values 0 to k - 1. By default that is 0, or 1 for "prod"."""
     values, how = lazy(e), combine or "sum"
     start = _start_of(values, initial, how)
     return Array(_core.scan(values, _axis_of(values, axis, "scan"), how, start))
@@ -50,13 +59,14 @@ def inclusive_scan_by_key(
     keys: Operand, values: Operand, combine: Combination = "sum", *, equal: Function | None = None
 ) -> Array:
     """As `inclusive_scan`, but it starts over wherever a key differs from the one before."""
-    return Array(_core.scan_by_key(lazy(keys), lazy(values), combine, equal, None))
+    how = checked_combination(combine)
+    return Array(_core.scan_by_key(lazy(keys), lazy(values), how, equal, None))
 
 
 def exclusive_scan_by_key(
     keys: Operand,
     values: Operand,
-    initial: Operand = 0,
+    initial: Operand = None,
     combine: Combination = "sum",
     *,
     equal: Function | None = None,
@@ -68,7 +78,10 @@ def exclusive_scan_by_key(
 
 
 def _check_order(less: Function | None, descending: bool) -> None:
-    if descending and less is not None:
+    if less is None:
+        return
+    require_function(less, "the comparator (an axis is given by keyword)")
+    if descending:
         raise ValueError(
             "cannot sort with both descending=True and a comparator; "
             "swap the comparator's arguments instead"
@@ -89,11 +102,12 @@ def sort(
 
 
 def argsort(
-    keys: Operand, less: Function | None = None, *, axis: int = -1, descending: bool = False
+    keys: Operand, less: Function | None = None, *, axis: int | None = -1, descending: bool = False
 ) -> Array:
     """The int64 positions along the axis that `sort` the keys. Either direction is stable."""
     _check_order(less, descending)
-    return Array(_core.argsort(lazy(keys), operator.index(axis), bool(descending), less))
+    given = flat(keys) if axis is None else lazy(keys)
+    return Array(_core.argsort(given, operator.index(axis or 0), bool(descending), less))
 
 
 def sort_by_key(

@@ -8,9 +8,9 @@ from typing import Any, SupportsIndex, TypeAlias, overload
 
 from . import _core
 from ._array import Array
-from ._computing import Combination, Function, operand_dtype
+from ._computing import Combination, Function, checked_combination, operand_dtype
 from ._operators import Expression, Operand, apply, lazy
-from ._values import values_of
+from ._values import is_wide, values_of
 
 Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 
@@ -142,7 +142,10 @@ def reduce(
 ) -> Any:
     """With `T combine(T, T)`, which must be associative and commutative, or a built-in's name."""
     values = lazy(e)
-    start = None if initial is None else values_of(initial, operand_dtype(combine))
+    dtype = operand_dtype(checked_combination(combine))
+    if is_wide(initial):
+        dtype = dtype or values._dtype
+    start = None if initial is None else values_of(initial, dtype)
     is_whole = axis is None and not keepdims
     if is_whole and not isinstance(combine, str):
         return _core.reduce(values, combine, start)
@@ -161,5 +164,6 @@ def reduce_by_key(
     keys: Operand, values: Operand, combine: Combination = "sum", *, equal: Function | None = None
 ) -> tuple[Array, Array]:
     """For each run of neighbours with equal keys: its first key, and its values combined."""
-    firsts, totals = _core.reduce_by_key(lazy(keys), lazy(values), combine, equal)
+    how = checked_combination(combine)
+    firsts, totals = _core.reduce_by_key(lazy(keys), lazy(values), how, equal)
     return Array(firsts), Array(totals)

@@ -7,13 +7,29 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from . import _core
-from ._dtypes import DTypeLike, name_of, optional_name_of
+from ._dtypes import DTypeLike, is_whole, name_of, optional_name_of
 from ._errors import InvalidInputError
-from ._operators import Expression
+from ._operators import Expression, cast
 from ._runtime import device_or_default, runtime
 from ._values import values_of
+
+
+def _number_of(bound: Any) -> Any:
+    return bound.item() if hasattr(bound, "item") else bound
+
+
+def _range_beyond_int64(numbers: range, dtype: str, device: str | None) -> Expression:
+    count = max(-((numbers.start - numbers.stop) // numbers.step), 0)
+    positions = arange(count, device=device)
+    if not is_whole(dtype):
+        return cast(positions * float(numbers.step) + float(numbers.start), dtype)
+    for end in (*numbers[:1], *numbers[-1:]):
+        values_of(end, dtype)._to(None, dtype, "checked")  # Raises unless it fits.
+    wrapped = cast(positions, "uint64", "unchecked") * (numbers.step % 2**64)
+    return cast(wrapped + numbers.start % 2**64, dtype, "unchecked")
 
 
 def arange(
@@ -24,10 +40,12 @@ def arange(
     device: str | None = None,
 ) -> Expression:
     """From `start` up or down to `stop`, and without it. By default it is int64 or float64."""
-    bounds = values_of([0, start, step] if stop is None else [start, stop, step])
-    return Expression(
-        _core.arange(runtime(), device_or_default(device), bounds, optional_name_of(dtype))
-    )
+    bounds = list(map(_number_of, [0, start, step] if stop is None else [start, stop, step]))
+    name = optional_name_of(dtype)
+    are_integers = all(isinstance(each, int) for each in bounds)
+    if are_integers and step != 0 and not all(-(2**63) <= each < 2**63 for each in bounds):
+        return _range_beyond_int64(range(*bounds), name or "int64", device)
+    return Expression(_core.arange(runtime(), device_or_default(device), values_of(bounds), name))
 
 
 def linspace(

@@ -255,3 +255,23 @@ def test_new_arrays_go_to_the_default_device(device, monkeypatch):
 def test_a_mistake_is_explained(call, error, words):
     with pytest.raises(error, match=words):
         call(xp.asarray([[0, 1, 2], [3, 4, 5]]))
+
+
+def test_a_numpy_scalar_is_an_array_with_no_axes(device):
+    x = xp.asarray([1, 5], device=device)
+    assert (x + np.int64(1)).tolist() == [2, 6]
+    assert (np.float32(2) * xp.astype(x, xp.float32)).tolist() == [2, 10]
+    assert xp.clip(x, np.int64(2)).tolist() == [2, 5]
+
+
+@pytest.mark.parametrize("descending", [False, True])
+def test_a_stable_sort_keeps_the_order_of_zeros(descending):
+    ordered = xp.sort(xp.asarray([0.0, -0.0, 0.0, -0.0]), descending=descending)
+    assert xp.signbit(ordered).tolist() == [False, True, False, True]
+
+
+def test_counts_that_overflow_are_refused_and_floats_may_overflow():
+    with pytest.raises(ValueError, match="no array can be that long"):
+        xp.repeat(xp.arange(5), xp.asarray([2**62] * 4 + [1]))
+    assert xp.linspace(0, 1e39, 2, dtype=xp.float32).tolist() == [0, np.inf]
+    assert xp.arange(0, 10**20, 6 * 10**19, dtype="float16").tolist() == [0, np.inf]

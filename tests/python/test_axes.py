@@ -224,3 +224,9 @@ def test_by_key_keeps_the_order_and_takes_an_equality(device):
     assert [each.shape for each in xc.reduce_by_key(keys[:0], keys[:0])] == [(0,), (0,)]
     with pytest.raises(ValueError, match="there are 6 keys"):
         xc.reduce_by_key(keys, keys[1:])
+
+
+def test_initial_values():
+    assert xc.exclusive_scan([2, 3, 4], combine="prod").tolist() == [1, 2, 6]
+    assert xc.exclusive_scan_by_key([1, 1, 2], [2, 3, 4], combine="prod").tolist() == [1, 2, 1]
+    assert xc.reduce([1.0, 2.0], "sum", 10**30) == 1e30

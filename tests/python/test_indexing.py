@@ -176,3 +176,48 @@ def test_integers_are_counted(device):
     assert xc.bincount(a[:0], minlength=2).tolist() == [0, 0]
     with pytest.raises(xc.ConversionError, match="-1"):
         xc.bincount(a - 1)
+
+
+def test_only_what_is_taken_from_an_expression_is_computed(device):
+    column = xc.asarray(np.float32([[1], [2], [3]]), device=device)
+    huge = xc.arange(2**40) * 2 + xc.cast(column, "int64", "unchecked")
+    assert huge[[2, 0], [5, -1]].tolist() == [13, 2**41 - 1]
+    assert xc.take(huge, [7], axis=1).tolist() == [[15], [16], [17]]
+    with pytest.raises(IndexError, match="index 3"):
+        huge[[3], [0]]
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_taking_from_a_formula_of_narrow_and_broadcast_operands(device, axis):
+    x = np.arange(12 * 20 * 16, dtype="float16").reshape(12, 20, 16)[::-1]
+    is_kept = np.arange(16) % 3 > 0
+    ours = xc.where(xc.asarray(is_kept, device=device), xc.asarray(x, device=device), -1)
+    expected = np.where(is_kept, x, np.float16(-1)).take([[3], [-2]], axis)
+    assert_same(xc.take(ours, [[3], [-2]], axis), expected)
+
+
+def test_inputs_that_numpy_takes_too(device):
+    a = xc.asarray([[5, 3], [4, 1]], device=device)
+    assert a[[[]]].shape == (1, 0, 2)
+    assert xc.concatenate([xc.arange(2), a], axis=None).tolist() == [0, 1, 5, 3, 4, 1]
+    assert xc.argsort(a, axis=None).tolist() == [3, 1, 2, 0]
+    assert xc.stack([xc.sum(a), 2.5]).tolist() == [13, 2.5]
+    assert xc.bincount([]).tolist() == []
+    assert xc.histogram([1, 2, 4], np.array(2))[0].tolist() == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda a: a[2**70], IndexError, str(2**70)),
+        (lambda a: xc.histogram(a, "auto"), ValueError, "not a rule"),
+        (lambda a: xc.histogram(a, 2, (0, 1, 9)), ValueError, "two numbers"),
+        (lambda a: xc.argsort(a, 0), TypeError, "an axis is given by keyword"),
+        (lambda a: xc.reduce(a, np.add, 1, axis=0), TypeError, "crosscast.function"),
+        (lambda a: xc.scatter(a, [0], 1, max), TypeError, "crosscast.function"),
+        (lambda a: xc.exclusive_scan(a, combine="min"), ValueError, "needs an initial value"),
+    ],
+)
+def test_a_wrong_argument_is_named(call, error, message):
+    with pytest.raises(error, match=message):
+        call(xc.asarray([1, 2]))

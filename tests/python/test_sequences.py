@@ -80,3 +80,23 @@ def test_slicing_an_expression_computes_only_the_slice():
     assert (xc.arange(10**15) * 2)[-3::2].tolist() == [2 * 10**15 - 6, 2 * 10**15 - 2]
     e = xc.zeros((3, 4), "int8") + xc.element_index() + 100 * xc.element_index(0)
     assert e[1:, -1].tolist() == [107, 211]
+
+
+@pytest.mark.parametrize(
+    ("bounds", "dtype"),
+    [
+        ((2**63 + 3, 2**63, -1), "uint64"),
+        ((2**63 + 4096, 2**63, -1024), "uint64"),
+        ((2**63, 2**63), "uint64"),
+        ((2**63 - 2, 2**63), "int64"),
+        ((0, 10**20, 10**19), "float64"),
+    ],
+)
+def test_a_range_with_bounds_beyond_int64(bounds, dtype):
+    assert xc.arange(*bounds, dtype=dtype).tolist() == list(range(*bounds))
+
+
+def test_a_range_of_integers_is_int64_or_refused():
+    assert xc.arange(np.uint64(3)).dtype == "int64"
+    with pytest.raises(xc.ConversionError):
+        xc.arange(2**63, 2**63 + 3)

@@ -92,11 +92,17 @@ class Points {
   /// span.
   Expression places_in(const Array& view) const {
     const ArrayState& state = state_of(view);
-    const Dims strides = view.strides();
-    const Dims shape = shape_for(state.shape);
+    return values_of({state.shape, view.strides(), -state.reach.begin / state.dtype.size()},
+                     view.device());
+  }
+
+  /// For a counter whose leading axes are the array's: its value at each element that is meant.
+  Expression values_of(const Counter& counter, const Device& device) const {
+    const Dims& strides = counter.strides;
+    const Dims shape = shape_for(counter.shape);
     const Counter rest{shape, replaced(strides, std::vector<int>(domain_.shape.size())),
-                       -state.reach.begin / state.dtype.size()};
-    const std::size_t trailing = state.shape.size() - first_ - indices_.size();
+                       counter.origin};
+    const std::size_t trailing = counter.shape.size() - first_ - indices_.size();
 
     std::optional<Expression> place;
     for (std::size_t k = 0; k < indices_.size(); ++k) {
@@ -107,7 +113,7 @@ class Points {
     }
     const bool has_rest = rest.origin != 0 || shape.size() > domain_.shape.size();
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): there is an index.
-    return within({shape, domain_.device}, has_rest ? *place + count(view.device(), rest) : *place);
+    return within({shape, domain_.device}, has_rest ? *place + count(device, rest) : *place);
   }
 
   /// Throws for the first index that is out of range.
@@ -145,6 +151,28 @@ class Points {
   Domain domain_;  ///< Of the indices.
   Indices indices_;
 };
+
+/// Requires a result of the points' shape.
+void take_into(const Array& result, const Array& source, const Points& points) {
+  // A gather would give a constant array its storage.
+  if (source.is_constant()) {
+    points.check();
+    return copy(first_element(source), result);
+  }
+  Array words = as_words(source);
+  if (!has_span(words)) words = words.clone();
+  as_words(result).assign(gather(span_of(words), points.places_in(words)));
+}
+
+/// Whether it takes less memory to pick from each operand first, and compute only what is picked.
+/// A formula that can fail, or that has side effects, must be computed everywhere.
+bool is_better_picked_first(const Expression& values, std::int64_t picked) {
+  const Graph graph = graph_of(values);
+  const std::int64_t arrays =
+      std::ranges::count(graph.operands, Operand::Role::loaded, &Operand::role);
+  return !graph.can_fail() && !graph.has_side_effects() &&
+         picked < element_count(values.shape()) / std::max<std::int64_t>(arrays, 1);
+}
 
 /// Evaluated now, if it reads the destination through a pointer. The scatter itself copies any
 /// other array that it would write over.
@@ -249,17 +277,23 @@ Array take_points(const Expression& values, const std::vector<Expression>& indic
   const detail::Points points(domain, indices, first_axis, "take");
   const Array result = empty(device, points.shape_for(domain.shape), detail::stored_dtype(values));
   const std::optional<Array>& given = value_of(values).array;
-  const bool is_empty = result.size() == 0 || element_count(domain.shape) == 0;
-  // A gather would give a constant array its storage.
-  if (is_empty || (given && given->is_constant())) {
+  if (result.size() == 0 || element_count(domain.shape) == 0) {
     points.check();
-    if (!is_empty && given) copy(detail::first_element(*given), result);
-    return result;
+  } else if (given) {
+    detail::take_into(result, *given, points);
+  } else if (detail::is_better_picked_first(values, result.size())) {
+    points.check();
+    result.assign(detail::with_operands(
+        detail::within(domain, values), result.shape(),
+        [&](const Array& operand) {
+          Array picked = empty_like(result, operand.dtype());
+          detail::take_into(picked, operand, points);
+          return picked;
+        },
+        [&](const detail::Counter& counter) { return points.values_of(counter, device); }));
+  } else {
+    detail::take_into(result, evaluate(detail::within(domain, values)), points);
   }
-
-  Array words = detail::as_words(given ? *given : evaluate(detail::within(domain, values)));
-  if (!detail::has_span(words)) words = words.clone();
-  detail::as_words(result).assign(detail::gather(detail::span_of(words), points.places_in(words)));
   return result;
 }
 

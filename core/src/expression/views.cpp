@@ -48,10 +48,10 @@ Expression within(const Domain& domain, const Expression& expression) {
   return make_expression(std::move(value));
 }
 
-Expression viewed(const Expression& expression, const View& view) {
+Expression with_operands(const Expression& expression, const Dims& shape,
+                         const std::function<Array(const Array&)>& replace_array,
+                         const std::function<Expression(const Counter&)>& replace_counter) {
   Value value = value_of(expression);
-  if (value.array) return view(*value.array);
-
   GraphBuilder builder(value.domain.shape);
   std::vector<std::int64_t> roots;
   roots.reserve(value.lanes.size());
@@ -67,18 +67,29 @@ Expression viewed(const Expression& expression, const View& view) {
       const Operand& operand = graph.operands[flat.number];
       if (!operand.array) {
         const Counter counter{graph.shape, operand.index_strides, operand.index_origin};
-        nodes.push_back(counter_node(viewed(counter, value.domain, view)));
+        nodes.push_back(value_of(replace_counter(counter)).lanes[0]);
         continue;
       }
-      node.array = view(*operand.array);
+      node.array = replace_array(*operand.array);
     }
     nodes.push_back(node.kind == XC_NODE_SCALAR ? flat.node : make_node(node));
   }
 
   for (std::size_t lane = 0; lane < roots.size(); ++lane) value.lanes[lane] = nodes[roots[lane]];
-  value.domain.shape =
-      viewed({graph.shape, contiguous_strides(graph.shape, 1)}, value.domain, view).shape;
+  value.domain.shape = shape;
+  value.array.reset();
   return make_expression(std::move(value));
+}
+
+Expression viewed(const Expression& expression, const View& view) {
+  const Value& value = value_of(expression);
+  if (value.array) return view(*value.array);
+  const Domain& domain = value.domain;
+  const Dims shape =
+      viewed({domain.shape, contiguous_strides(domain.shape, 1)}, domain, view).shape;
+  return with_operands(expression, shape, view, [&](const Counter& counter) {
+    return make_expression({{counter_node(viewed(counter, domain, view))}, int64, {shape}});
+  });
 }
 
 Array with_new_axes(const Array& array, std::size_t axis, std::size_t count) {

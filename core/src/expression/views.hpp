@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 
 #include "crosscast/detail/expression_tools.hpp"
 #include "expression/graph.hpp"
@@ -21,6 +22,11 @@ Expression within(const Domain& domain, const Expression& expression);
 Array with_new_axes(const Array& array, std::size_t axis, std::size_t count = 1);
 Expression with_new_axes(const Expression& expression, std::size_t axis, std::size_t count = 1);
 Expression sliced(const Expression& expression, std::size_t axis, const Slice& range);
+
+/// The same formula of other arrays and counters, which all have `shape`.
+Expression with_operands(const Expression& expression, const Dims& shape,
+                         const std::function<Array(const Array&)>& replace_array,
+                         const std::function<Expression(const Counter&)>& replace_counter);
 
 /// All that computing it takes.
 Graph graph_of(const Expression& expression);

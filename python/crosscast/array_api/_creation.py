@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from .. import _copying, _core, _sequences
 from .._computing import element_index, evaluate
-from .._dtypes import DTypeLike, optional_name_of
+from .._dtypes import DTypeLike, name_of, optional_name_of
 from .._errors import InvalidInputError
 from .._imports import view_of
 from .._operators import Expression, cast, where
@@ -16,7 +16,7 @@ from .._values import values_of
 from ._array import Array, array_of
 from ._axes import Integers
 from ._data_types import DEFAULT_FLOAT, dtype_of
-from ._operands import ArrayLike, expression_of, mode_for
+from ._operands import ArrayLike, expression_of, is_integral, mode_for
 
 
 def _or_float(dtype: DTypeLike | None) -> str:
@@ -89,7 +89,9 @@ def arange(
 ) -> Array:
     """From `start` up or down to `stop`, and without it. By default it is int64 or float64."""
     name = optional_name_of(dtype)
-    values = _sequences.arange(start, stop, step, device=device)
+    # A float may overflow, so it is computed in full first.
+    computed = name if name is None or is_integral(name) else "float64"
+    values = _sequences.arange(start, stop, step, computed, device)
     return array_of(values.to(dtype=name, mode=mode_for(name)))
 
 
@@ -104,7 +106,10 @@ def linspace(
     endpoint: bool = True,
 ) -> Array:
     """`num` evenly spaced values. Without `endpoint`, they end a step short of `stop`."""
-    return array_of(_sequences.linspace(start, stop, num, endpoint, _or_float(dtype), device))
+    name = name_of(_or_float(dtype))
+    computed = name if is_integral(name) else "float64"
+    values = _sequences.linspace(start, stop, num, endpoint, computed, device)
+    return array_of(values.to(dtype=name, mode=mode_for(name)))
 
 
 def empty(shape: Integers, *, dtype: DTypeLike | None = None, device: str | None = None) -> Array:

@@ -103,7 +103,8 @@ def clip(
     values = expression_of(x)
     for limit, bound in ((_formulas.minimum, max), (_formulas.maximum, min)):
         if bound is not None:
-            values = limit(*pair(values, _formulas.bound_in(values._dtype, bound)))
+            given = bound if isinstance(bound, int | float) else expression_of(bound)
+            values = limit(*pair(values, _formulas.bound_in(values._dtype, given)))
     return array_of(values)
 
 

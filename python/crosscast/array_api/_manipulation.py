@@ -117,6 +117,8 @@ def repeat(x: ArrayLike, repeats: int | ArrayLike, /, *, axis: int | None = None
     if extent == 0:
         return array.to()
     _count_of(int(_reductions.min(counts)))
+    if _reductions.sum(cast(counts, "float32")) >= 2**62:
+        raise InvalidInputError("cannot repeat elements so often: no array can be that long")
     # With the counts 2, 0, 1 the runs end at 2, 2, 3, so positions 0, 1, 2 read 0, 0, 2.
     ends = inclusive_scan(counts)
     sources = _core.rank_among(ends, arange(ends[-1], device=array.device), True)

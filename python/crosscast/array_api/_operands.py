@@ -9,7 +9,7 @@ from .._array import Array
 from .._dtypes import BUILT_IN, Mode, is_whole
 from .._keys import lazy_on
 from .._operators import Expression, Operand, cast, lazy
-from .._values import is_wide
+from .._values import is_wide, values_of
 
 #: The namespace's own array, a plain crosscast.Array, or an expression.
 ArrayLike: TypeAlias = Array | Expression
@@ -19,7 +19,7 @@ def expression_of(x: Operand) -> Expression:
     """For an argument that must be an array."""
     if isinstance(x, int | float):
         raise TypeError(f"expected an array, not the number {x!r}; make one with asarray")
-    return Expression(lazy(x))
+    return Expression(lazy(x if isinstance(x, _core.Array | _core.Expression) else values_of(x)))
 
 
 def on_one_device(*arguments: Operand) -> list[Operand]:
