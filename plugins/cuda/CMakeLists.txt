@@ -11,6 +11,8 @@ endif()
 add_library(crosscast_cuda_compiler STATIC compiler.cpp locale_guard.cpp nvrtc_search.cpp
                                            shared_library.cpp)
 crosscast_compile_options(crosscast_cuda_compiler)
+# Our declarations are in a namespace, which UBSan would take for other types than the library's.
+target_compile_options(crosscast_cuda_compiler PUBLIC $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 target_include_directories(crosscast_cuda_compiler INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(crosscast_cuda_compiler PUBLIC crosscast::sdk ${CMAKE_DL_LIBS})
 
