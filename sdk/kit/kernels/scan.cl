@@ -123,23 +123,26 @@ XC_KERNEL(1) void xc_scan(XC_PARAMETERS) {
 
 // Brings the tile to local memory, where each work item takes the run that starts at `begin`. Then
 // `totals` has the combination of all elements up to the end of each run.
-#define XC_SCAN_RUNS                                                              \
-  XC_LOCAL XcValue tile[XC_TILE];                                                 \
-  XC_LOCAL XcValue totals[XC_GROUP];                                              \
-  const int item = (int)xc_local_id();                                            \
-  const int begin = item * XC_RUN;                                                \
-  /* All the loads come first, so that they are under way together. */            \
-  XcValue held[XC_RUN];                                                           \
-  XC_UNROLL for (int i = 0; i < XC_RUN; ++i) {                                    \
-    const int at = i * XC_GROUP + item;                                           \
-    held[i] = XC_READ(at < count ? at : 0);                                       \
-  }                                                                               \
-  XC_UNROLL for (int i = 0; i < XC_RUN; ++i) tile[i * XC_GROUP + item] = held[i]; \
-  xc_barrier();                                                                   \
-  XcValue total = tile[begin];                                                    \
-  XC_UNROLL for (int i = 1; i < XC_RUN; ++i) {                                    \
-    if (begin + i < count) total = xc_combine(total, tile[begin + i]);            \
-  }                                                                               \
+#define XC_SCAN_RUNS                                                                           \
+  XC_LOCAL XcValue tile[XC_TILE];                                                              \
+  XC_LOCAL XcValue totals[XC_GROUP];                                                           \
+  const int item = (int)xc_local_id();                                                         \
+  const int begin = item * XC_RUN;                                                             \
+  XcValue held[XC_RUN];                                                                        \
+  if (item < count) {                                                                          \
+    /* All the loads come first, so that they are under way together. Past the end, an item */ \
+    /* reads its own first element again, since a branch for each would spill `held`. */       \
+    XC_UNROLL for (int i = 0; i < XC_RUN; ++i) {                                               \
+      const int at = i * XC_GROUP + item;                                                      \
+      held[i] = XC_READ(at < count ? at : item);                                               \
+    }                                                                                          \
+    XC_UNROLL for (int i = 0; i < XC_RUN; ++i) tile[i * XC_GROUP + item] = held[i];            \
+  }                                                                                            \
+  xc_barrier();                                                                                \
+  XcValue total = tile[begin < count ? begin : 0];                                             \
+  XC_UNROLL for (int i = 1; i < XC_RUN; ++i) {                                                 \
+    if (begin + i < count) total = xc_combine(total, tile[begin + i]);                         \
+  }                                                                                            \
   XC_SCAN_GROUP(totals, total, item, begin < count)
 
 XC_KERNEL(XC_GROUP) void xc_total_tiles(XC_PARAMETERS) {
