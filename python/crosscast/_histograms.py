@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import operator
-from typing import Any
+from numbers import Number
+from typing import Any, cast
 
 from . import _core
 from ._array import Array
@@ -11,6 +12,7 @@ from ._copying import asarray
 from ._errors import InvalidInputError
 from ._keys import integers_if_empty
 from ._operators import Operand, lazy
+from ._values import values_of
 
 
 def histogram(
@@ -21,9 +23,8 @@ def histogram(
         raise InvalidInputError(f"bins is their number or their edges, not a rule such as {bins!r}")
     if range is not None and len(range) != 2:
         raise InvalidInputError(f"the range of a histogram is two numbers, not {range!r}")
-    given = asarray(bins)
-    number: Any = None if given.shape else given.item()
-    cut = given if number is None else operator.index(number)
+    given = values_of(bins) if isinstance(bins, Number) else asarray(bins)
+    cut = given if given.shape else operator.index(cast(int, Array(given).item()))
     limits = None if range is None else (float(range[0]), float(range[1]))
     counts, edges = _core.histogram(
         lazy(a), cut, limits, None if weights is None else lazy(weights)

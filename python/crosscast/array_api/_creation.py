@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal
 
 from .. import _copying, _core, _sequences
@@ -78,6 +80,12 @@ def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = Non
     return asarray(x if view is None else view, device=device, copy=copy)
 
 
+def _sequence(make: Callable[[str | None], Expression], dtype: str | None) -> Array:
+    """A float may overflow, so `make` is asked for it in full, and it is narrowed afterwards."""
+    values = make(dtype if dtype is None or is_integral(dtype) else "float64")
+    return array_of(values.to(dtype=dtype, mode=mode_for(dtype)))
+
+
 def arange(
     start: float,
     /,
@@ -88,11 +96,8 @@ def arange(
     device: str | None = None,
 ) -> Array:
     """From `start` up or down to `stop`, and without it. By default it is int64 or float64."""
-    name = optional_name_of(dtype)
-    # A float may overflow, so it is computed in full first.
-    computed = name if name is None or is_integral(name) else "float64"
-    values = _sequences.arange(start, stop, step, computed, device)
-    return array_of(values.to(dtype=name, mode=mode_for(name)))
+    make = partial(_sequences.arange, start, stop, step, device=device)
+    return _sequence(make, optional_name_of(dtype))
 
 
 def linspace(
@@ -106,10 +111,8 @@ def linspace(
     endpoint: bool = True,
 ) -> Array:
     """`num` evenly spaced values. Without `endpoint`, they end a step short of `stop`."""
-    name = name_of(_or_float(dtype))
-    computed = name if is_integral(name) else "float64"
-    values = _sequences.linspace(start, stop, num, endpoint, computed, device)
-    return array_of(values.to(dtype=name, mode=mode_for(name)))
+    make = partial(_sequences.linspace, start, stop, num, endpoint, device=device)
+    return _sequence(make, name_of(_or_float(dtype)))
 
 
 def empty(shape: Integers, *, dtype: DTypeLike | None = None, device: str | None = None) -> Array:
