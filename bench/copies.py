@@ -48,7 +48,7 @@ NARROWING = [
 ]
 
 
-def _require_agreement(label: str, output: Values, entrants: Entrants) -> None:
+def require_agreement(label: str, output: Values, entrants: Entrants) -> None:
     """All must give the first one's bits."""
     expected = None
     for name, work in entrants.items():
@@ -67,7 +67,7 @@ def _copy(label: str, whole: Values, output: Values, view: View = lambda x: x) -
         label,
         {OURS: lambda: xc.copy(*ours)},
         lambda peers: peers.copies(whole, output, view),
-        partial(_require_agreement, label, output),
+        partial(require_agreement, label, output),
         read=source.nbytes,
         written=output.nbytes,
         traffic=source.nbytes + output.nbytes,
@@ -185,7 +185,7 @@ def _new_array(source: Values, dtype: str) -> Race:
         label,
         {OURS: lambda: ours.to(dtype=dtype)},
         lambda peers: peers.new_arrays(source, dtype),
-        lambda entrants: _require_agreement(label, aligned(source.size, dtype), entrants),
+        lambda entrants: require_agreement(label, aligned(source.size, dtype), entrants),
         traffic=source.nbytes + source.size * numpy_dtype(dtype).itemsize,
     )
 

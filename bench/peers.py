@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import torch
 from formulas import written_for
+from low_bit_peers import LowBitPeers
 from native import Runtime
 from opencl_peers import OpenClPeers
 from peak_bandwidth import PeakBandwidth
@@ -52,6 +53,10 @@ class Peers:
     @cached_property
     def opencl(self) -> OpenClPeers:
         return OpenClPeers(self._native)
+
+    @cached_property
+    def low_bit(self) -> LowBitPeers:
+        return LowBitPeers(self.numpy_copy, self._threads)
 
     def copies(self, whole: Values, output: Values, view: View) -> Entrants:
         """From `view(whole)`. All but JAX write into `output`."""

@@ -39,7 +39,7 @@ def start(prefix: Path) -> tuple[Runtime, Any, str]:
 
     native = Runtime(prefix)
     peers = import_module("peers").Peers(native, threads)
-    names = "numpy", "ml_dtypes", "torch", "jax", "pyarrow", "numexpr", "pyopencl"
+    names = "numpy", "ml_dtypes", "torch", "torchao", "jax", "pyarrow", "numexpr", "pyopencl"
     versions = ", ".join(f"{name} {metadata.version(name)}" for name in names)
     machine = f"{native.describe('cpu')}, {threads} threads"
     return native, peers, f"{machine}. The peak bandwidth is {peers.peak}.\nPeers: {versions}.\n"

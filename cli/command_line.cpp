@@ -8,14 +8,19 @@
 namespace crosscast::cli {
 namespace {
 
-/// One line for the whole numbers, and one for the floats.
 std::string dtypes_help() {
-  std::string whole;
-  std::string floats;
-  for (const DType dtype : builtin_dtypes) {
-    (dtype.kind() == DTypeKind::floating_point ? floats : whole).append(" ").append(dtype.name());
+  constexpr std::size_t width = 80;
+  std::string text = "Dtypes:";
+  std::size_t room = 0;
+  for (const DType dtype : all_dtypes) {
+    if (dtype.name().size() >= room) {
+      text += "\n ";
+      room = width;
+    }
+    text.append(" ").append(dtype.name());
+    room -= dtype.name().size() + 1;
   }
-  return "Dtypes:\n " + whole + "\n " + floats +
+  return text +
          "\n  Short names such as f16, bf16, f32 and F8_E4M3 work too, in any letter case.\n";
 }
 
@@ -74,6 +79,13 @@ void describe(CLI::App& command, ConvertArguments& arguments) {
                "The new type of a .npy, or of the floating-point tensors")
       ->type_name("D");
   add_mode(command, arguments.mode);
+  add_optional(command, "--rounding", arguments.rounding,
+               "nearest, toward_zero, up, down or stochastic (default: nearest, but toward_zero to "
+               "an integer)")
+      ->type_name("R");
+  command.add_option("--seed", arguments.seed, "What stochastic rounding draws by (default: 0)")
+      ->type_name("N")
+      ->check(CLI::Validator(CLI::NonNegativeNumber).description(""));
   add_optional(command, "--device", arguments.device,
                "Where to convert: cpu, cuda, opencl:1, auto (default: cpu)")
       ->type_name("DEV");

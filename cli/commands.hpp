@@ -35,6 +35,8 @@ struct ConvertArguments {
   std::vector<std::string> only;
   std::vector<std::string> skip;
   std::optional<std::string> input_dtype;
+  std::optional<std::string> rounding;
+  std::uint64_t seed = 0;
 };
 
 struct DevicesArguments {

@@ -51,6 +51,7 @@ std::string describe(const formats::ConvertSummary& summary, std::optional<DType
 void run(const Runtime& runtime, const ConvertArguments& arguments) {
   formats::ConvertOptions options{
       .mode = parse_mode(arguments.mode), .only = arguments.only, .skip = arguments.skip};
+  if (arguments.rounding) options.rounding = parse_rounding(*arguments.rounding, arguments.seed);
   if (arguments.dtype) options.dtype = runtime.dtype(*arguments.dtype);
   if (arguments.input_dtype) options.input_dtype = runtime.dtype(*arguments.input_dtype);
   const Device device =

@@ -5,6 +5,7 @@ add_library(
   src/bits.cpp
   src/buffer.cpp
   src/column.cpp
+  src/elements.cpp
   src/entry_order.cpp
   src/entry_samples.cpp
   src/known_answers.cpp
@@ -12,6 +13,7 @@ add_library(
   src/operand.cpp
   src/placed_array.cpp
   src/plugin_dtype.cpp
+  src/quantization_reference.cpp
   src/random_layout.cpp
   src/reference.cpp
   src/samples.cpp
@@ -37,6 +39,7 @@ add_library(
   src/cases/large.cpp
   src/cases/layouts.cpp
   src/cases/lines.cpp
+  src/cases/quantization.cpp
   src/cases/reductions.cpp
   src/cases/scans.cpp
   src/cases/sequences.cpp

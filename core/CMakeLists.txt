@@ -9,6 +9,7 @@ add_library(
   src/algorithms/indexing.cpp
   src/algorithms/joining.cpp
   src/algorithms/operands.cpp
+  src/algorithms/packing.cpp
   src/algorithms/places.cpp
   src/algorithms/random.cpp
   src/algorithms/reduce.cpp
@@ -51,6 +52,7 @@ add_library(
   src/c_api/histogram.cpp
   src/c_api/indexing.cpp
   src/c_api/kernel.cpp
+  src/c_api/quantize.cpp
   src/c_api/reductions.cpp
   src/c_api/runtime.cpp
   src/c_api/scans.cpp
@@ -86,6 +88,13 @@ add_library(
   src/kernel/arguments.cpp
   src/kernel/kernel.cpp
   src/kernel/launch.cpp
+  src/quantization/block_encoding.cpp
+  src/quantization/blocks.cpp
+  src/quantization/dequantize.cpp
+  src/quantization/encoding.cpp
+  src/quantization/quantize.cpp
+  src/quantization/quantized_array.cpp
+  src/quantization/schemes.cpp
   src/routing/planner.cpp
   src/routing/registry.cpp
   src/routing/route.cpp
@@ -105,6 +114,7 @@ add_library(
   src/values/error.cpp
   src/values/mode.cpp
   src/values/names.cpp
+  src/values/rounding.cpp
   src/values/scalar.cpp
   src/values/shape.cpp
   src/values/shape_pattern.cpp)

@@ -18,6 +18,7 @@ nanobind_add_module(
   src/kernels.cpp
   src/module.cpp
   src/plugin_warnings.cpp
+  src/quantization.cpp
   src/runtime.cpp)
 crosscast_compile_options(crosscast_python)
 target_link_libraries(crosscast_python PRIVATE crosscast::formats)

@@ -20,6 +20,7 @@ CORE = [
     "core/src/function",
     "core/src/expression",
     "core/src/algorithms",
+    "core/src/quantization",
     "core/src/stream",
     "core/src/c_api",
 ]

@@ -33,8 +33,9 @@ struct Context {
   }
 
   /// Counts a copy's route toward the outcome.
-  void note_route(const Array& source, const Array& destination, const CopyOptions& options = {}) {
-    const Plan plan(source, destination, options);
+  void note_route(const Array& source, const Array& destination, const CopyOptions& options = {},
+                  const Rounding& rounding = {}) {
+    const Plan plan(source, destination, options, rounding);
     if (plan.is_staged()) was_staged = true;
     if (reached_backend) return;
     // Each step starts with the name of the backend that takes it.

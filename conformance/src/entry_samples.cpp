@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "crosscast/conformance/reference.hpp"
-#include "crosscast/conformance/value_sets.hpp"
+#include "elements.hpp"
 #include "plugin_dtype.hpp"
 
 namespace crosscast::conformance {
@@ -17,13 +17,14 @@ using detail::RegisteredEntry;
 /// A source element, and its value in the source's carrier.
 struct Source {
   Bits element;
-  std::uint64_t carried;
+  Bits carried;
   bool is_boundary = false;
 };
 
-std::optional<Bits> reference_result(DType from, DType to, xc_mode mode, std::uint64_t bits) {
-  if (mode == XC_MODE_ROUND_TO_ODD) return reference_round_to_odd(from, to, bits);
-  return reference_conversion(from, to, bits).in(Mode{mode});
+std::optional<Bits> reference_result(DType from, DType to, xc_mode mode, Bits bits,
+                                     const Rounding& rounding = {}) {
+  if (mode == XC_MODE_ROUND_TO_ODD) return reference_round_to_odd(from, to, low_word(bits));
+  return reference_element(from, to, bits, Mode{mode}, rounding);
 }
 
 /// Values of the source's carrier that put the cast to the test.
@@ -31,19 +32,19 @@ std::vector<Source> carrier_values(Context& context, DType from, DType to) {
   Random& random = context.random;
   const DType carrier = from.carrier();
   std::vector<Source> sources;
-  for (const std::uint64_t bits : boundary_values(carrier, to.carrier())) {
+  for (const Bits bits : boundary_elements(carrier, to.carrier())) {
     sources.push_back({bits, bits, true});
   }
-  for (const std::uint64_t bits :
-       random.sample(source_values(carrier, to.carrier(), context.depth, random.bits()),
+  for (const Bits bits :
+       random.sample(source_elements(carrier, to.carrier(), context.depth, random.bits()),
                      context.effort(1'000, 4'000, std::numeric_limits<int>::max()))) {
     sources.push_back({bits, bits});
   }
   for (const DType dtype : {from, to}) {
     if (dtype.is_builtin()) continue;
     for (const Bits probe : PluginDType(context, dtype).probes()) {
-      const std::uint64_t bits =
-          reference_conversion(dtype.carrier(), carrier, low_word(probe)).saturate;
+      const Bits bits =
+          reference_element(dtype.carrier(), carrier, probe, Mode::saturate).value_or(0);
       sources.push_back({bits, bits});
     }
   }
@@ -69,7 +70,7 @@ std::vector<Source> sources_for(Context& context, DType from, DType to) {
     made.push_back({*element, 0, sources[at].is_boundary});
   }
   values = dtype.read(elements);
-  for (std::size_t at = 0; at < made.size(); ++at) made[at].carried = low_word(values[at]);
+  for (std::size_t at = 0; at < made.size(); ++at) made[at].carried = values[at];
   return made;
 }
 
@@ -97,6 +98,7 @@ std::vector<std::optional<Bits>> written_through_carrier(Context& context, const
 }
 
 std::vector<std::optional<Bits>> results_for(Context& context, DType from, DType to, xc_mode mode,
+                                             const Rounding& rounding,
                                              const std::vector<Source>& sources) {
   if (from != to && !to.is_builtin()) {
     return written_through_carrier(context, {from.carrier(), to, Mode{mode}}, sources);
@@ -104,8 +106,9 @@ std::vector<std::optional<Bits>> results_for(Context& context, DType from, DType
   std::vector<std::optional<Bits>> results;
   results.reserve(sources.size());
   for (const Source& source : sources) {
-    results.push_back(from == to ? source.element
-                                 : reference_result(from.carrier(), to, mode, source.carried));
+    results.push_back(from == to
+                          ? source.element
+                          : reference_result(from.carrier(), to, mode, source.carried, rounding));
   }
   return results;
 }
@@ -121,8 +124,9 @@ EntrySamples samples_for(Context& context, const RegisteredEntry& entry) {
   // agree with a chain there. It must wherever `checked` takes the value.
   const bool leaves_misfits_open =
       entry.mode == XC_MODE_UNCHECKED && !to.is_builtin() && from != to.carrier();
-  const xc_mode mode = leaves_misfits_open ? xc_mode{XC_MODE_CHECKED} : entry.mode;
-  const auto results = results_for(context, from, to, mode, sources);
+  xc_mode mode = leaves_misfits_open ? xc_mode{XC_MODE_CHECKED} : entry.mode;
+  if (mode == XC_MODE_WITH_ROUNDING) mode = static_cast<xc_mode>(entry.rounded_mode);
+  const auto results = results_for(context, from, to, mode, entry.rounding, sources);
 
   EntrySamples samples;
   for (std::size_t at = 0; at < sources.size(); ++at) {
@@ -140,7 +144,7 @@ EntrySamples samples_for(Context& context, const RegisteredEntry& entry) {
 bool is_acceptable(Context& context, const RegisteredEntry& entry, Bits expected, Bits actual) {
   const DType from = entry.source_dtype;
   const DType to = entry.destination_dtype;
-  if (to.is_builtin()) return is_acceptable(from, to, low_word(expected), low_word(actual));
+  if (to.is_builtin()) return is_acceptable_element(from, to, expected, actual);
   return expected == actual || (from != to && PluginDType(context, to).are_equal(expected, actual));
 }
 

@@ -62,8 +62,12 @@ struct Format {
   std::uint64_t largest;  ///< The code of the largest finite value.
   int fraction_bits = 0;
   int bias = 0;
-  bool has_infinity = false;
+  /// Where a float's NaN is: above its infinity, above its largest code, in place of -0, or
+  /// nowhere.
+  enum class Nan { above_infinity, above_largest, negative_zero, none } nan = Nan::none;
+  bool is_power = false;  ///< Whether code n is 2^(n - bias), with no sign and no zero.
 
+  bool has_infinity() const { return nan == Nan::above_infinity; }
   bool is_float() const { return kind == DTypeKind::floating_point; }
   std::uint64_t mask() const { return ~std::uint64_t{0} >> (64 - width); }
   std::uint64_t sign_bit() const { return std::uint64_t{1} << (width - 1); }
@@ -82,12 +86,18 @@ struct Format {
 
   /// Infinity, or NaN where there is none.
   std::uint64_t overflow_code() const { return largest + 1; }
-  std::uint64_t nan_code() const { return sign_bit() - 1; }
+  std::uint64_t nan_code() const { return has_infinity() ? sign_bit() - 1 : overflow_code(); }
   /// Halfway from a finite code to the next, as if the exponent had no upper bound.
   Magnitude tie_above(std::uint64_t code) const;
 };
 
-/// Throws std::invalid_argument unless the dtype is built in.
+/// Throws std::invalid_argument unless the dtype is built in and real.
 const Format& number_format(DType dtype);
+
+/// float32 or float64 for a complex dtype. Any other is its own part.
+inline DType part_of(DType dtype) {
+  return dtype == complex64 ? float32 : dtype == complex128 ? float64 : dtype;
+}
+inline bool is_complex(DType dtype) { return part_of(dtype) != dtype; }
 
 }  // namespace crosscast::conformance

@@ -1,36 +1,41 @@
 #include "samples.hpp"
 
 #include <cstddef>
+#include <sstream>
 #include <unordered_set>
 
-#include "crosscast/conformance/value_sets.hpp"
+#include "elements.hpp"
 #include "random.hpp"
 
 namespace crosscast::conformance {
 
 std::string Cast::name() const {
-  return std::string(from.name()) + "/" + std::string(to.name()) + "/" +
-         std::string(to_string(mode));
+  std::ostringstream text;
+  text << from << '/' << to << '/' << mode;
+  if (rounding != Rounding()) text << '/' << rounding;
+  return text.str();
 }
 
-Sample make_sample(const Cast& cast, std::uint64_t source) {
-  return {source, reference_conversion(cast.from, cast.to, source).in(cast.mode)};
+Sample make_sample(const Cast& cast, Bits source, std::int64_t index) {
+  return {source, reference_element(cast.from, cast.to, source, cast.mode, cast.rounding, index)};
+}
+
+Sample filler_for(const Cast& cast) {
+  const bool has_zero = cast.from != float8_e8m0fnu && cast.to != float8_e8m0fnu;
+  return make_sample(
+      cast, reference_element(int8, cast.from, has_zero ? 0 : 1, Mode::saturate).value_or(0));
 }
 
 Samples SampleCache::all(const Cast& cast) {
   if (!last_ || last_->from != cast.from || last_->to != cast.to) {
-    last_.reset();
-    answers_.clear();
-    for (const std::uint64_t source : source_values(cast.from, cast.to, depth_, seed_)) {
-      answers_.push_back({source, reference_conversion(cast.from, cast.to, source)});
-    }
+    sources_ = source_elements(cast.from, cast.to, depth_, seed_);
     last_ = cast;
   }
 
   Samples samples;
-  samples.fitting.reserve(answers_.size());
-  for (const auto& [source, results] : answers_) {
-    const Sample sample{source, results.in(cast.mode)};
+  samples.fitting.reserve(sources_.size());
+  for (const Bits source : sources_) {
+    const Sample sample = make_sample(cast, source);
     (sample.result ? samples.fitting : samples.misfits).push_back(sample);
   }
   return samples;

@@ -8,9 +8,9 @@
 
 #include "bits.hpp"
 #include "crosscast/conformance/depth.hpp"
-#include "crosscast/conformance/reference.hpp"
 #include "crosscast/dtype.hpp"
 #include "crosscast/mode.hpp"
+#include "crosscast/rounding.hpp"
 
 namespace crosscast::conformance {
 
@@ -18,8 +18,9 @@ struct Cast {
   DType from;
   DType to;
   Mode mode = Mode::checked;
+  Rounding rounding = {};
 
-  /// "float32/float16/checked"
+  /// "float32/float16/checked", and then "/up" for a chosen rounding.
   std::string name() const;
 };
 
@@ -28,17 +29,20 @@ struct Sample {
   std::optional<Bits> result;  ///< Absent for a misfit.
 };
 
-/// It is the same bits in every built-in dtype, and fits them all.
+/// It is the same bits in every dtype that has a zero, and fits them all.
 inline constexpr Sample zero_sample{0, 0};
 
-Sample make_sample(const Cast& cast, std::uint64_t source);
+/// Only a stochastic rounding depends on the row-major index.
+Sample make_sample(const Cast& cast, Bits source, std::int64_t index = 0);
+/// A plain value that fits: zero, or else one.
+Sample filler_for(const Cast& cast);
 
 struct Samples {
   std::vector<Sample> fitting;  ///< Never empty.
   std::vector<Sample> misfits;
 };
 
-/// Gives `source_values` as samples. It keeps the reference's answers for the last pair of dtypes,
+/// Gives `source_values` as samples. It keeps the values for the last pair of dtypes,
 /// since the cases for one pair come together.
 class SampleCache {
  public:
@@ -50,15 +54,10 @@ class SampleCache {
   Samples distinct(const Cast& cast);
 
  private:
-  struct Answer {
-    std::uint64_t source;
-    Conversion results;
-  };
-
   Depth depth_;
   std::uint64_t seed_;
   std::optional<Cast> last_;
-  std::vector<Answer> answers_;
+  std::vector<Bits> sources_;
 };
 
 }  // namespace crosscast::conformance

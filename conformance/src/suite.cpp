@@ -67,6 +67,7 @@ Cases select_cases(const std::optional<Device>& device, const Options& options) 
   add_indexing_cases(cases, options.depth);
   add_counting_cases(cases, options.depth);
   add_sequence_cases(cases, options.depth);
+  add_quantization_cases(cases, options.depth);
   add_builtin_cases(cases, options.depth);
   if (options.include_huge) add_huge_cases(cases);
 

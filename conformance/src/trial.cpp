@@ -6,8 +6,9 @@
 #include <string>
 
 #include "buffer.hpp"
-#include "crosscast/conformance/reference.hpp"
 #include "crosscast/error.hpp"
+#include "elements.hpp"
+#include "number_format.hpp"
 
 namespace crosscast::conformance {
 namespace {
@@ -67,6 +68,14 @@ std::string describe(const OperandModel& source, const Misfit& misfit) {
   return describe_element(source.layout.index_at(misfit.position), source.dtype, misfit.bits);
 }
 
+/// A Scalar has none of the bits that an element narrower than a byte leaves.
+bool names_element(const ConversionError& error, DType dtype, Bits element) {
+  const Format& part = number_format(part_of(dtype));
+  return error.value().dtype() == part.dtype &&
+         error.value().bits() == (low_word(element) & part.mask()) &&
+         (!is_complex(dtype) || error.imaginary().bits() == element >> part.width);
+}
+
 void check_report(const Trial& trial, const std::optional<Misfit>& misfit,
                   const std::optional<ConversionError>& error) {
   if (!misfit) {
@@ -77,7 +86,7 @@ void check_report(const Trial& trial, const std::optional<Misfit>& misfit,
   const DType from = trial.source.dtype;
   if (!error) fail(describe(trial.source, *misfit), " does not fit, but the copy succeeded");
   if (error->index() != trial.source.layout.index_at(misfit->position) ||
-      error->value().dtype() != from || error->value().bits() != misfit->bits) {
+      !names_element(*error, from, misfit->bits)) {
     fail(describe(trial.source, *misfit), " is the first misfit, but the error names ",
          error->index(), " = ", error->value().dtype(), " ",
          describe_bits(error->value().dtype(), error->value().bits()));
@@ -154,7 +163,8 @@ void check_source(const Buffer& input) {
 std::optional<ConversionError> attempt(const Trial& trial, const Array& source,
                                        const Array& destination) {
   try {
-    trial.action(source, destination, trial.options);
+    trial.rounding == Rounding() ? trial.action(source, destination, trial.options)
+                                 : copy_rounded(source, destination, trial.rounding, trial.options);
     return std::nullopt;
   } catch (const ConversionError& error) {
     return error;
@@ -176,7 +186,7 @@ void run_and_compare(Context& context, const Trial& trial, const Contents& conte
 
   const Array source = trial.source.view(input.bytes());
   const Array destination = trial.destination.view(output.bytes());
-  context.note_route(source, destination, trial.options);
+  context.note_route(source, destination, trial.options, trial.rounding);
   check_report(trial, misfit, attempt(trial, source, destination));
 
   Image after = download(output.bytes());
@@ -185,8 +195,8 @@ void run_and_compare(Context& context, const Trial& trial, const Contents& conte
   } else {
     check_elements(trial.source, trial.destination, contents, after, misfit ? 0 : source.size(),
                    [&](Bits expected, Bits actual) {
-                     return is_acceptable(source.dtype(), destination.dtype(), low_word(expected),
-                                          low_word(actual));
+                     return is_acceptable_element(source.dtype(), destination.dtype(), expected,
+                                                  actual);
                    });
     check_surroundings(trial.destination, output.original(), after);
   }
@@ -248,7 +258,9 @@ const Sample& Contents::at(std::int64_t position) const {
 }
 
 Trial make_trial(const Cast& cast, const SlicedLayout& source, const SlicedLayout& destination) {
-  return {{cast.from, source}, {cast.to, destination}, {.mode = cast.mode}};
+  Trial trial{{cast.from, source}, {cast.to, destination}, {.mode = cast.mode}};
+  trial.rounding = cast.rounding;
+  return trial;
 }
 
 void check(Context& context, const Trial& trial, const Contents& contents) {

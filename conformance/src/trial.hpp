@@ -57,6 +57,7 @@ struct Trial {
   /// Anything that should have the effect of the copy.
   std::function<void(const Array& source, const Array& destination, const CopyOptions&)> action =
       crosscast::copy;
+  Rounding rounding = {};  ///< With one, there is no other action.
 };
 
 /// A cast between two layouts on the device.

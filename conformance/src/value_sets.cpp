@@ -21,7 +21,9 @@ class Collector {
 
   void add_code(std::uint64_t code) {
     for (const bool negative : {false, true}) {
-      const std::uint64_t last = format_.is_float() ? format_.nan_code() : format_.limit(negative);
+      const std::uint64_t last = format_.is_float() && format_.nan != Format::Nan::none
+                                     ? format_.nan_code()
+                                     : format_.limit(negative);
       if (code <= last) values_.push_back(format_.encode(negative, code));
     }
   }
@@ -53,16 +55,19 @@ void add_boundaries(Collector& values, const Format& to) {
   values.add_around(Magnitude(1));
   values.add_around(from.magnitude(from.largest));
   values.add_around(to.magnitude(to.largest));
-  if (from.is_float()) {
+  if (from.is_float() && from.nan != Format::Nan::none) {
     values.add_code(from.overflow_code() + 1);  // The signalling NaN that is nearest to infinity.
     values.add_code(from.nan_code());
   }
   if (to.is_float()) {
+    values.add_around(to.magnitude(0));
     values.add_around(to.tie_above(0));
     values.add_around(to.magnitude(1));
     values.add_around(to.magnitude(bit(to.fraction_bits)));       // The smallest normal value.
     values.add_around(Magnitude(bit(to.fraction_bits + 1) + 1));  // The first integer it lacks.
     values.add_around(to.tie_above(to.largest));
+    values.add_around(
+        to.magnitude(to.largest + 1));  // Rounding toward zero overflows from here on.
   } else {
     values.add_around(Magnitude(1, to.width - 1));
     values.add_around(Magnitude(bit(to.width - 1) + 1));
@@ -160,7 +165,7 @@ std::vector<std::uint64_t> source_values(DType from, DType to, Depth depth, std:
   const Format& source = number_format(from);
   const Format& destination = number_format(to);
   if (source.width <= 16) {
-    std::vector<std::uint64_t> every_value(bit(source.width));
+    std::vector<std::uint64_t> every_value(bit(8 * from.size()));
     std::iota(every_value.begin(), every_value.end(), 0);
     return every_value;
   }

@@ -23,8 +23,8 @@ constexpr Budget transposing{.workers = 4, .buffer_size = 16 * mebibyte};
 /// worker is at the files while the other is at the device.
 constexpr Budget offloading{.workers = 2, .buffer_size = 4 * mebibyte};
 
-/// Room for one element of any type.
-constexpr std::int64_t min_buffer_size = 2 * sizeof(long double);
+/// Room for one element of any type, or for the four that fill whole bytes when they are packed.
+constexpr std::int64_t min_buffer_size = 4 * sizeof(long double);
 
 /// As many as the CPU plugin would use, which heeds the config and the affinity mask.
 int usable_threads(const Device& cpu) {

@@ -77,7 +77,8 @@ ConvertSummary convert_file(const Runtime& runtime, const std::filesystem::path&
   OutputFile destination(output_path, summary.output_bytes);
   write_header(header, destination);
   report(0);
-  convert_tensors(tensors, source, destination, device, options.mode, report);
+  convert_tensors(tensors, source, destination, device,
+                  {options.mode, options.rounding, from != FileFormat::npy}, report);
   source.require_unchanged();
   destination.flush();
   report(total);

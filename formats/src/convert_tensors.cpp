@@ -42,7 +42,7 @@ class TileQueue {
     if (rest_.empty()) return std::nullopt;
 
     const OutputTensor& tensor = rest_.front();
-    const IterationSpace space = space_of(*tensor.source);
+    const IterationSpace space = space_of(tensor);
     const sdk::detail::Tiling tiles = tiles_of(space, tile_capacity(tensor, buffer_size_));
     Task task{&tensor, space.within(tiles[next_tile_]), elements_before_};
     if (!failure_.could_be_at(elements_before_ + task.tile.offset(row_major))) return std::nullopt;
@@ -96,7 +96,7 @@ class ProgressMeter {
 }  // namespace
 
 void convert_tensors(std::span<const OutputTensor> tensors, const InputFile& input,
-                     const OutputFile& output, const Device& device, Mode mode,
+                     const OutputFile& output, const Device& device, const Conversion& conversion,
                      const std::function<void(std::int64_t bytes_done)>& on_progress) {
   const Budget budget = budget_for(tensors, device);
   // Transposed tiles share pages, which would go to the disk once for each.
@@ -106,7 +106,7 @@ void convert_tensors(std::span<const OutputTensor> tensors, const InputFile& inp
   TileQueue queue(tensors, budget.buffer_size);
   ProgressMeter meter;
   const auto work = [&](std::int64_t /*begin*/, std::int64_t /*end*/) {
-    TileConverter converter(input, output, device, mode, budget.buffer_size);
+    TileConverter converter(input, output, device, conversion, budget.buffer_size);
     while (const std::optional<TileQueue::Task> task = queue.next()) {
       threads::leave_if_loop_failed();
       if (const auto misfit = converter.convert(*task->tensor, task->tile)) {
@@ -121,7 +121,8 @@ void convert_tensors(std::span<const OutputTensor> tensors, const InputFile& inp
   threads::Workers().parallel_for(budget.workers, 1, threads::Partition::fixed, work);
 
   if (const std::optional<TensorMisfit>& failure = queue.first_failure()) {
-    throw_misfit(device.runtime().cpu(), failure->misfit, *failure->tensor, mode, input.path());
+    throw_misfit(device.runtime().cpu(), failure->misfit, *failure->tensor, conversion.mode,
+                 input.path());
   }
 }
 

@@ -9,6 +9,7 @@
 #include "input_file.hpp"
 #include "output_file.hpp"
 #include "tensor.hpp"
+#include "tile_converter.hpp"
 
 namespace crosscast::formats {
 
@@ -17,7 +18,7 @@ namespace crosscast::formats {
 /// The calling thread is one of them. Between its tiles it sends what is written on to the disk,
 /// and tells `on_progress` how many input bytes are done. If that throws, the work stops.
 void convert_tensors(std::span<const OutputTensor> tensors, const InputFile& input,
-                     const OutputFile& output, const Device& device, Mode mode,
+                     const OutputFile& output, const Device& device, const Conversion& conversion,
                      const std::function<void(std::int64_t bytes_done)>& on_progress);
 
 }  // namespace crosscast::formats

@@ -21,23 +21,24 @@ constexpr int long_double_bits = 8 * sizeof(long double);
 
 constexpr auto dtypes_in_files = std::apply(
     [](const auto&... row) {
-      return std::array{ElementType{row.name, row.bits, row.foreign.safetensors,
+      return std::array{ElementType{row.name, 8 * row.size(),
+                                    row.bits < 8 ? "" : row.foreign.safetensors,
                                     row.foreign.numpy_kind, DType(row.id)}...};
     },
-    sdk::detail::dtype_table);
+    sdk::all_formats);
+
+constexpr ElementType packed(DType dtype) {
+  const sdk::Format& row = sdk::format_of(dtype.id());
+  return {row.name, row.bits, row.foreign.safetensors, none, dtype};
+}
 
 /// What files hold and arrays do not. A dtype of the same name goes first.
 constexpr std::array other_types{
     ElementType{"longdouble", long_double_bits, "", 'f'},
-    ElementType{"complex64", 64, "C64", 'c'},
-    ElementType{"complex128", 128, "", 'c'},
     ElementType{"clongdouble", 2 * long_double_bits, "", 'c'},
-    ElementType{"float8_e4m3fnuz", 8, "F8_E4M3FNUZ", raw},
-    ElementType{"float8_e5m2fnuz", 8, "F8_E5M2FNUZ", raw},
-    ElementType{"float8_e8m0fnu", 8, "F8_E8M0", raw},
-    ElementType{"float6_e2m3fn", 6, "F6_E2M3", none},
-    ElementType{"float6_e3m2fn", 6, "F6_E3M2", none},
-    ElementType{"float4_e2m1fn", 4, "F4", none},
+    packed(float6_e2m3fn),
+    packed(float6_e3m2fn),
+    packed(float4_e2m1fn),
 };
 
 template <class Predicate>
@@ -71,6 +72,13 @@ const ElementType& element_type_of(DType dtype) {
                     "; use a built-in dtype, such as " + std::string(dtype.carrier().name()));
   }
   return type_of_plugin(dtype);
+}
+
+const ElementType& as_stored_in(const ElementType& type, bool is_npy) {
+  const ElementType* stored = find_type([&](const ElementType& t) {
+    return type.dtype && t.dtype == type.dtype && t.is_packed() != is_npy;
+  });
+  return stored != nullptr ? *stored : type;
 }
 
 const ElementType* find_npy_type(char kind, int size) {

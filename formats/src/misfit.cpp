@@ -41,19 +41,25 @@ void throw_misfit(const Device& cpu, const Misfit& misfit, const InputTensor& so
   const DType dtype = misfit.refused_by;
   const Dims index = unravel(misfit.position, source.shape);
 
-  Wording message = label(source) + (index.empty() ? "" : to_string(index)) + " = " + misfit.text +
-                    " does not fit " + std::string(dtype.name());
+  const std::string element =
+      label(source) + (index.empty() ? "" : to_string(index)) + " = " + misfit.text;
+  Wording message = element + " does not fit " + std::string(dtype.name());
   const bool is_only_inexact = mode == Mode::exact && fits(cpu, misfit.value, dtype, Mode::checked);
   const std::string range = dtype.range().empty() ? "" : " (" + dtype.range() + ")";
   message = message + (is_only_inexact ? " exactly; use " + option("mode", "checked")
                                        : range + "; use " + option("mode", "saturate"));
   // What takes the float64 that stands in for a long double may not take the value itself.
-  const std::optional<DType> roomier =
-      source.type->is_long_double() ? std::nullopt : roomier_dtype(cpu, misfit.value, dtype, mode);
+  const std::optional<DType> roomier = source.type->is_long_double() || source.type->is_complex()
+                                           ? std::nullopt
+                                           : roomier_dtype(cpu, misfit.value, dtype, mode);
   if (roomier) message = message + " or " + option("dtype", roomier->name());
+  if (misfit.imaginary.as<bool>() && dtype.kind() != DTypeKind::complex) {
+    message = element + " has an imaginary part, which " + std::string(dtype.name()) +
+              " lacks; use " + option("mode", "saturate") + " to drop it";
+  }
   const DType source_dtype = source.type->dtype.value_or(misfit.value.dtype());
   throw detail::Worded<ConversionError>(
-      ConversionError::Details{index, misfit.value, source_dtype, dtype, mode},
+      ConversionError::Details{index, misfit.value, source_dtype, dtype, mode}, misfit.imaginary,
       about(input, "") + message);
 }
 

@@ -17,6 +17,7 @@ struct Misfit {
   Scalar value;           ///< For a long double, a float64 next to it.
   std::string text;       ///< The value itself, for people.
   DType refused_by;
+  Scalar imaginary = 0;
 };
 
 /// Throws the ConversionError that names the file, the tensor and the options that would help.

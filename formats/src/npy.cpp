@@ -64,9 +64,8 @@ constexpr ElementType opaque(std::string_view name, int size = 1) {
 constexpr std::array npy_only_types{
     opaque("float4_e2m1fn"),  opaque("float6_e2m3fn"), opaque("float6_e3m2fn"),
     opaque("float8_e3m4"),    opaque("float8_e4m3"),   opaque("float8_e4m3b11fnuz"),
-    opaque("float8_e5m3fnu"), opaque("int1"),          opaque("int2"),
-    opaque("int4"),           opaque("uint1"),         opaque("uint2"),
-    opaque("uint4"),          opaque("complex32", 4),  opaque("bcomplex32", 4),
+    opaque("float8_e5m3fnu"), opaque("int1"),          opaque("uint1"),
+    opaque("complex32", 4),   opaque("bcomplex32", 4),
 };
 
 /// NumPy reads these names too, once ml_dtypes has been imported.
@@ -122,9 +121,9 @@ const ElementType& resolve_type(const InputFile& file, const std::string& descr,
 
   const ElementType& given = element_type_of(*input_dtype);
   const Wording refusal = "cannot be read with " + option("input_dtype", given.name);
-  // The codes of a type that cannot be converted may still be wanted, as integers.
+  // The codes of a rarer type may be wanted, as integers.
   const bool asks_for_codes =
-      stated != nullptr && code.is_raw() && !stated->is_convertible() && given.npy_kind == 'u';
+      stated != nullptr && code.is_raw() && !stated->is_ordinary_float() && given.npy_kind == 'u';
   if (stated != nullptr && stated != &given && !code.is_integer() && !asks_for_codes) {
     fail(ErrorCode::invalid_argument, file.path(),
          refusal + ": it holds " + std::string(stated->name) + "; to convert that, use " +

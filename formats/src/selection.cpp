@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "file_error.hpp"
+#include "tile_converter.hpp"
 
 namespace crosscast::formats {
 namespace {
@@ -51,7 +52,11 @@ class Selector {
     } else {
       select_from_safetensors(to);
     }
-    for (const OutputTensor& tensor : result_.tensors) require_storable(tensor, to);
+    for (OutputTensor& tensor : result_.tensors) {
+      tensor.type = &as_stored_in(*tensor.type, to == FileFormat::npy);
+      require_storable(tensor, to);
+      if (tensor.type->is_packed() && tensor.type != tensor.source->type) require_packable(tensor);
+    }
     return std::move(result_);
   }
 
@@ -87,29 +92,29 @@ class Selector {
       require_one(kept);
     }
 
-    std::vector<const InputTensor*> unconvertible;
+    std::vector<const InputTensor*> passed_over;
     bool is_dtype_applied = false;
     for (const InputTensor* tensor : kept) {
-      const bool is_asked = wanted_ != nullptr && is_chosen(*tensor) &&
-                            (!options_.only.empty() || is_floating_point(*tensor->type));
-      const bool applies = is_asked && tensor->type->is_convertible();
-      if (is_asked && !applies) unconvertible.push_back(tensor);
+      const bool is_asked = wanted_ != nullptr && is_chosen(*tensor);
+      const bool applies =
+          is_asked && (!options_.only.empty() || tensor->type->is_ordinary_float());
+      if (is_asked && !applies && !is_whole(*tensor->type)) passed_over.push_back(tensor);
       is_dtype_applied |= applies;
       result_.tensors.push_back({tensor, applies ? wanted_ : tensor->type});
     }
 
-    if (!unconvertible.empty()) {
-      warn("left " + some_names(unconvertible) + " unchanged: types such as " +
-           std::string(unconvertible.front()->type->name) + " cannot be converted");
+    if (!passed_over.empty()) {
+      warn("left " + some_names(passed_over) + " unchanged: types such as " +
+           std::string(passed_over.front()->type->name) + " are converted only if " +
+           option("only") + " names them");
     } else if (wanted_ != nullptr && !is_dtype_applied) {
       warn(option("dtype") + " applied to no tensor; those that are not floating-point need " +
            option("only"));
     }
   }
 
-  /// Every type that no array can hold is a real or complex floating-point one.
-  static bool is_floating_point(const ElementType& type) {
-    return !type.dtype || type.dtype->kind() == DTypeKind::floating_point;
+  static bool is_whole(const ElementType& type) {
+    return std::string_view("biu").find(type.npy_kind) != std::string_view::npos;
   }
 
   bool is_chosen(const InputTensor& tensor) const {
@@ -152,18 +157,33 @@ class Selector {
 
   void require_storable(const OutputTensor& tensor, FileFormat to) const {
     const ElementType& type = *tensor.type;
-    const bool is_npy = to == FileFormat::npy;
-    if (is_npy ? type.npy_kind != ElementType::npy_none : !type.safetensors_name.empty()) return;
+    if (to == FileFormat::npy || !type.safetensors_name.empty()) return;
     if (type.is_from_plugin()) {
       refuse("safetensors cannot hold " + std::string(type.name) +
              ", which is a plugin's dtype; write a .npy file, or choose a built-in type with " +
              option("dtype"));
     }
-    const Wording remedy = type.is_convertible() ? "choose a type with " + option("dtype")
-                           : is_npy              ? "write a .safetensors file"
-                                                 : "write a .npy file";
-    refuse(label(*tensor.source) + " is " + std::string(type.name) + ", which " +
-           (is_npy ? ".npy" : "safetensors") + " cannot hold; " + remedy);
+    const Wording remedy =
+        type.is_convertible()
+            ? "choose a type with " + option("dtype") +
+                  (type.npy_kind == ElementType::npy_raw ? ", or write a .npy file" : "")
+            : "write a .npy file";
+    refuse(label(*tensor.source) + " is " + std::string(type.name) +
+           ", which safetensors cannot hold; " + remedy);
+  }
+
+  void require_packable(const OutputTensor& tensor) const {
+    const InputTensor& source = *tensor.source;
+    const std::string subject =
+        "safetensors packs " + std::string(tensor.type->name) + ", so " + label(source);
+    if (const std::int64_t count = element_count(source.shape);
+        count % 8 * tensor.type->bits % 8 != 0) {
+      refuse(subject + " must fill whole bytes, which its " + std::to_string(count) +
+             " elements do not; write a .npy file");
+    }
+    if (needs_transposing(source))
+      refuse(subject +
+             " must be in row-major order; convert it to a .npy file first, which reorders it");
   }
 
   void warn(const Wording& message) {

@@ -37,10 +37,9 @@ struct OutputTensor {
   const ElementType* type;
   std::int64_t offset = 0;  ///< From the start of the file.
 
-  bool is_converted() const { return type != source->type; }
+  bool is_converted() const { return type->name != source->type->name; }
   std::int64_t size_bytes() const {
-    return is_converted() ? source->size_bytes / source->type->size() * type->size()
-                          : source->size_bytes;
+    return type != source->type ? type->size_of(element_count(source->shape)) : source->size_bytes;
   }
 };
 

@@ -3,12 +3,16 @@ find_library(SLEEF_LIBRARY sleef REQUIRED)
 
 crosscast_add_plugin(
   cpu
+  simd/complex.cpp
   simd/convert.cpp
   simd/fold.cpp
   simd/lookups.cpp
   simd/loops.cpp
+  simd/low_bit.cpp
   simd/math_loops.cpp
   simd/move.cpp
+  simd/quantize.cpp
+  simd/round.cpp
   simd/search.cpp
   algorithms/combiner.cpp
   algorithms/deviations.cpp
@@ -33,12 +37,14 @@ crosscast_add_plugin(
   functions/subprocess.cpp
   blocks.cpp
   buffer.cpp
+  convert_loop.cpp
   converter.cpp
   copy.cpp
   extension.cpp
   machine.cpp
   permutation.cpp
   plugin.cpp
+  quantization.cpp
   tbb_compatibility.cpp)
 crosscast_ship(crosscast_cpu)
 crosscast_embed_dialect(crosscast_cpu)
@@ -47,7 +53,7 @@ target_link_libraries(crosscast_cpu PRIVATE crosscast_kit_internals crosscast_th
                                             ${SLEEF_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
 # Neither errno nor the exception flags reach a caller, and minding them would keep loops scalar.
-set_source_files_properties(simd/loops.cpp simd/search.cpp
+set_source_files_properties(quantization.cpp simd/loops.cpp simd/search.cpp
                             PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 
 # simd/vector_calls.hpp says why there is a build for each width.

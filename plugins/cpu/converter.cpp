@@ -2,126 +2,153 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "crosscast/sdk/scalar_cast.hpp"
 
 namespace crosscast::cpu {
 namespace {
 
-/// A core that cannot stream well keeps more reads under way when it follows several runs of memory
-/// than when it follows one. Each gets this many cache lines of the destination before the next has
-/// its turn.
-constexpr std::int64_t interleaved_runs = 4;
-constexpr std::int64_t lines_per_turn = 4;
-/// Runs that lie closer than this many bytes only confuse the hardware's prefetcher.
-constexpr std::int64_t shortest_interleaved_run = 16 << 10;
-/// For fewer elements than this, one more call of the kernel costs more than aligned stores save.
-constexpr std::int64_t shortest_aligned_run = 1024;
+using sdk::Format;
+using sdk::format_of;
 
-std::int64_t to_next_line(const std::byte* address) {
-  return static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(address) % cache_line);
-}
+/// The values that go through all the stages together. They are few, so that memory is read and
+/// written at once, and a multiple of every kernel's lanes.
+constexpr std::int64_t block_length = 256;
+static_assert(block_length <= Rounder::most_values);
 
-std::uint64_t bits_at(const std::byte* element, std::int64_t size) {
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, element, size);
-  return bits;
+bool is_basic(const Format& format) { return format.id <= sdk::formats.size(); }
+
+/// The dtype to go by, for a pair that has no kernel. It holds every value of the newer dtype.
+const Format& stepping_stone(const Format& from, const Format& to) {
+  if (!(is_basic(from) ? to : from).is_float()) return format_of(XC_INT8);
+  const bool is_word = from.id == XC_INT32 || from.id == XC_UINT32;
+  return format_of(is_word ? XC_FLOAT64 : XC_FLOAT32);
 }
 
 }  // namespace
 
-Converter::Converter(std::int64_t target, xc_dtype from, xc_dtype to, xc_mode mode)
-    : from_(&sdk::format_of(from)),
-      to_(&sdk::format_of(to)),
+Converter::Converter(std::int64_t target, xc_dtype from, xc_dtype to, xc_mode mode,
+                     xc_rounding rounding)
+    : from_(&format_of(from)),
+      to_(&format_of(to)),
       mode_(sdk::canonical_mode(*from_, *to_, mode)),
-      kernel_(convert_kernel(target, from, to, mode_)) {}
+      rounding_(sdk::canonical_rounding(*from_, *to_, mode, rounding)) {
+  plan(target);
+  is_one_loop_ = last_.kernel().run != nullptr && earlier_.empty() && !rounder_;
+}
 
-bool Converter::convert(const std::byte* source, std::byte* destination, std::int64_t count) const {
+void Converter::plan(std::int64_t target) {
   if (is_identity()) {
-    std::memcpy(destination, source, count * source_size());
-    return true;
+    const Format& word = format_of(sdk::integer_dtype(from_->size(), /*is_signed=*/false));
+    parts_ = from_->size() / word.size();
+    return add_loop({convert_kernel(target, word.id, word.id, mode_), word, word});
   }
-  if (kernel_.run == nullptr) return convert_one_by_one(source, destination, count);
-  if (count < kernel_.lanes) return convert_few(source, destination, count);
+  const Format* real = &sdk::part_of(*from_);
+  const Format& goal = sdk::part_of(*to_);
+  const bool has_pairs = from_->is_complex() && to_->is_complex();
+  const Format& wide =
+      format_of(sdk::is_lossless(*real, format_of(XC_FLOAT32)) ? XC_FLOAT32 : XC_FLOAT64);
+  const bool rounds = rounding_ != XC_ROUNDING_DEFAULT;
+  const bool takes_scalar_rules =
+      (mode_ == XC_MODE_ROUND_TO_ODD &&
+       convert_kernel(target, from_->id, to_->id, mode_).run == nullptr) ||
+      (rounds && !sdk::is_lossless(*real, wide)) || (has_pairs && is_stochastic());
+  if (takes_scalar_rules) return;
 
+  if (has_pairs) {
+    parts_ = 2;
+  } else if (from_->is_complex()) {
+    add_loop({real_part_kernel(target, from_->id, to_->id, mode_), *from_, *real});
+  }
+  if (rounds) {
+    add_loops(target, *real, wide, XC_MODE_UNCHECKED);
+    real = &wide;
+    loops_before_rounder_ = earlier_.size() + (last_.kernel().run != nullptr ? 1 : 0);
+    rounder_.emplace(target, wide, goal, rounding_);
+  }
+  add_loops(target, *real, goal, mode_);
+  if (to_->is_complex() && !has_pairs) add_loop({to_complex_kernel(target, to_->id), goal, *to_});
+}
+
+void Converter::add_loops(std::int64_t target, const Format& from, const Format& to, xc_mode mode) {
+  if (from.id == to.id) return;
+  mode = sdk::canonical_mode(from, to, mode);
+  if (const ConvertKernel kernel = convert_kernel(target, from.id, to.id, mode);
+      kernel.run != nullptr)
+    return add_loop({kernel, from, to});
+  const Format& stone = stepping_stone(from, to);
+  add_loops(target, from, stone, stone.is_float() ? xc_mode{XC_MODE_ROUND_TO_ODD} : mode);
+  add_loops(target, stone, to, mode);
+}
+
+void Converter::add_loop(const ConvertLoop& loop) {
+  if (last_.kernel().run != nullptr) earlier_.push_back(last_);
+  last_ = loop;
+}
+
+bool Converter::convert_in_stages(const std::byte* source, std::byte* destination,
+                                  std::int64_t count, Stores stores, const Draws& draws) const {
   bool fit = true;
-  const auto run = [&](std::int64_t first, std::int64_t length) {
-    fit &= kernel_.run(source + first * source_size(), destination + first * destination_size(),
-                       length, Stores::cached);
+  if (last_.kernel().run == nullptr) {
+    for (std::int64_t k = 0; k < count; ++k)
+      fit &= convert_one(source + k * source_size(), destination + k * destination_size(),
+                         draws.from(k));
+    return fit;
+  }
+
+  const std::int64_t length = block_length / parts_;
+  const auto run = [&](std::int64_t first, std::int64_t size) {
+    for (const std::int64_t end = first + size; first < end; first += length) {
+      fit &= convert_block(source + first * source_size(), destination + first * destination_size(),
+                           std::min(length, end - first) * parts_, stores, draws.from(first));
+    }
   };
-  // Most vectors are stored within a cache line. Those at the two ends overlap their neighbours.
-  std::int64_t head = 0;
-  if (count >= shortest_aligned_run) head = to_next_line(destination) / destination_size();
-  if (head > 0) run(0, cache_line / destination_size());
-  const std::int64_t whole = (count - head) & -kernel_.lanes;
-  run(head, whole);
-  if (head + whole < count) run(count - kernel_.lanes, kernel_.lanes);
+  if (to_next_line(destination) % destination_size() != 0) stores = Stores::cached;
+  const std::int64_t head = stores == Stores::cached
+                                ? 0
+                                : std::min(count, to_next_line(destination) / destination_size());
+  run(0, head);
+  in_turns(head, count, length, source_size(), stores, run);
   return fit;
 }
 
-bool Converter::convert_few(const std::byte* source, std::byte* destination,
-                            std::int64_t count) const {
-  std::array<std::byte, 2 * cache_line> padded{};  // Zero fits every dtype.
-  std::array<std::byte, cache_line> converted;
-  std::memcpy(padded.data(), source, count * source_size());
-  const bool fit = kernel_.run(padded.data(), converted.data(), kernel_.lanes, Stores::cached);
-  std::memcpy(destination, converted.data(), count * destination_size());
-  return fit;
-}
-
-bool Converter::convert_one_by_one(const std::byte* source, std::byte* destination,
-                                   std::int64_t count) const {
+/// Unless `stores` is cached, a whole block starts a cache line of the destination.
+bool Converter::convert_block(const std::byte* source, std::byte* destination, std::int64_t count,
+                              Stores stores, const Draws& draws) const {
+  // Each stage reads one of these and writes the other.
+  alignas(cache_line) std::array<std::array<std::byte, block_length * sizeof(double)>, 2> buffers;
+  const std::byte* values = source;
+  const auto next_buffer = [&] { return buffers[values == buffers[0].data() ? 1 : 0].data(); };
   bool fit = true;
-  for (std::int64_t i = 0; i < count; ++i) {
-    const sdk::CastResult result =
-        sdk::cast_bits(*from_, *to_, bits_at(source + i * source_size(), source_size()), mode_);
-    std::memcpy(destination + i * destination_size(), &result.bits, destination_size());
-    fit = fit && result.fits;
+  const auto run = [&](const ConvertLoop& loop, std::byte* results, Stores way) {
+    fit &= count == block_length ? loop.kernel().run(values, results, count, way)
+                                 : loop.convert(values, results, count);
+    values = results;
+  };
+
+  for (std::size_t k = 0; k <= earlier_.size(); ++k) {
+    if (rounder_ && k == loops_before_rounder_) {
+      std::byte* rounded = next_buffer();
+      rounder_->round(values, rounded, count, draws);
+      values = rounded;
+    }
+    const bool reads_memory = values == source && stores != Stores::cached;
+    if (k < earlier_.size())
+      run(earlier_[k], next_buffer(), reads_memory ? Stores::prefetched : Stores::cached);
   }
+  run(last_, destination, stores);
   return fit;
 }
 
-bool Converter::convert(const std::byte* source, std::byte* destination, std::int64_t count,
-                        Stores stores) const {
-  if (stores == Stores::cached || count * destination_size() < shortest_streamed_run ||
-      kernel_.run == nullptr || to_next_line(destination) % destination_size() != 0) {
-    return convert(source, destination, count);
-  }
-  bool fit = true;
-  const auto run = [&](std::int64_t first, std::int64_t length) {
-    fit &= kernel_.run(source + first * source_size(), destination + first * destination_size(),
-                       length, stores);
-  };
-  // Only whole cache lines can be streamed. The two ends are cut from a line's worth of elements:
-  // to pad them would be to read what was just written, and so to wait for every store under way.
-  const std::int64_t line = cache_line / destination_size();
-  const auto run_end = [&](std::int64_t first, std::int64_t length) {
-    if (length == 0) return;
-    const std::int64_t start = std::min(first, count - line);
-    alignas(cache_line) std::array<std::byte, cache_line> converted;
-    fit &= kernel_.run(source + start * source_size(), converted.data(), line, Stores::cached);
-    std::memcpy(destination + first * destination_size(),
-                &converted[(first - start) * destination_size()], length * destination_size());
-  };
-  const std::int64_t head = to_next_line(destination) / destination_size();
-  const std::int64_t tail = head + ((count - head) & -line);
-  run_end(0, head);
-
-  const std::int64_t turn = lines_per_turn * line;
-  std::int64_t share = (tail - head) / interleaved_runs & -turn;
-  if (stores == Stores::streamed || share * source_size() < shortest_interleaved_run) share = 0;
-  for (std::int64_t done = 0; done < share; done += turn) {
-    for (std::int64_t k = 0; k < interleaved_runs; ++k) run(head + k * share + done, turn);
-  }
-  const std::int64_t rest = head + interleaved_runs * share;
-  run(rest, tail - rest);
-  run_end(tail, count - tail);
-  return fit;
+bool Converter::convert_one(const std::byte* source, std::byte* destination,
+                            const Draws& draws) const {
+  return sdk::cast_element(*from_, *to_, source, destination, mode_, rounding_,
+                           is_stochastic() ? draws.of_first() : 0);
 }
 
-bool Converter::fits(const std::byte* element) const {
-  return sdk::cast_bits(*from_, *to_, bits_at(element, source_size()), mode_).fits;
+bool Converter::fits(const std::byte* element, const Draws& draws) const {
+  std::array<std::byte, XC_MAX_ELEMENT_SIZE> result;
+  return convert_one(element, result.data(), draws);
 }
 
 }  // namespace crosscast::cpu

@@ -90,7 +90,8 @@ class BlockedCopy {
         copy_(copy),
         source_size_(copier.converter.source_size()),
         destination_size_(copier.converter.destination_size()),
-        is_fill_(std::ranges::all_of(std::span(copy.source->strides, copy.layout->rank),
+        is_fill_(!copier.converter.is_stochastic() &&
+                 std::ranges::all_of(std::span(copy.source->strides, copy.layout->rank),
                                      [](std::int64_t stride) { return stride == 0; })),
         traffic_(position_count(*copy.layout) *
                  (destination_size_ + (is_fill_ ? 0 : source_size_))),
@@ -135,11 +136,17 @@ class BlockedCopy {
     if (stores_ == Stores::streamed) finish_streaming();
   }
 
+  /// An older host's xc_copy has no seed, but it asks for no rounding either.
+  Draws draws_at(std::int64_t index, std::int64_t stride = 1) const {
+    if (!copier_.converter.is_stochastic()) return {};
+    return {copy_.seed, copy_.first_draw + index, stride};
+  }
+
   void find_misfit(const CopyBlock& block) {
     block.search([&](std::int64_t row, std::int64_t column, std::int64_t index) {
       if (!failure_.could_be_at(index)) return false;
       const std::byte* element = block.source.at(row, column);
-      if (copier_.converter.fits(element)) return true;
+      if (copier_.converter.fits(element, draws_at(index))) return true;
       failure_.report(index, misfit_at(index, element, source_size_));
       return false;
     });
@@ -174,8 +181,10 @@ class BlockedCopy {
   /// Requires contiguous rows on both sides.
   bool convert_rows(const SourceGrid& source, const DestinationGrid& destination,
                     const CopyBlock& block, Stores stores) const {
+    const AffineIndex index = block.affine(copy_.layout->index_origin, copy_.layout->index_strides);
     const bool as_one =
-        block.is_packed(source, source_size_) && block.is_packed(destination, destination_size_);
+        block.is_packed(source, source_size_) && block.is_packed(destination, destination_size_) &&
+        (!copier_.converter.is_stochastic() || block.is_packed(index, index.column_stride));
     const std::int64_t length = as_one ? block.rows * block.columns : block.columns;
     // What follows a short row is not the rest of its line of memory, but the rows below it.
     const bool looks_down =
@@ -189,14 +198,15 @@ class BlockedCopy {
         if (source.first == block.source.first)
           prefetch(source.at(row + below, 0), length * source_size_);
       }
-      fit = copier_.converter.convert(source.at(row, 0), destination.at(row, 0), length, stores) &&
+      fit = copier_.converter.convert(source.at(row, 0), destination.at(row, 0), length, stores,
+                                      draws_at(index.at(row, 0), index.column_stride)) &&
             fit;
     }
     return fit;
   }
 
   bool fill(const CopyBlock& block) const {
-    std::array<std::byte, sizeof(std::uint64_t)> element;
+    std::array<std::byte, XC_MAX_ELEMENT_SIZE> element;
     if (!copier_.converter.convert(block.source.first, element.data(), 1)) return false;
     const SourceGrid broadcast{element.data(), 0, 0};
     if (!is_usable(block.destination, block, destination_size_)) {
@@ -239,15 +249,17 @@ class BlockedCopy {
 
 }  // namespace
 
-Copier::Copier(const Resources& shared, xc_dtype from, xc_dtype to, xc_mode mode)
+Copier::Copier(const Resources& shared, xc_dtype from, xc_dtype to, xc_mode mode,
+               xc_rounding rounding)
     : resources(shared),
-      converter(shared.target, from, to, mode),
+      converter(shared.target, from, to, mode, rounding),
       identity(shared.target, to, to, mode),
-      move_source(move_kernel(shared.target, converter.source_size())),
-      move_destination(move_kernel(shared.target, converter.destination_size())) {}
+      move_source(shared.target, converter.source_size()),
+      move_destination(shared.target, converter.destination_size()) {}
 
 xc_status Copier::run(const xc_copy& copy) const {
   const DefaultFloatEnvironment environment;
+  if (converter.is_stochastic()) return BlockedCopy(*this, copy).run();
   const xc_operand& source = *copy.source;
   const xc_operand& destination = *copy.destination;
   const std::int64_t count = copy.layout->extents[0];

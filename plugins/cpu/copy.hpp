@@ -4,14 +4,15 @@
 
 #include "converter.hpp"
 #include "crosscast/abi.h"
+#include "elements.hpp"
 #include "resources.hpp"
-#include "simd/kernels.hpp"
 
 namespace crosscast::cpu {
 
-/// One entry of the copy table: a pair of dtypes and a mode, over any layout.
+/// One entry of the copy table: a pair of dtypes, a mode and a rounding, over any layout.
 struct Copier {
-  Copier(const Resources& shared, xc_dtype from, xc_dtype to, xc_mode mode);
+  Copier(const Resources& shared, xc_dtype from, xc_dtype to, xc_mode mode,
+         xc_rounding rounding = XC_ROUNDING_DEFAULT);
 
   /// Returns XC_OK or XC_DOES_NOT_FIT.
   xc_status run(const xc_copy& copy) const;
@@ -19,8 +20,8 @@ struct Copier {
   const Resources& resources;
   Converter converter;
   Converter identity;  ///< Of the destination's dtype.
-  MoveKernel move_source;
-  MoveKernel move_destination;
+  Mover move_source;
+  Mover move_destination;
 };
 
 }  // namespace crosscast::cpu

@@ -11,6 +11,7 @@
 #include "crosscast/sdk/dtype_table.hpp"
 #include "extension.hpp"
 #include "machine.hpp"
+#include "quantization.hpp"
 #include "tbb_compatibility.hpp"
 
 namespace crosscast::cpu {
@@ -30,6 +31,21 @@ void prefer_target(std::vector<SimdTarget>& targets, const std::string& name) {
   std::rotate(targets.begin(), found, found + 1);
 }
 
+xc_status run_copier(void* copier, const xc_copy* copy, xc_sink* sink) {
+  return sdk::guarded(sink, [&] { return static_cast<Copier*>(copier)->run(*copy); });
+}
+
+xc_status make_and_run_copier(void* resources, const xc_copy* copy, xc_sink* sink) {
+  const std::uint64_t rounding = sdk::rounding_of(*copy);
+  if (rounding > XC_ROUNDING_STOCHASTIC) return XC_DECLINED;
+  return sdk::guarded(sink, [&] {
+    return Copier(*static_cast<Resources*>(resources), copy->source->dtype,
+                  copy->destination->dtype, static_cast<xc_mode>(copy->mode),
+                  static_cast<xc_rounding>(rounding))
+        .run(*copy);
+  });
+}
+
 class CpuPlugin final : public sdk::Plugin {
  public:
   CpuPlugin(const sdk::Host& host, Machine machine, int thread_limit,
@@ -37,9 +53,12 @@ class CpuPlugin final : public sdk::Plugin {
       : machine_(std::move(machine)),
         resources_{machine_.targets.front().id, threads::Workers(thread_limit), machine_.core_cache,
                    machine_.shared_cache,       machine_.streams_well,          interrupts},
-        expressions_(host, resources_) {}
+        expressions_(host, resources_) {
+    add_quantization_kernels(kernels_, resources_);
+  }
 
   const void* extension(std::string_view name) noexcept override {
+    if (name == XC_EXTENSION_KERNELS) return kernels_.extension();
     if (name == XC_EXTENSION_ALGORITHMS) return &expressions_.algorithms();
     return name == XC_EXTENSION_EXPRESSIONS ? &expressions_.table() : nullptr;
   }
@@ -53,32 +72,38 @@ class CpuPlugin final : public sdk::Plugin {
                           .memory = machine_.memory,
                           .container = XC_CONTAINER_HOST});
 
-    for (const sdk::Format& from : sdk::detail::dtype_table) {
-      for (const sdk::Format& to : sdk::detail::dtype_table) {
-        for (const xc_mode mode : sdk::modes) register_copy(host, from.id, to.id, mode);
-        if (to.is_float()) register_copy(host, from.id, to.id, XC_MODE_ROUND_TO_ODD);
+    for (const sdk::Format& from : sdk::all_formats) {
+      for (const sdk::Format& to : sdk::all_formats) {
+        for (const xc_mode mode : sdk::modes) register_copy(host, from, to, mode);
+        if (sdk::can_round(from, to)) register_copy(host, from, to, XC_MODE_WITH_ROUNDING);
+        if (to.is_float() && to.id <= sdk::formats.size() && !from.is_complex())
+          register_copy(host, from, to, XC_MODE_ROUND_TO_ODD);
       }
     }
   }
 
  private:
-  void register_copy(const sdk::Host& host, xc_dtype from, xc_dtype to, xc_mode mode) {
+  /// The commonest conversions are made ready now, and the thousands of others when they are run.
+  void register_copy(const sdk::Host& host, const sdk::Format& from, const sdk::Format& to,
+                     xc_mode mode) {
+    const bool is_ready =
+        std::max(from.id, to.id) <= sdk::formats.size() && mode < sdk::modes.size();
     host.register_copy({.source_container = XC_CONTAINER_HOST,
                         .destination_container = XC_CONTAINER_HOST,
-                        .source_dtype = from,
-                        .destination_dtype = to,
+                        .source_dtype = from.id,
+                        .destination_dtype = to.id,
                         .mode = mode,
                         .bandwidth = bandwidth,
-                        .context = &copiers_.emplace_back(resources_, from, to, mode),
-                        .copy = [](void* context, const xc_copy* copy, xc_sink* sink) {
-                          return sdk::guarded(
-                              sink, [&] { return static_cast<Copier*>(context)->run(*copy); });
-                        }});
+                        .context = is_ready ? static_cast<void*>(&copiers_.emplace_back(
+                                                  resources_, from.id, to.id, mode))
+                                            : &resources_,
+                        .copy = is_ready ? run_copier : make_and_run_copier});
   }
 
   Machine machine_;
   Resources resources_;
   ExpressionExtension expressions_;
+  sdk::KernelTable kernels_;
   std::deque<Copier> copiers_;
 };
 

@@ -27,10 +27,7 @@ kit::Dialect dialect_of(cl_device_id device, const Capabilities& capabilities) {
 std::string options_for(cl_device_id device, const Capabilities& capabilities) {
   std::string options = "-cl-std=CL1.2 -w";
   if (capabilities.flush_to_zero) options += " -cl-denorms-are-zero";
-  if ((device_info<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) &
-       CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
-    options += " -cl-fp32-correctly-rounded-divide-sqrt";
-  }
+  if (can_divide_correctly(device)) options += " -cl-fp32-correctly-rounded-divide-sqrt";
   return options;
 }
 

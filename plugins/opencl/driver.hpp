@@ -18,4 +18,10 @@ struct Capabilities {
 std::unique_ptr<kit::Driver> make_driver(Owned<cl_context> context, cl_device_id device,
                                          const Capabilities& capabilities);
 
+/// Whether its compiler can be told to round float32 quotients and roots correctly.
+inline bool can_divide_correctly(cl_device_id device) {
+  return (device_info<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) &
+          CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+}
+
 }  // namespace crosscast::opencl

@@ -173,6 +173,7 @@ class Platform final : public kit::Platform {
                 std::to_string(device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
     if (has_fp64(device)) features += " fp64";
     if (!keeps_subnormals(device)) features += " flushes_subnormals";
+    if (!can_divide_correctly(device)) features += " approximates_division";
     if (shares_memory) features += " unified_memory";
     return {.description = device_info<std::string>(device, CL_DEVICE_NAME),
             .features = features,

@@ -43,6 +43,7 @@ from ._ordering import (
     sort,
     sort_by_key,
 )
+from ._quantization import QuantizedArray, dequantize, pack, quantize, unpack
 from ._reductions import (
     argmax,
     argmin,
@@ -88,6 +89,7 @@ __all__ = [
     "OutOfBoundsError",
     "OutOfMemoryError",
     "Plan",
+    "QuantizedArray",
     "alias",
     "arange",
     "argmax",
@@ -103,6 +105,7 @@ __all__ = [
     "copy",
     "counters",
     "default_device",
+    "dequantize",
     "devices",
     "element_index",
     "empty",
@@ -120,7 +123,9 @@ __all__ = [
     "max",
     "mean",
     "min",
+    "pack",
     "prod",
+    "quantize",
     "random_normal",
     "random_uniform",
     "reduce",
@@ -133,6 +138,7 @@ __all__ = [
     "stack",
     "sum",
     "take",
+    "unpack",
     "var",
     "where",
     "zeros",

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from . import _core, _exports
-from ._dtypes import DTypeLike, Mode, device_and_dtype, name_of
+from ._dtypes import BUILT_IN, DTypeLike, Mode, Rounding, chosen_rounding, device_and_dtype, name_of
 from ._keys import Key, lazy_on
 from ._operators import Operand, Operators
 from ._values import values_of
@@ -56,16 +56,29 @@ class Array(_core.Array, Operators):
         device: str | DTypeLike | None = None,
         dtype: DTypeLike | None = None,
         mode: Mode = "checked",
+        *,
+        rounding: Rounding | None = None,
+        seed: int | None = None,
     ) -> Array:
         """A new, dense copy. Raises ConversionError for the first value that `mode` refuses.
 
-        A dtype may take the place of the device, as in PyTorch: `a.to("bf16")`.
+        A dtype may take the place of the device, as in PyTorch: `a.to("bf16")`. Without a
+        `rounding`, floats round to nearest and integers toward zero. Only "stochastic" uses `seed`.
         """
-        return Array(self._to(*device_and_dtype(device, dtype), mode))
+        return Array(
+            self._to(*device_and_dtype(device, dtype), mode, chosen_rounding(rounding, seed))
+        )
 
-    def astype(self, dtype: DTypeLike, mode: Mode = "checked") -> Array:
+    def astype(
+        self,
+        dtype: DTypeLike,
+        mode: Mode = "checked",
+        *,
+        rounding: Rounding | None = None,
+        seed: int | None = None,
+    ) -> Array:
         """A new, dense copy in another dtype, as `to` gives."""
-        return self.to(None, dtype, mode)
+        return self.to(None, dtype, mode, rounding=rounding, seed=seed)
 
     def numpy(self) -> NDArray[Any]:
         """The same memory if it is the host's, and else a copy."""
@@ -102,6 +115,18 @@ class Array(_core.Array, Operators):
         """The same bytes under another dtype."""
         return Array(self._reinterpret(name_of(dtype)))
 
+    @property
+    def real(self) -> Array:
+        """A view of the real parts. An array that is not complex is its own."""
+        return Array(self._real())
+
+    @property
+    def imag(self) -> Array:
+        """A view of the imaginary parts. As in NumPy, a real array has read-only zeros."""
+        if BUILT_IN.get(self._dtype) == "c":
+            return Array(self._imag())
+        return Array(values_of(0)._to(self.device, self._dtype, "checked")._broadcast(self.shape))
+
     def as_vectors(self) -> Array:
         """Makes a last axis of 2, 3, 4, 8 or 16 elements the lanes of a short vector dtype."""
         return Array(self._as_vectors())
@@ -136,6 +161,9 @@ class Array(_core.Array, Operators):
 
     def __float__(self) -> float:
         return float(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
 
     def __int__(self) -> int:
         return int(self.item())
@@ -178,7 +206,7 @@ class Array(_core.Array, Operators):
         """All work on the array is complete, so it is ready for any `stream`."""
         return _exports.to_dlpack(
             self,
-            is_versioned=max_version is not None and max_version[0] >= 1,
+            version=max_version or (0, 0),
             device=dl_device,
             has_stream=stream is not None,
             copy=copy,

@@ -9,9 +9,9 @@ from typing import Any, Literal, TypeAlias
 
 from . import _core
 from ._array import Array
-from ._dtypes import DTypeLike, Mode, optional_name_of
+from ._dtypes import DTypeLike, Mode, Rounding, chosen_rounding, optional_name_of
 from ._imports import destination_of
-from ._operators import Expression, Operand, lazy, lazy_for, narrowed
+from ._operators import Expression, Operand, lazy, lazy_for, narrowed, rounded_for
 from ._runtime import runtime
 from ._values import is_wide
 
@@ -25,16 +25,26 @@ class ExpressionPlan(_core.ExpressionPlan):
 
 
 def evaluate(
-    e: Operand, out: Any = None, *, dtype: DTypeLike | None = None, mode: Mode = "checked"
+    e: Operand,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    mode: Mode = "checked",
+    rounding: Rounding | None = None,
+    seed: int | None = None,
 ) -> Array:
-    """Computes in one pass, into `out` or into a new array of the expression's dtype or another."""
+    """Computes in one pass, into `out` or into a new array of the expression's dtype or another.
+
+    `rounding` and `seed` are those of `Array.to`, and apply to the results alone.
+    """
+    chosen = chosen_rounding(rounding, seed)
     if out is None:
         name = optional_name_of(dtype)
-        return Array(_core.evaluate(runtime(), lazy_for(e, name, mode), name, mode))
+        return Array(_core.evaluate(runtime(), rounded_for(e, (), name, mode, chosen), name, mode))
     if dtype is not None:
         raise TypeError("give `out` or `dtype`, not both")
     array = out if isinstance(out, Array) else Array(destination_of(out))
-    _core.assign(array, lazy_for(e, array._dtype, mode), mode)
+    _core.assign(array, rounded_for(e, array.shape, array._dtype, mode, chosen), mode)
     return array
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from . import _core
 from ._array import Array
-from ._dtypes import DTypeLike, Mode, name_of, optional_name_of
+from ._dtypes import DTypeLike, Mode, Rounding, chosen_rounding, name_of, optional_name_of
 from ._imports import destination_of
 from ._runtime import device_or_default, runtime
 from ._values import values_of
@@ -63,15 +63,25 @@ def zeros(
     return full(shape, 0, dtype, device)
 
 
-def copy(src: Any, dst: Any, mode: Mode = "checked") -> None:
+def copy(
+    src: Any,
+    dst: Any,
+    mode: Mode = "checked",
+    *,
+    rounding: Rounding | None = None,
+    seed: int | None = None,
+) -> None:
     """Converts `src`, broadcast to the shape of `dst`, into `dst`. Each is what `asarray` takes.
 
     They may differ in dtype, layout and device, and may overlap. Raises ConversionError for the
-    first value that `mode` refuses.
+    first value that `mode` refuses. `rounding` and `seed` are those of `Array.to`.
     """
     destination = dst if type(dst) is Array else destination_of(dst)
+    if rounding is not None:
+        source = _source_of(src, None, mode)
+        return _core.copy(source, destination, mode, chosen_rounding(rounding, seed))
     source = src if type(src) is Array else _source_of(src, destination._dtype, mode)
-    _core.copy(source, destination, mode)
+    return _core.copy(source, destination, mode)
 
 
 class Plan(_core.Plan):
@@ -89,7 +99,10 @@ class Plan(_core.Plan):
         *,
         all_or_nothing: bool = False,
         allow_staging: bool = True,
+        rounding: Rounding | None = None,
+        seed: int | None = None,
     ) -> None:
         destination = destination_of(dst)
-        source = _source_of(src, destination._dtype, mode)
-        super().__init__(source, destination, mode, all_or_nothing, allow_staging)
+        source = _source_of(src, None if rounding else destination._dtype, mode)
+        chosen = chosen_rounding(rounding, seed)
+        super().__init__(source, destination, mode, all_or_nothing, allow_staging, chosen)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import sys
 from functools import cache
 from typing import Any, Literal, TypeAlias
@@ -11,6 +12,7 @@ from ._errors import InvalidInputError
 
 DTypeLike: TypeAlias = Any
 Mode: TypeAlias = Literal["checked", "exact", "saturate", "unchecked"]
+Rounding: TypeAlias = Literal["nearest", "toward_zero", "up", "down", "stochastic"]
 
 #: For each built-in dtype, NumPy's letter for its kind.
 BUILT_IN = dict(_core.dtypes)
@@ -86,6 +88,19 @@ def device_and_dtype(device: object, dtype: DTypeLike | None) -> tuple[str | Non
     if dtype is None and device is not None and is_dtype(device):
         device, dtype = None, device
     return None if device is None else str(device), optional_name_of(dtype)
+
+
+def checked_seed(seed: int) -> int:
+    if not 0 <= operator.index(seed) < 2**64:
+        raise InvalidInputError(f"a seed is from 0 to 2**64 - 1, not {seed}")
+    return operator.index(seed)
+
+
+def chosen_rounding(rounding: Rounding | None, seed: int | None) -> _core.Rounding | None:
+    """None for the default. Only "stochastic" uses the seed, which is 0 unless it is given."""
+    if rounding is None:
+        return None
+    return _core.Rounding(rounding, 0 if seed is None else checked_seed(seed))
 
 
 def to_numpy(name: str) -> Any:

@@ -15,6 +15,7 @@ _HOST = (1, 0)
 _PINNED = (3, 0)
 _MANAGED = (13, 0)
 _CUDA_DEVICE_TYPE = 2
+_FIRST_WITH_PADDING = (1, 1)
 _OTHER_DEVICE_TYPE = 12  # kDLExtDev
 
 
@@ -34,7 +35,7 @@ def to_numpy(array: _core.Array, copy: bool | None) -> NDArray[Any]:
     interface = {
         "version": 3,
         "data": (array._address, not array.is_writable),
-        "typestr": np.dtype(f"u{array.itemsize}").str,
+        "typestr": (dtype if dtype.kind == "c" else np.dtype(f"u{array.itemsize}")).str,
         "shape": array.shape,
         "strides": array.strides,
     }
@@ -73,12 +74,16 @@ def _device_for(
 def to_dlpack(
     array: _core.Array,
     *,
-    is_versioned: bool,
+    version: tuple[int, ...],
     device: tuple[int, int] | None,
     has_stream: bool,
     copy: bool | None,
 ) -> object:
     array = _without_idle_strides(array._as_lanes())
+    is_versioned = version[0] >= 1
+    packed = array._dtype if array._bits < 8 and tuple(version) < _FIRST_WITH_PADDING else None
+    if packed:
+        array, copy = _packed_rows(array, copy), True
     label = _device_for(array, device, has_stream)
     if device is not None and label is None and tuple(device) != _HOST:
         raise BufferError(f"cannot export from {array.device} to the DLPack device {device}")
@@ -91,9 +96,20 @@ def to_dlpack(
         array = array._to("cpu" if is_for_host else None, None, "exact")
         label = dlpack_device(array)
     try:
-        return _core.to_dlpack(array, label, is_versioned, is_copy)
+        return _core.to_dlpack(array, label, is_versioned, is_copy, packed)
     except InvalidInputError as error:
         raise BufferError(str(error)) from None
+
+
+def _packed_rows(array: _core.Array, copy: bool | None) -> _core.Array:
+    """For a consumer that takes no padded elements: bytes, each of which holds several."""
+    lanes, spare = divmod(8, array._bits)
+    subject = f"before DLPack 1.1, {array._dtype} must be packed"
+    if copy is False:
+        raise BufferError(f"{subject}, which takes a copy")
+    if spare or not array.shape or array.shape[-1] % lanes:
+        raise BufferError(f"{subject} with whole elements in each byte; export pack(array) instead")
+    return _core.pack(array)._reshape([*array.shape[:-1], array.shape[-1] // lanes])
 
 
 def cuda_array_interface(array: _core.Array) -> dict[str, Any]:

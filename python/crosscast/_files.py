@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from . import _core
-from ._dtypes import DTypeLike, Mode, optional_name_of
+from ._dtypes import DTypeLike, Mode, Rounding, chosen_rounding, optional_name_of
 from ._runtime import runtime
 
 
@@ -30,6 +30,8 @@ def convert_file(
     skip: str | Iterable[str] = (),
     input_dtype: DTypeLike | None = None,
     progress: Callable[[int, int], object] | None = None,
+    rounding: Rounding | None = None,
+    seed: int | None = None,
 ) -> ConvertSummary:
     """Converts a file in bounded memory. `dst` appears whole, or after any exception not at all.
 
@@ -49,6 +51,7 @@ def convert_file(
         skip,
         types[1],
         progress,
+        chosen_rounding(rounding, seed),
     )
     for message in summary[-1]:
         warnings.warn(message, stacklevel=2)

@@ -64,7 +64,7 @@ def _name_of(dtype: Any) -> str:
     # The name of the scalar type is the same, and far quicker to get, for all but a few.
     name: str = dtype.type.__name__
     if name not in _dtypes.BUILT_IN and (name := dtype.name) not in _dtypes.BUILT_IN:
-        raise TypeError(f"cannot take an array of {dtype}; Crosscast has bool, integers and floats")
+        raise TypeError(f"cannot take an array of {dtype}; Crosscast has only numbers and bool")
     return name
 
 

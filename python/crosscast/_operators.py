@@ -31,7 +31,11 @@ def lazy(value: Operand) -> _core.Expression:
         return value
     if isinstance(value, _core.Array):
         return _core.Expression(value)
-    if (numpy := sys.modules.get("numpy")) and isinstance(value, numpy.generic):
+    if (
+        (numpy := sys.modules.get("numpy"))
+        and isinstance(value, numpy.generic)
+        and not isinstance(value, numpy.complexfloating)
+    ):
         return _core.Expression._scalar(values_of(value))  # It keeps its dtype.
     if not isinstance(value, (int, float)):
         return _core.Expression(values_of(value))
@@ -46,6 +50,20 @@ def lazy_for(value: Operand, dtype: str | None, mode: _dtypes.Mode = "checked") 
     if is_wide(value):
         return _core.Expression._scalar(values_of(value, dtype, mode))
     return lazy(values_of(value, dtype, mode) if isinstance(value, _LISTS) else value)
+
+
+def rounded_for(
+    value: Operand,
+    shape: Sequence[int],
+    dtype: str | None,
+    mode: _dtypes.Mode,
+    rounding: _core.Rounding | None,
+) -> _core.Expression:
+    """As `lazy_for`, and rounded as a copy to an array of that shape would round it."""
+    if rounding is None:
+        return lazy_for(value, dtype, mode)
+    source = lazy(value)
+    return _core.rounded_for(runtime(), source, shape, dtype or source._dtype, rounding, mode)
 
 
 def apply(name: str, *arguments: Operand, result: int = 0) -> Expression:
@@ -87,10 +105,21 @@ def _comparable(integer: int, other: _core.Expression) -> Operand:
     return float_for(integer, _dtypes.lane_of(other._dtype))
 
 
-def cast(value: Operand, dtype: _dtypes.DTypeLike, mode: _dtypes.Mode = "checked") -> Expression:
-    """Converts each value. One that the mode refuses raises ConversionError on evaluation."""
+def cast(
+    value: Operand,
+    dtype: _dtypes.DTypeLike,
+    mode: _dtypes.Mode = "checked",
+    *,
+    rounding: _dtypes.Rounding | None = None,
+    seed: int | None = None,
+) -> Expression:
+    """Converts each value. One that the mode refuses raises ConversionError on evaluation.
+
+    `rounding` and `seed` are those of `Array.to`.
+    """
     name = _dtypes.name_of(dtype)
-    return Expression(_core.cast(runtime(), lazy_for(value, name, mode), name, mode))
+    source = rounded_for(value, (), name, mode, _dtypes.chosen_rounding(rounding, seed))
+    return Expression(_core.cast(runtime(), source, name, mode))
 
 
 def where(condition: Operand, a: Operand, b: Operand) -> Expression:
@@ -308,21 +337,32 @@ class Expression(_core.Expression, Operators):
         device: str | _dtypes.DTypeLike | None = None,
         dtype: _dtypes.DTypeLike | None = None,
         mode: _dtypes.Mode = "checked",
+        *,
+        rounding: _dtypes.Rounding | None = None,
+        seed: int | None = None,
     ) -> Array:
         """Computes it into a new array. The arguments are those of `Array.to`."""
         from ._array import Array
 
         device, name = _dtypes.device_and_dtype(device, dtype)
-        result = Array(_core.evaluate(runtime(), self, name, mode))
+        source = rounded_for(self, (), name, mode, _dtypes.chosen_rounding(rounding, seed))
+        result = Array(_core.evaluate(runtime(), source, name, mode))
         return (
             result
             if device is None or result.device in (device, f"{device}:0")
             else result.to(device)
         )
 
-    def astype(self, dtype: _dtypes.DTypeLike, mode: _dtypes.Mode = "checked") -> Expression:
+    def astype(
+        self,
+        dtype: _dtypes.DTypeLike,
+        mode: _dtypes.Mode = "checked",
+        *,
+        rounding: _dtypes.Rounding | None = None,
+        seed: int | None = None,
+    ) -> Expression:
         """The same as `cast`, and as lazy."""
-        return cast(self, dtype, mode)
+        return cast(self, dtype, mode, rounding=rounding, seed=seed)
 
     def numpy(self) -> Any:
         """Computes it, as a NumPy array."""

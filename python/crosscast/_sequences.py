@@ -10,8 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _core
-from ._dtypes import DTypeLike, is_whole, name_of, optional_name_of
-from ._errors import InvalidInputError
+from ._dtypes import DTypeLike, checked_seed, is_whole, name_of, optional_name_of
 from ._operators import Expression, cast
 from ._runtime import device_or_default, runtime
 from ._values import values_of
@@ -70,8 +69,7 @@ def _random(
     dtype: DTypeLike,
     device: str | None,
 ) -> Expression:
-    if not 0 <= operator.index(seed) < 2**64:
-        raise InvalidInputError(f"a seed is from 0 to 2**64 - 1, not {seed}")
+    seed = checked_seed(seed)
     extents = shape if isinstance(shape, Sequence) else [shape]
     return Expression(draw(runtime(), device_or_default(device), extents, seed, name_of(dtype)))
 

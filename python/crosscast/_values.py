@@ -138,7 +138,9 @@ def _convert(
     if is_to_integers:
         fitted, is_misfit = _fit_integers(integers, carrier, mode)
     else:
-        floats[is_integer], is_misfit = _fit_floats(integers, lane, mode)
+        floats[is_integer], is_misfit = _fit_floats(
+            integers, "float64" if lane == "complex128" else lane, mode
+        )
 
     misfits = list(np.flatnonzero(is_integer)[is_misfit][:1])
     try:

@@ -1,3 +1,5 @@
+#include <complex>
+
 #include "bindings.hpp"
 #include "crosscast/copy.hpp"
 
@@ -9,25 +11,42 @@ DType dtype_named(const Array& array, std::string_view name) {
 }
 
 /// Giving up the interpreter's lock takes longer than a small copy on the host does.
-void copy_arrays(const Array& source, const Array& destination, std::string_view mode) {
+void copy_arrays(const Array& source, const Array& destination, std::string_view mode,
+                 const OptionalRounding& rounding) {
   std::optional<Unlocked> unlocked;
   if (destination.size() > 4096 || !source.is_host_accessible() ||
       !destination.is_host_accessible()) {
     unlocked.emplace();
   }
-  copy(source, destination, {.mode = mode == "checked" ? Mode::checked : parse_mode(mode)});
+  const CopyOptions options{.mode = mode == "checked" ? Mode::checked : parse_mode(mode)};
+  rounding ? copy_rounded(source, destination, *rounding, options)
+           : copy(source, destination, options);
 }
 
 Array convert(const Array& self, std::optional<std::string_view> device,
-              std::optional<std::string_view> dtype, std::string_view mode) {
-  return self.to(device ? self.device().runtime().device(*device) : self.device(),
-                 dtype ? dtype_named(self, *dtype) : self.dtype(), parse_mode(mode));
+              std::optional<std::string_view> dtype, std::string_view mode,
+              const OptionalRounding& rounding) {
+  const Device place = device ? self.device().runtime().device(*device) : self.device();
+  const DType type = dtype ? dtype_named(self, *dtype) : self.dtype();
+  return rounding ? self.to(place, type, *rounding, parse_mode(mode))
+                  : self.to(place, type, parse_mode(mode));
+}
+
+nb::object element_of(const Array& self, const Integers& index) {
+  if (self.dtype().kind() != DTypeKind::complex) return to_number(self.get(index));
+  const auto value = self.get<std::complex<double>>(index);
+  return to_complex(value.real(), value.imag());
 }
 
 }  // namespace
 
 void bind_array(nb::module_& module) {
   using Bound = std::optional<std::int64_t>;
+  nb::class_<Rounding>(module, "Rounding")
+      .def("__init__", [](Rounding* self, std::string_view name, std::uint64_t seed) {
+        new (self) Rounding(parse_rounding(name, seed));
+      });
+
   nb::class_<Array>(module, "Array", nb::type_slots(buffer_slots()))
       .def(nb::init<const Array&>())
       .def_prop_ro("shape", [](const Array& self) { return to_tuple(self.shape()); })
@@ -36,6 +55,7 @@ void bind_array(nb::module_& module) {
       .def_prop_ro("size", &Array::size)
       .def_prop_ro("nbytes", &Array::size_bytes)
       .def_prop_ro("itemsize", [](const Array& self) { return self.dtype().size(); })
+      .def_prop_ro("_bits", [](const Array& self) { return self.dtype().bits(); })
       .def_prop_ro("_dtype", [](const Array& self) { return self.dtype().name(); })
       .def_prop_ro("device", [](const Array& self) { return self.device().name(); })
       .def_prop_ro("is_contiguous", &Array::is_contiguous)
@@ -47,8 +67,7 @@ void bind_array(nb::module_& module) {
                    [](const Array& self) { return reinterpret_cast<std::uintptr_t>(self.data()); })
       .def(
           "_text", [](const Array& self) { return to_string(self); }, RunsUnlocked())
-      .def("_get",
-           [](const Array& self, const Integers& index) { return to_number(self.get(index)); })
+      .def("_get", element_of)
       .def("_index", &Array::index)
       .def(
           "_slice",
@@ -66,18 +85,24 @@ void bind_array(nb::module_& module) {
            })
       .def("_read_only", &Array::read_only)
       .def("_as_vectors", &Array::as_vectors)
+      .def("_real", &Array::real)
+      .def("_imag", &Array::imag)
       .def("_as_lanes", &Array::as_lanes)
-      .def("_to", convert, nb::arg().none(), nb::arg().none(), nb::arg(), RunsUnlocked());
+      .def("_to", convert, nb::arg().none(), nb::arg().none(), nb::arg(),
+           nb::arg("rounding") = nb::none(), RunsUnlocked());
 
-  module.def("copy", copy_arrays);
+  module.def("copy", copy_arrays, nb::arg(), nb::arg(), nb::arg(),
+             nb::arg("rounding") = nb::none());
 
   nb::class_<Plan>(module, "Plan")
-      .def("__init__",
-           [](Plan* self, const Array& source, const Array& destination, std::string_view mode,
-              bool all_or_nothing, bool allow_staging) {
-             new (self)
-                 Plan(source, destination, {parse_mode(mode), all_or_nothing, allow_staging});
-           })
+      .def(
+          "__init__",
+          [](Plan* self, const Array& source, const Array& destination, std::string_view mode,
+             bool all_or_nothing, bool allow_staging, const OptionalRounding& rounding) {
+            new (self) Plan(source, destination, {parse_mode(mode), all_or_nothing, allow_staging},
+                            rounding.value_or(Rounding()));
+          },
+          nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
       .def("run", nb::overload_cast<>(&Plan::run, nb::const_), RunsUnlocked(),
            "Copies what the source holds now.")
       .def_prop_ro("is_staged", &Plan::is_staged, "Whether the data passes through staging chunks.")

@@ -22,6 +22,7 @@ namespace crosscast::python {
 
 namespace nb = nanobind;
 
+using OptionalRounding = std::optional<Rounding>;
 using Integers = std::vector<std::int64_t>;
 
 void bind_runtime(nb::module_& module);
@@ -31,6 +32,7 @@ void bind_exchange(nb::module_& module);
 void bind_expressions(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_kernels(nb::module_& module);
+void bind_quantization(nb::module_& module);
 
 /// The slots that give an Array the buffer protocol.
 const PyType_Slot* buffer_slots();
@@ -41,5 +43,6 @@ inline nb::tuple to_tuple(const Dims& dims) {
 
 /// A bool, an int or a float.
 nb::object to_number(Scalar value);
+nb::object to_complex(Scalar real, Scalar imaginary);
 
 }  // namespace crosscast::python

@@ -29,10 +29,17 @@ nb::object to_capsule(void* tensor) {
   }));
 }
 
-/// `device` is what to call the memory, which may go by more than one of DLPack's names.
+/// `device` is what to call the memory, which may go by more than one of DLPack's names. With
+/// `packed`, each of the array's bytes is so many lanes of that dtype.
 nb::object export_tensor(const Array& array, std::pair<int, int> device, bool is_versioned,
-                         bool is_copy) {
-  const auto label = [&device](auto* managed) {
+                         bool is_copy, std::optional<std::string_view> packed) {
+  const sdk::Format* lanes = packed ? &sdk::format_of(parse_dtype(*packed).id()) : nullptr;
+  const auto label = [&](auto* managed) {
+    if (lanes != nullptr) {
+      managed->tensor.type_code = static_cast<std::uint8_t>(lanes->foreign.dlpack_code);
+      managed->tensor.bits = static_cast<std::uint8_t>(lanes->bits);
+      managed->tensor.lanes = static_cast<std::uint16_t>(8 / lanes->bits);
+    }
     std::tie(managed->tensor.device_type, managed->tensor.device_number) = device;
     return managed;
   };
@@ -135,7 +142,8 @@ void bind_exchange(nb::module_& module) {
       },
       RunsUnlocked());
   module.def("dlpack_device", dlpack_device);
-  module.def("to_dlpack", export_tensor);
+  module.def("to_dlpack", export_tensor, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none());
   module.def("from_dlpack", import_tensor);
 }
 

@@ -37,6 +37,11 @@ void bind_building(nb::module_& module) {
                         std::string_view mode) {
     return cast(value, runtime.dtype(dtype), parse_mode(mode));
   });
+  module.def(
+      "rounded_for", [](const Runtime& runtime, const Expression& value, const Integers& shape,
+                        std::string_view dtype, const Rounding& rounding, std::string_view mode) {
+        return detail::rounded_for(value, shape, runtime.dtype(dtype), rounding, parse_mode(mode));
+      });
   module.def("where", where);
   module.def("element_index", element_index, nb::arg().none());
   module.def("make_vector", make_vector);

@@ -12,9 +12,12 @@ using Patterns = std::vector<std::string>;
 nb::tuple convert_file(const Runtime& runtime, const std::filesystem::path& input,
                        const std::filesystem::path& output, Name dtype, std::string_view mode,
                        Name device, const Patterns& only, const Patterns& skip, Name input_dtype,
-                       const nb::object& progress) {
-  formats::ConvertOptions options{
-      .mode = parse_mode(mode), .only = only, .skip = skip, .is_from_python = true};
+                       const nb::object& progress, const OptionalRounding& rounding) {
+  formats::ConvertOptions options{.mode = parse_mode(mode),
+                                  .only = only,
+                                  .skip = skip,
+                                  .is_from_python = true,
+                                  .rounding = rounding.value_or(Rounding())};
   if (dtype) options.dtype = runtime.dtype(*dtype);
   if (input_dtype) options.input_dtype = runtime.dtype(*input_dtype);
   if (device) options.device = runtime.device(*device);
@@ -37,7 +40,8 @@ nb::tuple convert_file(const Runtime& runtime, const std::filesystem::path& inpu
 
 void bind_files(nb::module_& module) {
   module.def("convert_file", convert_file, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
-             nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
+             nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+             nb::arg().none());
 }
 
 }  // namespace crosscast::python

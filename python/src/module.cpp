@@ -37,6 +37,8 @@ const char* kind_letter(DType dtype) {
       return "u";
     case DTypeKind::floating_point:
       return "f";
+    case DTypeKind::complex:
+      return "c";
     default:
       return "V";
   }
@@ -63,7 +65,9 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const ConversionError& error) {
-    raise("ConversionError", message_of(error), to_tuple(error.index()), to_number(error.value()),
+    const bool is_complex = error.source_dtype().kind() == DTypeKind::complex;
+    raise("ConversionError", message_of(error), to_tuple(error.index()),
+          is_complex ? to_complex(error.value(), error.imaginary()) : to_number(error.value()),
           error.source_dtype().name(), error.destination_dtype().name(), to_string(error.mode()));
   } catch (const Error& error) {
     raise(class_of(error.code()), message_of(error));
@@ -85,6 +89,10 @@ nb::object to_number(Scalar value) {
   }
 }
 
+nb::object to_complex(Scalar real, Scalar imaginary) {
+  return nb::steal(PyComplex_FromDoubles(real.as<double>(), imaginary.as<double>()));
+}
+
 }  // namespace crosscast::python
 
 NB_MODULE(_core, module) {  // NOLINT
@@ -99,10 +107,11 @@ NB_MODULE(_core, module) {  // NOLINT
   bind_algorithms(module);
   bind_files(module);
   bind_kernels(module);
+  bind_quantization(module);
 
   module.attr("version") = crosscast::version();
   nb::list dtypes;
-  for (const crosscast::DType dtype : crosscast::builtin_dtypes) {
+  for (const crosscast::DType dtype : crosscast::all_dtypes) {
     dtypes.append(nb::make_tuple(dtype.name(), kind_letter(dtype)));
   }
   module.attr("dtypes") = dtypes;

@@ -22,6 +22,7 @@ add_library(
   memory_pool.cpp
   plugin.cpp
   program_cache.cpp
+  quantize.cpp
   self_test.cpp
   stream.cpp
   validation.cpp)

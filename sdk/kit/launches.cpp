@@ -66,10 +66,13 @@ struct SearchParameters {
   std::int64_t count = 1;
   std::int32_t rank = 0;
   std::int32_t block_shift = 0;
-  xc_dtype from;
-  xc_dtype to;
-  xc_mode mode;
+  std::uint8_t from;
+  std::uint8_t to;
+  std::uint8_t mode;
+  std::uint8_t rounding;
   std::int32_t is_last_pass = 0;
+  std::uint64_t seed;
+  std::int64_t first_draw;
   std::array<WideAxis, max_axes> axes{};
 };
 
@@ -129,13 +132,68 @@ WideAxis widened(const CopyAxis& axis) {
 KernelKey key_for(const xc_copy& copy) {
   const sdk::Format& from = sdk::format_of(copy.source->dtype);
   const sdk::Format& to = sdk::format_of(copy.destination->dtype);
-  if (from.id == to.id) {
+  if (from.id == to.id && from.id != XC_COMPLEX128) {
     const xc_dtype word = sdk::integer_dtype(from.size(), /*is_signed=*/false);
     return {.from = word, .to = word};
   }
+  const auto mode = static_cast<xc_mode>(copy.mode);
+  const std::uint64_t rounding = sdk::rounding_of(copy);
+  if (rounding > XC_ROUNDING_STOCHASTIC) throw sdk::Failure(XC_DECLINED, "an unknown rounding");
   return {.from = from.id,
           .to = to.id,
-          .mode = sdk::canonical_mode(from, to, static_cast<xc_mode>(copy.mode))};
+          .mode = sdk::canonical_mode(from, to, mode),
+          .rounding = sdk::canonical_rounding(from, to, mode, static_cast<xc_rounding>(rounding))};
+}
+
+/// Whether the offsets along some axes need 64 bits. The last group overshoots by `excess` at most.
+bool is_wide(std::span<const CopyAxis> axes, std::int64_t excess) {
+  // The destination spans a byte for each position at least.
+  std::int64_t source_span = 0;
+  std::int64_t destination_span = excess;
+  for (const CopyAxis& axis : axes) {
+    source_span += std::max<std::int64_t>(axis.extent - 1, 1) * std::abs(axis.source_stride);
+    destination_span += std::max<std::int64_t>(axis.extent - 1, 1) * axis.destination_stride;
+  }
+  return std::max(source_span, destination_span) > std::numeric_limits<std::int32_t>::max();
+}
+
+/// The bytes of an XcLayout.
+std::vector<std::byte> layout_of(std::span<const CopyAxis> axes, std::int64_t source_offset,
+                                 std::int64_t destination_offset, const KernelKey& key) {
+  std::int64_t count = 1;
+  for (const CopyAxis& axis : axes) count *= axis.extent;
+  const auto with = [&]<class AxisParameters>(AxisParameters (*convert)(const CopyAxis&)) {
+    LayoutParameters<AxisParameters> layout{source_offset, destination_offset, count,
+                                            std::ssize(axes)};
+    std::ranges::transform(axes, layout.axes.begin(), convert);
+    return bytes_of(layout, key);
+  };
+  return key.wide ? with(widened) : with(narrowed);
+}
+
+/// The host has merged all the axes that the index lets merge.
+PlannedLaunch plan_stochastic(const Target& target, const xc_copy& copy, KernelKey key) {
+  const xc_layout& layout = *copy.layout;
+  if (layout.rank > max_stochastic_axes) throw sdk::Failure(XC_DECLINED, "too many axes");
+  std::vector<CopyAxis> elements;
+  std::vector<CopyAxis> draws;
+  for (std::int64_t k = layout.rank; k-- > 0;) {
+    elements.push_back({layout.extents[k], copy.source->strides[k], copy.destination->strides[k]});
+    draws.push_back({layout.extents[k], layout.index_strides[k], 0});
+  }
+  key.kind = Kind::stochastic;
+  const KernelShape shape = shape_of(target, key);
+  const std::int64_t share = std::int64_t{shape.group_size} * shape.steps;
+  key.wide = is_wide(elements, 2 * share) || is_wide(draws, 0);
+  key.axes = std::min(axis_room(target, static_cast<int>(layout.rank)), max_stochastic_axes);
+
+  PlannedLaunch launch{key,
+                       divide_up(sdk::detail::product({layout.extents, elements.size()}), share),
+                       layout_of(elements, copy.source->offset, copy.destination->offset, key)};
+  for (const auto& more :
+       {layout_of(draws, copy.first_draw + layout.index_origin, 0, key), bytes_of(copy.seed)})
+    launch.parameters.insert(launch.parameters.end(), more.begin(), more.end());
+  return launch;
 }
 
 class CopyPlanner {
@@ -256,24 +314,9 @@ class CopyPlanner {
   }
 
   PlannedLaunch with_layout(std::int64_t groups) {
-    // The destination spans a byte for each position at least, and the last group overshoots.
-    std::int64_t source_span = 0;
-    std::int64_t destination_span = packs_per_group();
-    for (const CopyAxis& axis : axes_) {
-      source_span += std::max<std::int64_t>(axis.extent - 1, 1) * std::abs(axis.source_stride);
-      destination_span += std::max<std::int64_t>(axis.extent - 1, 1) * axis.destination_stride;
-    }
-    key_.wide = std::max(source_span, destination_span) > std::numeric_limits<std::int32_t>::max();
+    key_.wide = is_wide(axes_, packs_per_group());
     key_.axes = axis_room(target_, static_cast<int>(axes_.size()));
-    return {key_, groups, key_.wide ? parameters(widened) : parameters(narrowed)};
-  }
-
-  template <class AxisParameters>
-  std::vector<std::byte> parameters(AxisParameters (*convert)(const CopyAxis&)) const {
-    LayoutParameters<AxisParameters> layout{source_.offset, destination_.offset, position_count(),
-                                            std::ssize(axes_)};
-    std::ranges::transform(axes_, layout.axes.begin(), convert);
-    return bytes_of(layout, key_);
+    return {key_, groups, layout_of(axes_, source_.offset, destination_.offset, key_)};
   }
 
   const Target& target_;
@@ -292,7 +335,10 @@ bool is_contiguous(const xc_copy& copy) {
 }
 
 PlannedLaunch plan_copy(const Target& target, const xc_copy& copy, bool addressed) {
-  PlannedLaunch launch = CopyPlanner(target, copy, addressed).plan();
+  const KernelKey key = key_for(copy);
+  PlannedLaunch launch = key.rounding == XC_ROUNDING_STOCHASTIC
+                             ? plan_stochastic(target, copy, key)
+                             : CopyPlanner(target, copy, addressed).plan();
   if (launch.groups > std::numeric_limits<std::int32_t>::max()) {
     throw sdk::Failure(XC_INVALID_ARGUMENT, "the array is too large for one grid");
   }
@@ -301,6 +347,7 @@ PlannedLaunch plan_copy(const Target& target, const xc_copy& copy, bool addresse
 
 std::array<PlannedLaunch, 2> plan_search(const Target& target, const xc_copy& copy) {
   const KernelKey conversion = key_for(copy);
+  const bool draws = conversion.rounding == XC_ROUNDING_STOCHASTIC;
   // The search goes in the order of the index, and meets a broadcast element once.
   IterationSpace space = source_beside(copy, copy.layout->index_strides, copy.layout->index_origin);
   space.visit_once(1);
@@ -308,9 +355,12 @@ std::array<PlannedLaunch, 2> plan_search(const Target& target, const xc_copy& co
   SearchParameters search{.source_offset = space.offset(0),
                           .index_origin = space.offset(1),
                           .count = space.size(),
-                          .from = conversion.from,
-                          .to = conversion.to,
-                          .mode = conversion.mode};
+                          .from = static_cast<std::uint8_t>(conversion.from),
+                          .to = static_cast<std::uint8_t>(conversion.to),
+                          .mode = static_cast<std::uint8_t>(conversion.mode),
+                          .rounding = static_cast<std::uint8_t>(conversion.rounding),
+                          .seed = draws ? copy.seed : 0,
+                          .first_draw = draws ? copy.first_draw : 0};
   for (int k = space.rank(); k-- > 0;) {
     search.axes[search.rank++] = {space.extent(k), space.stride(0, k), space.stride(1, k)};
   }

@@ -22,14 +22,15 @@ struct Report {
   std::uint32_t failed = 0;
   std::uint32_t first_block = ~0U;
   std::int64_t index = -1;
-  std::uint64_t bits = 0;
+  std::array<std::uint64_t, 2> bits{};
 };
 
 /// Whether both sides are one contiguous run.
 bool is_contiguous(const xc_copy& copy);
 
 /// Picks the kernel that suits the layout. With `addressed`, handles count toward alignment;
-/// without it, they are taken to be aligned for 128-bit accesses.
+/// without it, they are taken to be aligned for 128-bit accesses. Throws XC_DECLINED for a rounding
+/// that no kernel has, or has with so many axes.
 PlannedLaunch plan_copy(const Target& target, const xc_copy& copy, bool addressed);
 
 /// The two passes that find a copy's first misfit.

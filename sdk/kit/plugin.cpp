@@ -9,6 +9,7 @@
 #include "kit/device.hpp"
 #include "kit/disk_cache.hpp"
 #include "kit/expressions/extension.hpp"
+#include "kit/quantize.hpp"
 #include "kit/self_test.hpp"
 #include "kit/validation.hpp"
 
@@ -116,6 +117,7 @@ class Plugin final : public sdk::Plugin {
     }
     register_copies();
     platform_->register_extras(host_, container(MemoryKind::device));
+    gather_kernels();
   }
 
   std::unique_ptr<sdk::Device> open(int index) override {
@@ -134,6 +136,15 @@ class Plugin final : public sdk::Plugin {
 
  private:
   xc_container& container(MemoryKind kind) { return containers_[static_cast<std::size_t>(kind)]; }
+
+  /// The platform's come first, so that a vendor's version of one of the kit's is tried first.
+  void gather_kernels() {
+    if (const auto* own =
+            static_cast<const xc_kernels*>(platform_->extension(XC_EXTENSION_KERNELS))) {
+      for (const xc_kernel* kernel : std::span(own->kernels, own->count)) kernels_.add(*kernel);
+    }
+    add_quantize_kernel(kernels_, container(MemoryKind::device));
+  }
 
   void register_containers() {
     const auto add = [this](MemoryKind kind, const char* name, bool addressed) {
@@ -161,18 +172,27 @@ class Plugin final : public sdk::Plugin {
                         .copy = [](void*, const xc_copy* copy, xc_sink* sink) {
                           return sdk::guarded(sink, [&] { return copy_or_decline(*copy); });
                         }};
-    for (const xc_mode mode : sdk::modes) {
+    const auto add = [&](const sdk::Format& from, const sdk::Format& to, xc_mode mode,
+                         std::uint32_t flags = 0) {
+      entry.source_dtype = from.id;
+      entry.destination_dtype = to.id;
       entry.mode = mode;
-      for (const sdk::Format& from : sdk::detail::dtype_table) {
-        entry.source_dtype = from.id;
-        entry.flags = 0;
-        for (const sdk::Format& to : sdk::detail::dtype_table) {
-          entry.destination_dtype = to.id;
-          host_.register_copy(entry);
+      entry.flags = flags;
+      host_.register_copy(entry);
+    };
+    const auto is_known = [this](const sdk::Format& format) {
+      return host_.knows(XC_TERM_DTYPE, format.id);
+    };
+    const bool has_roundings = host_.knows(XC_TERM_MODE, XC_MODE_WITH_ROUNDING);
+    for (const sdk::Format& from : sdk::all_formats) {
+      for (const sdk::Format& to : sdk::all_formats) {
+        if (!is_known(from) || !is_known(to)) continue;
+        for (const xc_mode mode : sdk::modes) {
+          add(from, to, mode);
+          if (from.id == to.id && memory_.has_peer_copies)
+            add(from, to, mode, XC_ENTRY_DENSE_ONLY | XC_ENTRY_BETWEEN_DEVICES);
         }
-        entry.destination_dtype = from.id;
-        entry.flags = XC_ENTRY_DENSE_ONLY | XC_ENTRY_BETWEEN_DEVICES;
-        if (memory_.has_peer_copies) host_.register_copy(entry);
+        if (has_roundings && sdk::can_round(from, to)) add(from, to, XC_MODE_WITH_ROUNDING);
       }
     }
   }
@@ -192,6 +212,7 @@ class Plugin final : public sdk::Plugin {
   DiskCache disk_;
   SelfTest self_test_;
   Containers containers_{};
+  sdk::KernelTable kernels_;
 };
 
 constexpr xc_native native{
@@ -232,6 +253,7 @@ const void* Plugin::extension(std::string_view name) noexcept {
   if (name == XC_EXTENSION_EXPRESSIONS) return &expressions;
   if (name == XC_EXTENSION_ALGORITHMS) return &algorithms;
   if (name == XC_EXTENSION_MEMORY_POOL) return &memory_pool;
+  if (name == XC_EXTENSION_KERNELS) return kernels_.extension();
   return platform_->extension(name);
 }
 

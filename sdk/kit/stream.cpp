@@ -106,7 +106,7 @@ void Stream::collect(std::uint64_t end, const Wait& wait) {
     const Report& report = slot(awaited_.front().number);
     xc_misfit& misfit = *awaited_.front().misfit;
     misfit.index = report.index;
-    std::memcpy(misfit.value, &report.bits, sizeof(report.bits));
+    std::memcpy(misfit.value, report.bits.data(), sizeof(report.bits));
   }
   if (failure) std::rethrow_exception(failure);
 }

@@ -15,7 +15,7 @@ function(add_c_test name)
 endfunction()
 
 add_c_test(c_host_api from_c/algorithms_test.c from_c/arrays_test.c from_c/building.c from_c/check.c
-           from_c/expressions_test.c from_c/kernels_test.c from_c/runtime_test.c)
+           from_c/expressions_test.c from_c/kernels_test.c from_c/quantize_test.c from_c/runtime_test.c)
 add_dependencies(c_host_api_test c_api_kernel_plugin crosscast_toy crosscast_toy_fixed)
 target_compile_definitions(c_host_api_test PRIVATE EXAMPLE_PLUGINS="$<TARGET_FILE_DIR:crosscast_toy_fixed>"
                                                    KERNEL_PLUGIN="$<TARGET_FILE:c_api_kernel_plugin>")

@@ -15,9 +15,10 @@ template <class T, class... Choices>
 constexpr bool is_one_of = (std::is_same_v<T, Choices> || ...);
 
 template <class T>
-constexpr bool is_handle = is_one_of<T, crosscast_error*, crosscast_runtime*, crosscast_device*,
-                                     crosscast_array*, crosscast_stream*, crosscast_event*,
-                                     crosscast_expression*, crosscast_function*, crosscast_kernel*>;
+constexpr bool is_handle =
+    is_one_of<T, crosscast_error*, crosscast_runtime*, crosscast_device*, crosscast_array*,
+              crosscast_stream*, crosscast_event*, crosscast_expression*, crosscast_function*,
+              crosscast_kernel*, crosscast_quantized*>;
 
 template <class T>
 T from_word(Word word) {
@@ -211,6 +212,16 @@ std::vector<Call> good_calls(Scene& s) {
       CALL(crosscast_stack, 1, &s.operand, 0, blank),
       CALL(crosscast_histogram, s.operand, blank, blank, blank),
       CALL(crosscast_bincount, s.operand, blank, blank),
+
+      CALL(crosscast_array_real, s.pairs, blank),
+      CALL(crosscast_array_imag, s.pairs, blank),
+      CALL(crosscast_pack, s.nibbles, blank),
+      CALL(crosscast_unpack, s.packed, XC_INT4, 1, s.shape.data(), blank),
+      CALL(crosscast_quantize, s.floats, "int8", blank, blank),
+      CALL(crosscast_quantized_create, "int4", s.nibbles, s.floats, 1.0F, blank),
+      CALL(crosscast_quantized_get_info, s.quantized, blank),
+      CALL(crosscast_quantized_get_parts, s.quantized, blank, blank),
+      CALL(crosscast_dequantize, s.quantized, s.floats, blank),
 
       CALL(crosscast_kernel_find, s.runtime, "acme.scale", blank),
       CALL(crosscast_kernel_find_on, s.cpu, "acme.scale", blank),

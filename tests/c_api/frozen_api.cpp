@@ -48,7 +48,8 @@ FIELD(crosscast_error_info, value, 32, double);
 FIELD(crosscast_error_info, value_bits, 40, uint64_t);
 FIELD(crosscast_error_info, source_dtype, 48, xc_dtype);
 FIELD(crosscast_error_info, destination_dtype, 52, xc_dtype);
-LAST_FIELD(crosscast_error_info, destination_dtype);
+FIELD(crosscast_error_info, imaginary, 56, double);
+LAST_FIELD(crosscast_error_info, imaginary);
 
 FIELD(crosscast_runtime_options, struct_size, 0, size_t);
 FIELD(crosscast_runtime_options, config_file, 8, const char*);
@@ -111,11 +112,15 @@ LAST_FIELD(crosscast_memory_info, offset);
 FIELD(crosscast_copy_options, struct_size, 0, size_t);
 FIELD(crosscast_copy_options, flags, 8, uint64_t);
 FIELD(crosscast_copy_options, mode, 16, uint64_t);
-LAST_FIELD(crosscast_copy_options, mode);
+FIELD(crosscast_copy_options, rounding, 24, uint64_t);
+FIELD(crosscast_copy_options, seed, 32, uint64_t);
+LAST_FIELD(crosscast_copy_options, seed);
 
 FIELD(crosscast_cast_options, struct_size, 0, size_t);
 FIELD(crosscast_cast_options, mode, 8, uint64_t);
-LAST_FIELD(crosscast_cast_options, mode);
+FIELD(crosscast_cast_options, rounding, 16, uint64_t);
+FIELD(crosscast_cast_options, seed, 24, uint64_t);
+LAST_FIELD(crosscast_cast_options, seed);
 
 FIELD(crosscast_function_options, struct_size, 0, size_t);
 FIELD(crosscast_function_options, preamble, 8, const char*);
@@ -367,3 +372,43 @@ FUNCTION(crosscast_histogram,
 FUNCTION(crosscast_bincount,
          crosscast_status(crosscast_expression*, const crosscast_bincount_options*,
                           crosscast_array**, crosscast_error**));
+
+FIELD(crosscast_quantize_options, struct_size, 0, size_t);
+FIELD(crosscast_quantize_options, scales, 8, const char*);
+FIELD(crosscast_quantize_options, group_size, 16, int64_t);
+FIELD(crosscast_quantize_options, scale_dtype, 24, xc_dtype);
+FIELD(crosscast_quantize_options, largest_magnitude, 28, float);
+LAST_FIELD(crosscast_quantize_options, largest_magnitude);
+
+FIELD(crosscast_quantized_info, struct_size, 0, size_t);
+FIELD(crosscast_quantized_info, scheme, 8, const char*);
+FIELD(crosscast_quantized_info, rank, 16, int32_t);
+FIELD(crosscast_quantized_info, tensor_scale, 20, float);
+FIELD(crosscast_quantized_info, shape, 24, const int64_t*);
+FIELD(crosscast_quantized_info, block_shape, 32, const int64_t*);
+LAST_FIELD(crosscast_quantized_info, block_shape);
+
+FIELD(crosscast_dequantize_options, struct_size, 0, size_t);
+FIELD(crosscast_dequantize_options, mode, 8, uint64_t);
+LAST_FIELD(crosscast_dequantize_options, mode);
+
+FUNCTION(crosscast_array_real,
+         crosscast_status(crosscast_array*, crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_array_imag,
+         crosscast_status(crosscast_array*, crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_pack, crosscast_status(crosscast_array*, crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_unpack, crosscast_status(crosscast_array*, xc_dtype, int32_t, const int64_t*,
+                                            crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_quantize,
+         crosscast_status(crosscast_array*, const char*, const crosscast_quantize_options*,
+                          crosscast_quantized**, crosscast_error**));
+FUNCTION(crosscast_quantized_create,
+         crosscast_status(const char*, crosscast_array*, crosscast_array*, float,
+                          crosscast_quantized**, crosscast_error**));
+FUNCTION(crosscast_quantized_get_info,
+         crosscast_status(crosscast_quantized*, crosscast_quantized_info*, crosscast_error**));
+FUNCTION(crosscast_quantized_get_parts, crosscast_status(crosscast_quantized*, crosscast_array**,
+                                                         crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_dequantize,
+         crosscast_status(crosscast_quantized*, crosscast_array*,
+                          const crosscast_dequantize_options*, crosscast_error**));

@@ -61,6 +61,16 @@ Scene::Scene(const FakeModel& model) : fake(model) {
   mask = handles.make<crosscast_expression>(crosscast_expression_cast, operand, XC_BOOL, &lenient);
   add = handles.make<crosscast_function>(
       crosscast_function_create, "int plus(int a, int b) { return a + b; }", 0, nullptr, nullptr);
+  const crosscast_copy_options saturating{.struct_size = sizeof saturating,
+                                          .mode = XC_MODE_SATURATE};
+  const auto converted = [&](xc_dtype dtype) {
+    return handles.make<crosscast_array>(crosscast_array_to, host, nullptr, dtype, &saturating);
+  };
+  floats = converted(XC_FLOAT32);
+  pairs = converted(XC_COMPLEX64);
+  nibbles = converted(XC_INT4);
+  packed = handles.make<crosscast_array>(crosscast_pack, nibbles);
+  quantized = handles.make<crosscast_quantized>(crosscast_quantize, floats, "int8", nullptr);
   kernel = handles.make<crosscast_kernel>(crosscast_kernel_find, runtime, "acme.scale");
 
   crosscast_error* error = nullptr;

@@ -89,6 +89,12 @@ struct Scene {
   crosscast_expression* mask;  ///< `operand` as bools.
   crosscast_function* add;
   crosscast_kernel* kernel;
+  // The values of `host`, saturated.
+  crosscast_array* floats;
+  crosscast_array* pairs;  ///< As complex64.
+  crosscast_array* nibbles;
+  crosscast_array* packed;  ///< Of `nibbles`.
+  crosscast_quantized* quantized;
   crosscast_array* scratch;  ///< On the device, for any call to write.
   std::unique_ptr<crosscast_error, decltype(&crosscast_release)> failure{nullptr,
                                                                          crosscast_release};

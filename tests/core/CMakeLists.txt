@@ -10,6 +10,7 @@ crosscast_add_test(
   SOURCES algorithms/operands_test.cpp
           algorithms/staged_test.cpp
           array/assignment_test.cpp
+          array/complex_test.cpp
           array/creation_test.cpp
           array/dlpack_test.cpp
           array/views_test.cpp
@@ -20,12 +21,14 @@ crosscast_add_test(
           copy/pipeline_test.cpp
           copy/planner_test.cpp
           copy/plugin_dtype_test.cpp
+          copy/rounding_test.cpp
           expression/building_test.cpp
           expression/plan_test.cpp
           expression/running_test.cpp
           expression/staging_test.cpp
           function/function_test.cpp
           kernel/kernel_test.cpp
+          quantization/quantize_test.cpp
           runtime/config_test.cpp
           runtime/counters_test.cpp
           runtime/fork_test.cpp

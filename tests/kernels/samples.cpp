@@ -7,6 +7,7 @@
 #include "kit/expressions/pass.hpp"
 #include "kit/expressions/scan.hpp"
 #include "kit/expressions/sort.hpp"
+#include "kit/quantize.hpp"
 
 namespace crosscast::testing {
 namespace {
@@ -35,6 +36,15 @@ Keys some_copies() {
           transposed,
           changed(transposed, &KernelKey::few_rows, 3),
           changed(transposed, &KernelKey::few_columns, 5),
+          packed_kernel(Kind::dense, XC_BFLOAT16, XC_FLOAT4_E2M1FN),
+          changed(packed_kernel(Kind::dense, XC_INT64, XC_FLOAT8_E8M0FNU), &KernelKey::rounding,
+                  xc_rounding{XC_ROUNDING_UP}),
+          packed_kernel(Kind::transposed, XC_COMPLEX64, XC_COMPLEX128),
+          {.kind = Kind::stochastic,
+           .from = XC_FLOAT32,
+           .to = XC_BFLOAT16,
+           .rounding = XC_ROUNDING_STOCHASTIC,
+           .axes = 4},
           {.kind = Kind::misfit, .wide = true, .axes = 4}};
 }
 
@@ -174,8 +184,8 @@ KernelKey packed_kernel(Kind kind, xc_dtype from, xc_dtype to, xc_mode mode) {
 
 Keys all_conversions() {
   std::set<KernelKey> keys;
-  for (const sdk::Format& from : sdk::formats) {
-    for (const sdk::Format& to : sdk::formats) {
+  for (const sdk::Format& from : sdk::all_formats) {
+    for (const sdk::Format& to : sdk::all_formats) {
       if (from.id == to.id && from.kind != XC_KIND_UINT) continue;  // Bits move as integers.
       for (const xc_mode mode : sdk::modes) {
         keys.insert(
@@ -225,6 +235,13 @@ std::vector<KernelSample> one_of_each_kind(const kit::Target& target) {
   std::vector<KernelSample> programs;
   add_passes(target, programs);
   add_algorithms(target, programs);
+  programs.push_back(
+      {"a search for nvfp4's scales",
+       kit::quantize_source(
+           target, {{XC_BFLOAT16, XC_FLOAT4_E2M1FN, XC_FLOAT8_E4M3FN}, 1, 8, /*searches=*/true})});
+  programs.push_back({"quantising in teams",
+                      kit::quantize_source(
+                          target, {{XC_FLOAT32, XC_INT4, XC_FLOAT32}, 32, 4, /*searches=*/false})});
   std::vector<KernelSample> samples = completed(target, std::move(programs));
   for (KernelSample& copy : sources_of(target, some_copies())) samples.push_back(std::move(copy));
   return samples;

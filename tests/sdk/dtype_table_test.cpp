@@ -48,7 +48,7 @@ constexpr std::array other_floats{
     sdk::detail::float_row(105, "e4m3b7fnuz", 8, 3, 7, Specials::fnuz, {})};
 
 std::vector<sdk::Format> present_and_possible_formats() {
-  std::vector<sdk::Format> all(sdk::detail::dtype_table.begin(), sdk::detail::dtype_table.end());
+  std::vector<sdk::Format> all(sdk::all_formats.begin(), sdk::all_formats.end());
   all.insert(all.end(), other_floats.begin(), other_floats.end());
   return all;
 }
@@ -58,7 +58,7 @@ std::vector<sdk::Format> present_and_possible_formats() {
 TEST_CASE("the table is in the order of the ABI's numbers") {
   for (const sdk::Format& format : sdk::formats) CHECK(&sdk::format_of(format.id) == &format);
   CHECK_FALSE(sdk::is_builtin(0));
-  CHECK_FALSE(sdk::is_builtin(sdk::detail::dtype_table.size() + 1));
+  CHECK_FALSE(sdk::is_builtin(sdk::all_formats.size() + 1));
 
   for (const sdk::Format& format : sdk::formats) {
     if (format.kind != XC_KIND_INT && format.kind != XC_KIND_UINT) continue;

@@ -24,7 +24,7 @@ using detail::RegisteredEntry;
 using detail::Registrations;
 
 /// A plugin may register a mode of a later release.
-bool is_known(xc_mode mode) { return mode <= XC_MODE_ROUND_TO_ODD; }
+bool is_known(xc_mode mode) { return mode <= XC_MODE_WITH_ROUNDING; }
 
 struct Layouts {
   SlicedLayout source;
@@ -95,8 +95,15 @@ class EntryCheck {
     if (rounds_to_odd && !(to.is_builtin() && to.kind() == DTypeKind::floating_point)) {
       throw Unsupported("the host rounds to odd only into a built-in float");
     }
+    if (entry.mode == XC_MODE_WITH_ROUNDING) {
+      if (!to.is_builtin()) throw Unsupported("no reference says how a plugin's dtype rounds");
+      // The group "rounding" has every one of them, by the planner's route.
+      entry_.rounded_mode =
+          context.random.pick(std::vector{Mode::checked, Mode::saturate, Mode::unchecked});
+      entry_.rounding = context.random.one_in(2) ? Rounding::up : Rounding::down;
+    }
     place_operands();
-    samples_ = samples_for(context, entry);
+    samples_ = samples_for(context, entry_);
     if (samples_.fitting.empty()) throw Unsupported("no value was found that it must accept");
   }
 
@@ -229,7 +236,7 @@ class EntryCheck {
 
   Context& context_;
   const Registrations& registrations_;
-  const RegisteredEntry& entry_;
+  RegisteredEntry entry_;
   BufferPlacement source_;
   BufferPlacement destination_;
   EntrySamples samples_;
@@ -238,6 +245,7 @@ class EntryCheck {
 
 std::string mode_name(xc_mode mode) {
   if (!is_known(mode)) return text("mode-", mode);
+  if (mode == XC_MODE_WITH_ROUNDING) return "with-rounding";
   return mode == XC_MODE_ROUND_TO_ODD ? "round-to-odd" : text(Mode{mode});
 }
 

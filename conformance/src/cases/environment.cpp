@@ -12,8 +12,8 @@
 #endif
 
 #include "cases/groups.hpp"
-#include "crosscast/conformance/value_sets.hpp"
 #include "crosscast/error.hpp"
+#include "elements.hpp"
 #include "trial.hpp"
 
 namespace crosscast::conformance {
@@ -116,7 +116,7 @@ void check_cast(Context& context, const Cast& cast) {
   const Samples samples = context.samples.all(cast);
   std::vector<Sample> fitting;
   std::vector<Sample> misfits;
-  for (const std::uint64_t source : boundary_values(cast.from, cast.to)) {
+  for (const Bits source : boundary_elements(cast.from, cast.to)) {
     const Sample sample = make_sample(cast, source);
     (sample.result ? fitting : misfits).push_back(sample);
   }
@@ -128,7 +128,7 @@ void check_cast(Context& context, const Cast& cast) {
   // The first is the smallest: a subnormal, if there is one, which flushing would let through.
   if (misfits.empty()) return;
   for (const Sample& misfit : {misfits.front(), context.random.pick(misfits)}) {
-    check_in_each_environment(context, cast, 67, Contents(zero_sample).put(21, misfit));
+    check_in_each_environment(context, cast, 67, Contents(filler_for(cast)).put(21, misfit));
   }
 }
 
@@ -146,6 +146,8 @@ void add_environment_cases(Cases& cases, Depth depth) {
   const auto is_float = [](DType dtype) { return dtype.kind() == DTypeKind::floating_point; };
   for (const Cast& cast : value_casts(depth)) {
     if (!is_float(cast.from) && !is_float(cast.to)) continue;
+    const bool is_basic = std::max(cast.from.id(), cast.to.id()) <= builtin_dtypes.size();
+    if (!is_basic && depth == Depth::standard && cast.mode != Mode::exact) continue;
     cases.push_back(
         {"environment/" + cast.name(), [cast](Context& context) { check_cast(context, cast); }});
   }

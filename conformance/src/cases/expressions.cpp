@@ -117,6 +117,52 @@ void casts(Context& context, Mode mode) {
   }
 }
 
+/// As `casts`, for the dtypes and the roundings that take a plugin's more general code.
+void rounded_casts(Context& context) {
+  const Rounding stochastic = Rounding::stochastic(context.random.bits(), 5);
+  const Device cpu = context.device.runtime().cpu();
+  const Array doubles =
+      to_array(cpu, float64, random_column(float64, 1'002, context.random)).reshape({-1, 3});
+  const std::vector<Cast> all{{float32, bfloat16, Mode::saturate, stochastic},
+                              {float64, int4, Mode::saturate, Rounding::nearest},
+                              {int32, float6_e3m2fn, Mode::saturate, Rounding::up},
+                              {float8_e8m0fnu, float16, Mode::saturate, Rounding::down},
+                              {complex128, float8_e4m3fnuz, Mode::saturate},
+                              {float4_e2m1fn, complex64}};
+  std::vector<Array> sources;
+  std::vector<Expression> values;
+  for (const auto& [from, to, mode, rounding] : all) {
+    sources.push_back(doubles.to(from, Mode::saturate));
+    values.push_back(cast(sources.back().to(context.device), to, rounding, mode));
+  }
+  const std::vector<Array> results = compute_all(context, values);
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    const Array expected = sources[k].to(all[k].to, all[k].rounding, all[k].mode).real();
+    expect_column(results[k].real(), expected.dtype(), to_column(expected),
+                  "the cast " + all[k].name());
+  }
+
+  const Array pairs = from_values(context.device, {1.5, 0.0, 2.0, -0.25}).reinterpret(complex128);
+  try {
+    compute(context, cast(pairs, int8, Rounding::up));
+  } catch (const ConversionError& error) {
+    return expect(error.index() == Dims{1} && error.value().as<double>() == 2 &&
+                      error.imaginary().as<double>() == -0.25,
+                  "the error names 2-0.25j");
+  }
+  fail("an imaginary part was dropped");
+}
+
+void narrow_integers_wrap(Context& context) {
+  const Array x = from_values(context.device, {-8, -3, 5, 7}, int4);
+  const std::vector<Array> results = compute_all(context, {x + 3, (x + x) / 2, x << 5, x + 1 < x});
+  expect(results[0].dtype() == int4, "a sum of int4 is int4");
+  expect_values(results[0], {-5, 0, -8, -6});
+  expect_values(results[1], {0, -3, -3, -1});
+  expect_values(results[2], {0, -6, -6, -2});
+  expect_values(results[3], {0, 0, 0, 1});
+}
+
 /// Each operand is a view of a buffer of random bytes, all of which are checked afterward.
 void layouts(Context& context) {
   Random& random = context.random;
@@ -235,6 +281,8 @@ void add_expression_cases(Cases& cases) {
                   {"indices", indices},
                   {"no-axes-and-no-elements", no_axes_and_no_elements},
                   {"no-contraction", no_contraction},
+                  {"rounded-casts", rounded_casts},
+                  {"narrow-integers", narrow_integers_wrap},
                   {"narrow-floats-round-once", narrow_floats_round_once},
                   {"narrow-floats-compare-as-stored", narrow_floats_compare_as_stored},
                   {"casts/checked", [](Context& context) { casts(context, Mode::checked); }},

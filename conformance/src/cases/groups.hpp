@@ -26,6 +26,7 @@ void add_by_key_cases(Cases& cases, Depth depth);
 void add_indexing_cases(Cases& cases, Depth depth);
 void add_counting_cases(Cases& cases, Depth depth);
 void add_sequence_cases(Cases& cases, Depth depth);
+void add_quantization_cases(Cases& cases, Depth depth);
 void add_builtin_cases(Cases& cases, Depth depth);
 void add_huge_cases(Cases& cases);
 void add_dtype_cases(Cases& cases, const detail::Registrations& registrations);

@@ -18,7 +18,7 @@ namespace {
 std::vector<Cast> layout_casts(Depth depth) {
   std::vector<Cast> casts{{uint8, uint8},     {float16, float16}, {float32, float32},
                           {float64, float64}, {int8, uint64},     {float16, float8_e4m3fn},
-                          {float32, float16}, {int64, int32}};
+                          {float32, float16}, {int64, int32},     {complex128, complex128}};
   if (depth == Depth::quick) return casts;
   casts.insert(casts.end(), {{int8, uint8},
                              {float8_e5m2, int16},
@@ -31,7 +31,10 @@ std::vector<Cast> layout_casts(Depth depth) {
                              {float32, int64},
                              {int64, int8, Mode::unchecked},
                              {float64, bfloat16},
-                             {float64, int64, Mode::exact}});
+                             {float64, int64, Mode::exact},
+                             {complex128, int4},
+                             {float16, complex128},
+                             {float64, float16, Mode::checked, Rounding::up}});
   return casts;
 }
 

@@ -1,14 +1,18 @@
-// "values/FROM/TO/MODE": the bits and the refusals of each cast.
+// "values/FROM/TO/MODE" and "rounding/FROM/TO/MODE/ROUNDING": the bits and the refusals of each
+// cast.
 //
 // Below Depth::thorough every array is dense and aligned, so that a case needs only one kernel.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include "cases/groups.hpp"
-#include "crosscast/conformance/value_sets.hpp"
+#include "elements.hpp"
+#include "number_format.hpp"
+#include "random_layout.hpp"
 #include "trial.hpp"
 
 namespace crosscast::conformance {
@@ -56,13 +60,13 @@ void check_misfits(Context& context, const Cast& cast, const Samples& samples) {
   Random& random = context.random;
 
   // Among zeros, since an unusual neighbour could send the block down a slower, more careful path.
-  for (const std::uint64_t source : boundary_values(cast.from, cast.to)) {
+  for (const Bits source : boundary_elements(cast.from, cast.to)) {
     const Sample sample = make_sample(cast, source);
-    if (!sample.result) check_lone_misfit(context, cast, sample, Contents(zero_sample));
+    if (!sample.result) check_lone_misfit(context, cast, sample, Contents(filler_for(cast)));
   }
   if (context.depth == Depth::thorough) {
     for (const Sample& misfit : samples.misfits) {
-      check_lone_misfit(context, cast, misfit, Contents(zero_sample));
+      check_lone_misfit(context, cast, misfit, Contents(filler_for(cast)));
     }
   }
   for (int left = context.effort(8, 16, 256); left > 0; --left) {
@@ -86,20 +90,97 @@ void check_values(Context& context, const Cast& cast) {
   if (!samples.misfits.empty()) check_misfits(context, cast, samples);
 }
 
+/// A result depends on its position here, so each gets a sample of its own.
+void check_draws(Context& context, const Trial& trial, const Cast& cast,
+                 const std::vector<Bits>& sources) {
+  const std::int64_t count = trial.source.layout.size();
+  if (count == 0) return;
+  std::vector<Sample> all;
+  std::vector<Sample> fitting;
+  for (std::int64_t position = 0; position < count; ++position) {
+    all.push_back(make_sample(cast, sources[position % sources.size()], position));
+    fitting.push_back(all.back().result ? all.back() : filler_for(cast));
+  }
+  check(context, trial, Contents::in_order(fitting));
+  check(context, trial, Contents::in_order(all));
+}
+
+void check_stochastic(Context& context, Cast cast) {
+  Random& random = context.random;
+  cast.rounding = Rounding::stochastic(random.bits(),
+                                       random.one_in(2) ? 0 : random.below(std::int64_t{1} << 40));
+  const std::vector<Bits> sources =
+      random.sample(source_elements(cast.from, cast.to, context.depth, random.bits()),
+                    context.effort(5'000, 5'000, 1 << 20));
+  const std::int64_t count = std::max<std::int64_t>(std::ssize(sources), 2'000);
+  check_draws(context, make_trial(cast, dense(count), dense(count)), cast, sources);
+  for (int left = context.effort(4, 2, 20); left > 0; --left) {
+    const Dims shape = random_shape(random, 1'000);
+    check_draws(context,
+                make_trial(cast, random_layout(random, shape), random_layout(random, shape)), cast,
+                sources);
+  }
+}
+
+/// By the reference: whether some value lies between two of the destination's.
+bool rounds(DType from, DType to) {
+  return std::ranges::any_of(boundary_elements(from, to), [&](Bits element) {
+    const auto rounded = [&](const Rounding& rounding) {
+      return reference_element(from, to, element, Mode::saturate, rounding);
+    };
+    return rounded(Rounding::up) != rounded(Rounding::down);
+  });
+}
+
+/// Below Depth::thorough, the modes take turns.
+std::vector<Cast> rounding_casts(Depth depth) {
+  const Rounding stochastic = Rounding::stochastic(0);
+  if (depth == Depth::quick) {
+    return {{float32, bfloat16, Mode::checked, stochastic},
+            {float64, float4_e2m1fn, Mode::saturate, stochastic},
+            {float32, int16, Mode::checked, Rounding::nearest},
+            {float32, float8_e8m0fnu, Mode::saturate, Rounding::up},
+            {int64, float16, Mode::unchecked, Rounding::toward_zero},
+            {complex128, complex64, Mode::checked, Rounding::down}};
+  }
+  constexpr std::array modes{Mode::checked, Mode::saturate, Mode::unchecked};
+  std::vector<Cast> casts;
+  std::size_t turn = 0;
+  for (const DType from : all_dtypes) {
+    for (const DType to : all_dtypes) {
+      if (!rounds(from, to)) continue;
+      const Rounding unusual =
+          number_format(part_of(to)).is_float() ? Rounding::toward_zero : Rounding::nearest;
+      for (const Rounding& rounding : {unusual, Rounding::up, Rounding::down, stochastic}) {
+        ++turn;
+        for (std::size_t k = 0; k < (depth == Depth::thorough ? modes.size() : 1); ++k)
+          casts.push_back({from, to, modes[(turn + k) % modes.size()], rounding});
+      }
+    }
+  }
+  return casts;
+}
+
 }  // namespace
 
 std::vector<Cast> value_casts(Depth depth) {
-  // In the quick sample each mode pairs every dtype with the one this far along the list, so each
-  // dtype is a source and a destination in every mode. These distances take in the common casts.
+  // In the quick sample each mode pairs every basic dtype with the one this far along their list,
+  // so each is a source and a destination in every mode. These distances take in the common casts.
+  // Each other dtype is a source and a destination once, beside a basic one.
   constexpr std::array<std::size_t, all_modes.size()> quick_distances{7, 13, 2, 14};
-  constexpr std::size_t count = builtin_dtypes.size();
+  constexpr std::size_t basic = builtin_dtypes.size();
+  const auto is_quick = [&](std::size_t from, std::size_t to, std::size_t mode) {
+    const std::size_t other = std::max(from, to);
+    if (other < basic) return to == (from + quick_distances[mode]) % basic;
+    return mode == other % all_modes.size() && std::min(from, to) == bfloat16.id() - 1 + other % 3;
+  };
 
   std::vector<Cast> casts;
-  for (std::size_t from = 0; from < count; ++from) {
-    for (std::size_t to = 0; to < count; ++to) {
+  for (std::size_t from = 0; from < all_dtypes.size(); ++from) {
+    for (std::size_t to = 0; to < all_dtypes.size(); ++to) {
       for (std::size_t mode = 0; mode < all_modes.size(); ++mode) {
-        if (depth == Depth::quick && to != (from + quick_distances[mode]) % count) continue;
-        casts.push_back({builtin_dtypes[from], builtin_dtypes[to], all_modes[mode]});
+        if (depth != Depth::quick || is_quick(from, to, mode))
+          casts.push_back({all_dtypes[from], all_dtypes[to], all_modes[mode]});
       }
     }
   }
@@ -110,6 +191,12 @@ void add_value_cases(Cases& cases, Depth depth) {
   for (const Cast& cast : value_casts(depth)) {
     cases.push_back(
         {"values/" + cast.name(), [cast](Context& context) { check_values(context, cast); }});
+  }
+  for (const Cast& cast : rounding_casts(depth)) {
+    cases.push_back({"rounding/" + cast.name(), [cast](Context& context) {
+                       cast.rounding.is_stochastic() ? check_stochastic(context, cast)
+                                                     : check_values(context, cast);
+                     }});
   }
 }
 

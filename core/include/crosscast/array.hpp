@@ -16,6 +16,7 @@
 #include "crosscast/dtype.hpp"
 #include "crosscast/element.hpp"
 #include "crosscast/mode.hpp"
+#include "crosscast/rounding.hpp"
 #include "crosscast/scalar.hpp"
 #include "crosscast/shared_span.hpp"
 
@@ -92,14 +93,22 @@ class CROSSCAST_API Array {
   Array as_vectors() const;
   /// The way back: a short vector's lanes become a last axis. Any other array stays as it is.
   Array as_lanes() const;
+  /// The two parts of complex elements. Any other array is its own real part, and has no other.
+  Array real() const;
+  Array imag() const;
 
   // Elements. Whatever converts throws ConversionError if the mode refuses a value.
 
-  /// One element. For a plugin's dtype, it comes in that dtype's carrier.
+  /// One element. For a plugin's dtype, it comes in that dtype's carrier. No Scalar is
+  /// complex, so give such an element's type, or get it from `real()` and `imag()`.
   Scalar get(const Dims& index) const;
   template <Element T>
   T get(const Dims& index, Mode mode = Mode::checked) const {
-    return get(index).as<T>(mode);
+    if constexpr (RealElement<T>) {
+      return get(index).as<T>(mode);
+    } else {
+      return element(index).to_vector<T>(mode)[0];
+    }
   }
   void set(const Dims& index, Scalar value, Mode mode = Mode::checked) const;
 
@@ -117,6 +126,11 @@ class CROSSCAST_API Array {
   Array to(const Device& device, DType dtype, Mode mode = Mode::checked) const;
   Array to(DType dtype, Mode mode = Mode::checked) const { return to(device(), dtype, mode); }
   Array to(const Device& device) const { return to(device, dtype()); }
+  Array to(const Device& device, DType dtype, const Rounding& rounding,
+           Mode mode = Mode::checked) const;
+  Array to(DType dtype, const Rounding& rounding, Mode mode = Mode::checked) const {
+    return to(device(), dtype, rounding, mode);
+  }
   Array clone() const { return to(device(), dtype()); }
 
   /// The elements in row-major order, from any device, layout and dtype.
@@ -156,6 +170,7 @@ class CROSSCAST_API Array {
   friend struct detail::Access;
   explicit Array(std::shared_ptr<const detail::ArrayState> state) : state_(std::move(state)) {}
 
+  Array element(const Dims& index) const;
   void read_into(void* values, DType dtype, Mode mode) const;
   const char* span_obstacle(DType dtype, bool writable) const;
   void require_span(DType dtype, bool writable) const;

@@ -19,7 +19,7 @@
  *  - Sizes, offsets and strides are in bytes. Strings are UTF-8 and end in a NUL. Negative axes and
  *    positions count from the end.
  *
- * The numbers of dtypes, kinds, modes and log levels are those of abi.h. */
+ * The numbers of dtypes, kinds, modes, roundings and log levels are those of abi.h. */
 #ifndef CROSSCAST_C_API_H
 #define CROSSCAST_C_API_H
 
@@ -48,6 +48,7 @@ typedef struct crosscast_event crosscast_event;
 typedef struct crosscast_expression crosscast_expression;
 typedef struct crosscast_function crosscast_function;
 typedef struct crosscast_kernel crosscast_kernel;
+typedef struct crosscast_quantized crosscast_quantized;
 
 /* Later releases may add codes. Where abi.h has the same meaning, it has the same number. */
 typedef int32_t crosscast_status;
@@ -76,6 +77,7 @@ typedef struct crosscast_error_info {
   uint64_t value_bits;  /* The same exactly, in the low bits, as the carrier of `source_dtype`. */
   xc_dtype source_dtype;
   xc_dtype destination_dtype;
+  double imaginary; /* Of a complex element, whose real part the two fields for the value give. */
 } crosscast_error_info;
 
 /* The library's version: "1.2.3". */
@@ -238,6 +240,11 @@ crosscast_status crosscast_array_reinterpret(crosscast_array* array, xc_dtype dt
                                              crosscast_array** result, crosscast_error** error);
 crosscast_status crosscast_array_read_only(crosscast_array* array, crosscast_array** result,
                                            crosscast_error** error);
+/* The two parts of complex elements. Any other array is its own real part, and has no other. */
+crosscast_status crosscast_array_real(crosscast_array* array, crosscast_array** result,
+                                      crosscast_error** error);
+crosscast_status crosscast_array_imag(crosscast_array* array, crosscast_array** result,
+                                      crosscast_error** error);
 
 /* ---- Copies ---- */
 
@@ -249,7 +256,9 @@ enum {
 typedef struct crosscast_copy_options {
   size_t struct_size;
   uint64_t flags;
-  uint64_t mode; /* An xc_mode. */
+  uint64_t mode;     /* An xc_mode. */
+  uint64_t rounding; /* An xc_rounding. */
+  uint64_t seed;     /* For XC_ROUNDING_STOCHASTIC. */
 } crosscast_copy_options;
 
 /* Converts every element of `source`, broadcast to the destination's shape. The two may differ in
@@ -378,7 +387,9 @@ crosscast_status crosscast_expression_apply(const char* name, int32_t count,
 
 typedef struct crosscast_cast_options {
   size_t struct_size;
-  uint64_t mode; /* An xc_mode. */
+  uint64_t mode;     /* An xc_mode. */
+  uint64_t rounding; /* An xc_rounding. */
+  uint64_t seed;     /* For XC_ROUNDING_STOCHASTIC. */
 } crosscast_cast_options;
 
 crosscast_status crosscast_expression_cast(crosscast_expression* value, xc_dtype dtype,
@@ -583,6 +594,60 @@ typedef struct crosscast_bincount_options {
 crosscast_status crosscast_bincount(crosscast_expression* values,
                                     const crosscast_bincount_options* options,
                                     crosscast_array** result, crosscast_error** error);
+
+/* ---- Packed and quantised arrays ---- */
+
+/* From a dtype of fewer than 8 bits to one stream of uint8, with the first element in the lowest
+ * bits; and back. */
+crosscast_status crosscast_pack(crosscast_array* values, crosscast_array** result,
+                                crosscast_error** error);
+crosscast_status crosscast_unpack(crosscast_array* bytes, xc_dtype dtype, int32_t rank,
+                                  const int64_t* shape, crosscast_array** result,
+                                  crosscast_error** error);
+
+typedef struct crosscast_quantize_options {
+  size_t struct_size;
+  const char* scales;      /* "best" or "amax" */
+  int64_t group_size;      /* For int4. */
+  xc_dtype scale_dtype;    /* The values' own, in place of float32. */
+  float largest_magnitude; /* For fp8-tensor and nvfp4, in place of the values' own. */
+} crosscast_quantize_options;
+
+/* The schemes are those of docs/quantization.md. A NaN or an infinity does not fit. */
+crosscast_status crosscast_quantize(crosscast_array* values, const char* scheme,
+                                    const crosscast_quantize_options* options,
+                                    crosscast_quantized** result, crosscast_error** error);
+/* From its parts. `tensor_scale` is 1 for all but nvfp4. For a plugin's block encoding, the codes
+ * are its bytes, and `scales` is NULL. */
+crosscast_status crosscast_quantized_create(const char* scheme, crosscast_array* codes,
+                                            crosscast_array* scales, float tensor_scale,
+                                            crosscast_quantized** result, crosscast_error** error);
+
+typedef struct crosscast_quantized_info {
+  size_t struct_size;
+  const char* scheme;
+  int32_t rank;
+  float tensor_scale;
+  const int64_t* shape; /* Of the values. */
+  const int64_t* block_shape;
+} crosscast_quantized_info;
+
+crosscast_status crosscast_quantized_get_info(crosscast_quantized* quantized,
+                                              crosscast_quantized_info* info,
+                                              crosscast_error** error);
+crosscast_status crosscast_quantized_get_parts(crosscast_quantized* quantized,
+                                               crosscast_array** codes, crosscast_array** scales,
+                                               crosscast_error** error);
+
+typedef struct crosscast_dequantize_options {
+  size_t struct_size;
+  uint64_t mode; /* An xc_mode. */
+} crosscast_dequantize_options;
+
+/* Into an array of the values' shape, on the codes' device. */
+crosscast_status crosscast_dequantize(crosscast_quantized* quantized, crosscast_array* destination,
+                                      const crosscast_dequantize_options* options,
+                                      crosscast_error** error);
 
 /* ---- Kernels that plugins register by name ---- */
 

@@ -32,6 +32,9 @@ struct CopyOptions {
 /// source or `all_or_nothing` is set.
 CROSSCAST_API void copy(const Array& source, const Array& destination,
                         const CopyOptions& options = {});
+/// The same with a chosen rounding. A stochastic one goes by the index in the destination.
+CROSSCAST_API void copy_rounded(const Array& source, const Array& destination,
+                                const Rounding& rounding, const CopyOptions& options = {});
 
 /// Copies `count` elements between two row-major positions. See Array::offset.
 inline void copy_n(const Array& source, std::int64_t source_start, const Array& destination,
@@ -46,6 +49,8 @@ class CROSSCAST_API Plan {
  public:
   /// Throws what `copy` would, other than ConversionError. It reads and writes no element.
   Plan(const Array& source, const Array& destination, const CopyOptions& options = {});
+  Plan(const Array& source, const Array& destination, const CopyOptions& options,
+       const Rounding& rounding);
 
   /// Copies what the source holds now.
   void run() const;

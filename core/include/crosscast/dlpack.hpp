@@ -28,6 +28,8 @@ CROSSCAST_API DLManagedTensor* to_legacy_dlpack(
 
 /// Takes a tensor over: its deleter is called when the last view of the array goes, or before this
 /// throws. `producer` is the stream on which the other library wrote it, and is waited for.
+/// A tensor of packed elements, of fewer than 8 bits, is the exception: it is unpacked into a
+/// read-only copy.
 CROSSCAST_API Array from_dlpack(const Runtime& runtime, DLManagedTensorVersioned* tensor,
                                 const std::optional<Stream>& producer = std::nullopt);
 CROSSCAST_API Array from_dlpack(const Runtime& runtime, DLManagedTensor* tensor,

@@ -18,7 +18,8 @@ enum class DTypeKind : xc_dtype_kind {
   boolean = XC_KIND_BOOL,
   signed_integer = XC_KIND_INT,
   unsigned_integer = XC_KIND_UINT,
-  floating_point = XC_KIND_FLOAT
+  floating_point = XC_KIND_FLOAT,
+  complex = XC_KIND_COMPLEX
 };
 
 /// The type of an array's elements: one of the constants below, or a plugin's (Runtime::dtype).
@@ -31,7 +32,7 @@ class CROSSCAST_API DType {
 
   std::string_view name() const;
   DTypeKind kind() const;
-  int bits() const;
+  int bits() const;  ///< Fewer than 8 still take a whole byte of an array; see `pack`.
   int alignment() const;
   int lanes() const;  ///< More than 1 only for a short vector.
   /// The dtype of a short vector's lanes. Any other dtype is its own.
@@ -66,12 +67,30 @@ inline constexpr DType float32{XC_FLOAT32};
 inline constexpr DType float64{XC_FLOAT64};
 inline constexpr DType float8_e4m3fn{XC_FLOAT8_E4M3FN};
 inline constexpr DType float8_e5m2{XC_FLOAT8_E5M2};
+inline constexpr DType int4{XC_INT4};
+inline constexpr DType uint4{XC_UINT4};
+inline constexpr DType int2{XC_INT2};
+inline constexpr DType uint2{XC_UINT2};
+inline constexpr DType float8_e4m3fnuz{XC_FLOAT8_E4M3FNUZ};
+inline constexpr DType float8_e5m2fnuz{XC_FLOAT8_E5M2FNUZ};
+inline constexpr DType float6_e2m3fn{XC_FLOAT6_E2M3FN};
+inline constexpr DType float6_e3m2fn{XC_FLOAT6_E3M2FN};
+inline constexpr DType float4_e2m1fn{XC_FLOAT4_E2M1FN};
+inline constexpr DType float8_e8m0fnu{XC_FLOAT8_E8M0FNU};
+inline constexpr DType complex64{XC_COMPLEX64};
+inline constexpr DType complex128{XC_COMPLEX128};
 
-inline constexpr auto builtin_dtypes = std::apply(
-    [](const auto&... row) { return std::array{DType(row.id)...}; }, sdk::detail::dtype_table);
+namespace detail {
+inline constexpr auto dtypes_of = [](const auto&... row) { return std::array{DType(row.id)...}; };
+}  // namespace detail
 
-/// A short vector of 2, 3, 4, 8 or 16 lanes of a built-in dtype, named like "float32x4". One lane
-/// gives the dtype itself. Throws Error for anything else. See Array::as_vectors.
+/// Every built-in dtype. Later releases may add to it.
+inline constexpr auto all_dtypes = std::apply(detail::dtypes_of, sdk::all_formats);
+/// The first fifteen, up to float8_e5m2. This list never grows.
+inline constexpr auto builtin_dtypes = std::apply(detail::dtypes_of, sdk::formats);
+
+/// A short vector of 2, 3, 4, 8 or 16 lanes of one of `builtin_dtypes`, named like "float32x4". One
+/// lane gives the dtype itself. Throws Error for anything else. See Array::as_vectors.
 CROSSCAST_API DType vector_dtype(DType lane_dtype, int lanes);
 
 /// Takes a built-in dtype's name or alias ("bf16", "half", "F8_E4M3", "X_INT") in any letter case.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -33,6 +34,20 @@ inline constexpr xc_dtype dtype_id<double> = XC_FLOAT64;
 template <xc_dtype Id>
 inline constexpr xc_dtype dtype_id<SmallFloat<Id>> = Id;
 
+/// std::complex, and the types of CUDA's libraries that stand for it.
+template <class T>
+concept Complex =
+    requires(const T& number) {
+      { number.real() } -> std::same_as<typename T::value_type>;
+      { number.imag() } -> std::same_as<typename T::value_type>;
+    } &&
+    (dtype_id<typename T::value_type> == XC_FLOAT32 ||
+     dtype_id<typename T::value_type> == XC_FLOAT64) &&
+    sizeof(T) == 2 * sizeof(typename T::value_type);
+
+template <Complex T>
+inline constexpr xc_dtype dtype_id<T> = sizeof(T) == 8 ? XC_COMPLEX64 : XC_COMPLEX128;
+
 template <std::size_t Size>
 using Unsigned =
     std::conditional_t<Size <= 2, std::conditional_t<Size == 1, std::uint8_t, std::uint16_t>,
@@ -54,14 +69,20 @@ constexpr T from_bits(std::uint64_t bits) {
 
 }  // namespace detail
 
-/// A type that an array can hold: bool, an integer, std::byte, float, double or a SmallFloat.
+/// A type that an array can hold: bool, an integer, std::byte, float, double, a SmallFloat, or a
+/// std::complex of float or double.
 template <class T>
 concept Element = detail::dtype_id<std::remove_cv_t<T>> != 0;
+
+/// One that is not complex, and so can be a Scalar.
+template <class T>
+concept RealElement = Element<T> && !detail::Complex<std::remove_cv_t<T>>;
 
 template <Element T>
 inline constexpr DType dtype_of{detail::dtype_id<std::remove_cv_t<T>>};
 
-/// A 16- or 8-bit float. It converts to float without loss, and computes and compares as one.
+/// A float of 16 bits or fewer. It converts to float without loss, and computes and compares as
+/// one.
 template <xc_dtype Id>
 class SmallFloat {
  public:
@@ -70,7 +91,7 @@ class SmallFloat {
   SmallFloat() = default;
 
   /// Rounds once, as Mode::unchecked does. Use `cast` for the other modes.
-  template <Element T>
+  template <RealElement T>
   constexpr explicit SmallFloat(T value)
       : bits_(static_cast<Bits>(convert(dtype_of<T>.id(), Id, detail::to_bits(value)))) {}
 
@@ -81,7 +102,9 @@ class SmallFloat {
   static constexpr SmallFloat from_bits(Bits bits) { return std::bit_cast<SmallFloat>(bits); }
   constexpr Bits bits() const { return bits_; }
 
-  constexpr SmallFloat operator-() const {
+  constexpr SmallFloat operator-() const
+    requires(sdk::format_of(Id).is_signed())
+  {
     constexpr sdk::Format format = sdk::format_of(Id);
     const bool has_sign = format.has_negative_zero || bits_ % format.sign_bit() != 0;
     return has_sign ? from_bits(static_cast<Bits>(bits_ ^ format.sign_bit())) : *this;
@@ -99,6 +122,12 @@ using Float16 = SmallFloat<XC_FLOAT16>;
 using BFloat16 = SmallFloat<XC_BFLOAT16>;
 using Float8E4M3FN = SmallFloat<XC_FLOAT8_E4M3FN>;
 using Float8E5M2 = SmallFloat<XC_FLOAT8_E5M2>;
+using Float8E4M3FNUZ = SmallFloat<XC_FLOAT8_E4M3FNUZ>;
+using Float8E5M2FNUZ = SmallFloat<XC_FLOAT8_E5M2FNUZ>;
+using Float6E2M3FN = SmallFloat<XC_FLOAT6_E2M3FN>;
+using Float6E3M2FN = SmallFloat<XC_FLOAT6_E3M2FN>;
+using Float4E2M1FN = SmallFloat<XC_FLOAT4_E2M1FN>;
+using Float8E8M0FNU = SmallFloat<XC_FLOAT8_E8M0FNU>;
 
 }  // namespace crosscast
 
@@ -113,24 +142,26 @@ class std::numeric_limits<crosscast::SmallFloat<Id>> {
 
  public:
   static constexpr bool is_specialized = true;
-  static constexpr bool is_signed = true;
+  static constexpr bool is_signed = format.is_signed();
   static constexpr bool is_integer = false;
   static constexpr bool is_exact = false;
   static constexpr bool is_bounded = true;
   static constexpr bool has_infinity = format.has_infinity;
-  static constexpr bool has_quiet_NaN = true;
+  static constexpr bool has_quiet_NaN = format.has_nan;
   static constexpr std::float_round_style round_style = std::round_to_nearest;
   static constexpr int radix = 2;
   static constexpr int digits = format.digits();
   static constexpr int min_exponent = format.min_exponent() + 1;
   static constexpr int max_exponent = format.max_exponent() + 1;
 
-  static constexpr Value denorm_min() { return of(1); }
-  static constexpr Value min() { return of(1U << format.mantissa_bits); }
+  static constexpr Value denorm_min() { return of(format.has_zero ? 1 : 0); }
+  static constexpr Value min() { return of(format.has_zero ? 1U << format.mantissa_bits : 0); }
   static constexpr Value max() { return of(format.max_bits()); }
-  static constexpr Value lowest() { return -max(); }
+  static constexpr Value lowest() {
+    return of(is_signed ? format.sign_bit() | format.max_bits() : 0);
+  }
   static constexpr Value epsilon() { return Value(1.0F / (1 << format.mantissa_bits)); }
   static constexpr Value infinity() { return of(has_infinity ? format.overflow_bits() : 0); }
-  static constexpr Value quiet_NaN() { return of(format.nan_bits()); }
+  static constexpr Value quiet_NaN() { return of(has_quiet_NaN ? format.nan_bits() : 0); }
 };
 // NOLINTEND(readability-identifier-naming)

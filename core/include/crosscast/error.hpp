@@ -44,8 +44,9 @@ class CROSSCAST_API Error : public std::runtime_error {
 class CROSSCAST_API ConversionError : public Error {
  public:
   struct Details {
-    Dims index;    ///< The first failing element in row-major order. Empty for a lone value.
-    Scalar value;  ///< For a plugin's dtype, this is in its carrier.
+    Dims index;  ///< The first failing element in row-major order. Empty for a lone value.
+    Scalar
+        value;  ///< For a plugin's dtype, this is in its carrier. Of a complex one, the real part.
     DType source_dtype;
     DType destination_dtype;
     Mode mode;
@@ -54,9 +55,13 @@ class CROSSCAST_API ConversionError : public Error {
   explicit ConversionError(const Details& details);
   /// For a caller that can say more: which file, which tensor, which flag would help.
   ConversionError(const Details& details, const std::string& message);
+  /// For a complex value. Without a message, it makes the usual one.
+  ConversionError(const Details& details, Scalar imaginary, const std::string& message = {});
 
   const Dims& index() const noexcept { return details_->index; }
   Scalar value() const noexcept { return details_->value; }
+  /// The rest of a complex value. Zero for any other.
+  Scalar imaginary() const noexcept;
   DType source_dtype() const noexcept { return details_->source_dtype; }
   DType destination_dtype() const noexcept { return details_->destination_dtype; }
   Mode mode() const noexcept { return details_->mode; }

@@ -30,7 +30,7 @@ class CROSSCAST_API Expression {
   /// A scalar that keeps its dtype.
   Expression(Scalar value);
   /// A C++ integer, float or double is weak: it takes the dtype of what it meets.
-  template <Element T>
+  template <RealElement T>
   Expression(T value) : Expression(value, std::is_arithmetic_v<T>) {}
 
   /// Throws Error for the call of a function that has no result.
@@ -57,6 +57,9 @@ CROSSCAST_API Expression apply_builtin(std::string_view name, std::span<const Ex
 /// Converts each value, or each lane. A value that the mode refuses throws ConversionError when the
 /// expression is evaluated.
 CROSSCAST_API Expression cast(const Expression& value, DType dtype, Mode mode = Mode::checked);
+/// With a chosen rounding. A stochastic one goes by the index in the value's own shape.
+CROSSCAST_API Expression cast(const Expression& value, DType dtype, const Rounding& rounding,
+                              Mode mode = Mode::checked);
 
 /// `condition ? a : b`. Both are computed.
 CROSSCAST_API Expression where(const Expression& condition, const Expression& a,
@@ -77,7 +80,8 @@ concept Lazy = std::same_as<T, Array> || std::same_as<T, Expression>;
 /// What operators and functions take. At least one must be an array or an expression, so that they
 /// never compete with those on plain numbers.
 template <class... T>
-concept Operands = (Lazy<T> || ...) && ((Lazy<T> || Element<T> || std::same_as<T, Scalar>) && ...);
+concept Operands =
+    (Lazy<T> || ...) && ((Lazy<T> || RealElement<T> || std::same_as<T, Scalar>) && ...);
 
 inline Expression apply(std::string_view name, std::initializer_list<Expression> arguments,
                         int result = 0) {

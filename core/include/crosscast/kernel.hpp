@@ -84,7 +84,7 @@ class CROSSCAST_API Kernel {
 
 /// The device's versions of a kernel, if it has any.
 CROSSCAST_API std::optional<Kernel> find_kernel(const Device& device, std::string_view name);
-/// Sorted.
+/// Sorted, and without those that start with "crosscast.", which serve the library's own functions.
 CROSSCAST_API std::vector<std::string> kernel_names(const Device& device);
 
 /// "(x: float32[n], factor: float32) -> (y: float32[n])". An array of any shape has "[*]".

@@ -8,16 +8,17 @@
 #include "crosscast/dtype.hpp"
 #include "crosscast/element.hpp"
 #include "crosscast/mode.hpp"
+#include "crosscast/rounding.hpp"
 
 namespace crosscast {
 
-/// One value of a built-in dtype that is known at run time.
+/// One value of a real built-in dtype that is known at run time.
 class CROSSCAST_API Scalar {
  public:
-  template <Element T>
+  template <RealElement T>
   constexpr Scalar(T value) : dtype_(dtype_of<T>), bits_(detail::to_bits(value)) {}
 
-  /// From the low bits of `bits`. Throws Error if the dtype is not built in.
+  /// From the low bits of `bits`. Throws Error if the dtype is complex, or not built in.
   static Scalar from_bits(DType dtype, std::uint64_t bits);
 
   constexpr DType dtype() const { return dtype_; }
@@ -25,8 +26,10 @@ class CROSSCAST_API Scalar {
 
   /// Converts to a built-in dtype. Throws ConversionError if the mode refuses the value.
   Scalar to(DType dtype, Mode mode = Mode::checked) const;
+  /// A stochastic rounding treats it as the element at its `first_index`.
+  Scalar to(DType dtype, const Rounding& rounding, Mode mode = Mode::checked) const;
 
-  template <Element T>
+  template <RealElement T>
   T as(Mode mode = Mode::checked) const {
     return detail::from_bits<T>(to(dtype_of<T>, mode).bits());
   }
@@ -40,7 +43,7 @@ class CROSSCAST_API Scalar {
 
 /// Converts one value by the rules that arrays follow. Throws ConversionError if the mode refuses
 /// it, which in a constant expression is a compile error.
-template <Element To, Element From>
+template <RealElement To, RealElement From>
 constexpr To cast(From value, Mode mode = Mode::checked) {
   const sdk::CastResult result =
       sdk::cast_bits(sdk::format_of(dtype_of<From>.id()), sdk::format_of(dtype_of<To>.id()),
@@ -52,4 +55,13 @@ constexpr To cast(From value, Mode mode = Mode::checked) {
 CROSSCAST_API std::string to_string(Scalar value);
 CROSSCAST_API std::ostream& operator<<(std::ostream& out, Scalar value);
 
+namespace detail {
+
+/// "1.5-2j"
+inline std::string complex_text(Scalar real, Scalar imaginary) {
+  const std::string second = to_string(imaginary);
+  return to_string(real) + (second.starts_with('-') ? "" : "+") + second + "j";
+}
+
+}  // namespace detail
 }  // namespace crosscast

@@ -68,5 +68,8 @@ class CROSSCAST_API Stream {
 /// and is complete on return.
 CROSSCAST_API void copy_async(const Array& source, const Array& destination, const Stream& stream,
                               const CopyOptions& options = {});
+CROSSCAST_API void copy_rounded_async(const Array& source, const Array& destination,
+                                      const Stream& stream, const Rounding& rounding,
+                                      const CopyOptions& options = {});
 
 }  // namespace crosscast

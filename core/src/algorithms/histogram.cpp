@@ -27,6 +27,7 @@ constexpr std::string_view action = "make a histogram";
 /// The values where they are to be counted, ready to be computed more than once.
 Expression countable(const Expression& values, const Weights& weights, std::string_view work) {
   require_scalars(values.dtype(), work, "take one lane");
+  require_real(values.dtype());
   Domain domain = value_of(values).domain;
   if (weights) {
     require_broadcast("use as weights", weights->shape(), domain.shape);

@@ -16,6 +16,7 @@
 #include "crosscast/error.hpp"
 #include "crosscast/evaluate.hpp"
 #include "expression/promotion.hpp"
+#include "values/dtype_catalog.hpp"
 
 namespace crosscast {
 namespace detail {
@@ -27,7 +28,8 @@ using Indices = std::vector<Expression>;
 Array as_words(const Array& array) {
   Array lanes = array.as_lanes();
   const DType dtype = lanes.dtype();
-  if (!dtype.is_builtin()) lanes = with_new_axes(lanes, lanes.shape().size());
+  if (!dtype.is_builtin() || dtype == complex128)
+    lanes = with_new_axes(lanes, lanes.shape().size());
   return lanes.reinterpret(
       DType(sdk::integer_dtype(std::min(dtype.alignment(), 8), /*is_signed=*/false)));
 }
@@ -81,7 +83,8 @@ class Points {
     }
     // A view fixes what element_index() means, which a further broadcast would change.
     for (const Expression& index : indices) {
-      indices_.push_back(viewed(within(domain_, repeatable(index)), std::identity()));
+      const Expression whole = is_narrow_integer(index.dtype()) ? cast(index, int8) : index;
+      indices_.push_back(viewed(within(domain_, repeatable(whole)), std::identity()));
     }
   }
 
@@ -170,7 +173,7 @@ bool is_better_picked_first(const Expression& values, std::int64_t picked) {
   const Graph graph = graph_of(values);
   const std::int64_t arrays =
       std::ranges::count(graph.operands, Operand::Role::loaded, &Operand::role);
-  return !graph.can_fail() && !graph.has_side_effects() &&
+  return !graph.must_run_exactly_once() &&
          picked < element_count(values.shape()) / std::max<std::int64_t>(arrays, 1);
 }
 
@@ -221,7 +224,7 @@ void scatter_points(const Array& destination, Indices indices, const Expression&
   if (!collisions.are_impossible) points.check();
   if (element_count(domain.shape) == 0) return;
 
-  if (!collisions.combine && !own.is_builtin()) {
+  if (!collisions.combine && !is_basic(own)) {
     const Array converted = empty(destination.device(), domain.shape, own);
     write(converted, values);
     return scatter_checked(as_words(destination), points, as_words(converted), collisions);
@@ -231,7 +234,8 @@ void scatter_points(const Array& destination, Indices indices, const Expression&
   if (dtype == own) return scatter_checked(destination, points, converted, collisions);
   const Array wide = destination.to(dtype);
   scatter_checked(wide, points, converted, collisions);
-  copy(wide, destination, {.all_or_nothing = true});
+  copy(wide, destination,
+       {.mode = is_narrow_integer(own) ? Mode::unchecked : Mode::checked, .all_or_nothing = true});
 }
 
 /// The mask on the array's device, ready to be computed more than once.
@@ -314,7 +318,7 @@ Array take_where(const Expression& values, const Expression& mask) {
     return take_where(detail::with_new_axes(values, 0), detail::with_new_axes(is_taken, 0));
   }
   const DType dtype = detail::stored_dtype(values);
-  if (mask.shape() != values.shape() || !dtype.is_builtin()) {
+  if (mask.shape() != values.shape() || !detail::is_basic(dtype)) {
     return take_points(values, detail::indices_where(is_taken));
   }
   return detail::select_values(detail::repeatable(values), is_taken);

@@ -94,6 +94,7 @@ std::string name_of(const FunctionState* function) {
 
 Combiner::Combiner(const Combination& combine, DType own, bool widens, std::string_view action)
     : Combiner(XC_COMBINE_FUNCTION, own) {
+  require_real(own);
   if (const auto* given = std::get_if<Function>(&combine)) {
     function = &function_of(*given);
     result = dtype = operand_dtype(*given, action);

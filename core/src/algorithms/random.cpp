@@ -6,6 +6,7 @@
 
 #include "algorithms/operands.hpp"
 #include "crosscast/dual_function.hpp"
+#include "crosscast/sdk/random.hpp"
 #include "crosscast/sequences.hpp"
 #include "expression/promotion.hpp"
 
@@ -13,31 +14,12 @@ namespace crosscast {
 namespace detail {
 namespace {
 
-/// Threefry-2x32 with 20 rounds, by Salmon, Moraes, Dror and Shaw (2011). The first word of the
-/// counter, of the key and of the result is the low half.
 const Function& threefry() {
-  CROSSCAST_FUNCTION(ulong, crosscast_threefry, (ulong counter, ulong key), {
-    uint first_key = (uint)key;
-    uint second_key = (uint)(key >> 32);
-    uint spare_key = first_key ^ second_key ^ 0x1BD11BDAU;
-    uint a = (uint)counter + first_key;
-    uint b = (uint)(counter >> 32) + second_key;
-    for (uint round = 1; round <= 5; ++round) {
-      const uint turns = (round & 1) != 0 ? 0x061A0F0DU : 0x18101D11U;
-      for (uint shift = 0; shift < 32; shift += 8) {
-        const uint turn = (turns >> shift) & 31;
-        a += b;
-        b = ((b << turn) | (b >> (32 - turn))) ^ a;
-      }
-      const uint used = first_key;
-      first_key = second_key;
-      second_key = spare_key;
-      spare_key = used;
-      a += first_key;
-      b += second_key + round;
-    }
-    return ((ulong)b << 32) | a;
-  });
+// One macro within another has its arguments expanded, so the function's text is the body's.
+#define CROSSCAST_EXPANDED_FUNCTION(...) CROSSCAST_FUNCTION(__VA_ARGS__)
+  CROSSCAST_EXPANDED_FUNCTION(ulong, crosscast_threefry, (ulong counter, ulong key),
+                              CROSSCAST_THREEFRY_BODY);
+#undef CROSSCAST_EXPANDED_FUNCTION
   return crosscast_threefry;
 }
 
@@ -55,8 +37,10 @@ Expression fraction_of(const Expression& bits, int digits, DType computed) {
 }
 
 int digits_of(DType dtype) {
-  if (!dtype.is_builtin() || !is_float(dtype)) {
-    refuse("draw random values", "their dtype must be a float, not " + std::string(dtype.name()));
+  // Those narrower than a byte, and the one without a zero, lack the fractions that are drawn.
+  if (!dtype.is_builtin() || !is_float(dtype) || dtype.bits() < 8 || dtype == float8_e8m0fnu) {
+    refuse("draw random values", "their dtype must be a signed float of 8 bits or more, not " +
+                                     std::string(dtype.name()));
   }
   return sdk::format_of(dtype.id()).digits();
 }

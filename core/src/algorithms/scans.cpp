@@ -11,6 +11,7 @@
 #include "crosscast/evaluate.hpp"
 #include "crosscast/indexing.hpp"
 #include "crosscast/runtime.hpp"
+#include "expression/promotion.hpp"
 #include "values/shape.hpp"
 
 namespace crosscast {
@@ -79,11 +80,9 @@ struct Restarts {
   std::optional<Array> heads = std::nullopt;
 };
 
-/// Evaluated as `dtype`, if it would show that slices compute an element twice or not at all: by a
-/// side effect, or by a misfit and its index.
+/// Evaluated as `dtype`, if it would show that slices compute an element twice or not at all.
 Expression sliceable(const Expression& values, DType dtype) {
-  const Graph graph = graph_of(cast(values, dtype));
-  return graph.can_fail() || graph.has_side_effects() ? evaluate(values, dtype) : values;
+  return graph_of(cast(values, dtype)).must_run_exactly_once() ? evaluate(values, dtype) : values;
 }
 
 /// An exclusive scan is the inclusive one of values that have moved on by one place, with the
@@ -132,6 +131,7 @@ Array scan(const Expression& values, const Combination& combine, const OptionalE
     if (!restarts.heads) heads.index(-1, 0).fill(true);
     Segments(source, heads, result, combiner).scan();
   }
+  if (is_narrow_integer(own)) return lines.restored(result).to(own, Mode::unchecked);  // It wraps.
   return in_dtype(lines.restored(result), own);
 }
 

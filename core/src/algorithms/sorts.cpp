@@ -8,7 +8,9 @@
 #include "crosscast/axes.hpp"
 #include "crosscast/creation.hpp"
 #include "crosscast/evaluate.hpp"
+#include "expression/promotion.hpp"
 #include "function/function_state.hpp"
+#include "values/dtype_catalog.hpp"
 #include "values/shape.hpp"
 
 namespace crosscast {
@@ -25,9 +27,10 @@ DType sortable_dtype(DType own, const SortOrder& order) {
   }
   if (order.less) return operand_dtype(*order.less, "sort", /*compares=*/true);
   require_scalars(own, "sort", "give a comparator");
-  // Plugins order floats by sign and magnitude, which would put a NaN that has the code of -0 among
-  // the zeros.
-  return sdk::format_of(own.id()).has_negative_zero ? own : float32;
+  require_real(own);
+  // Plugins order only the basic dtypes. These two hold every value of the others.
+  if (is_basic(own)) return own;
+  return is_float(own) ? bfloat16 : int8;
 }
 
 /// Keys that have been computed are rounded to their own dtype first.

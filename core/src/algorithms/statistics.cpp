@@ -26,6 +26,7 @@ Expression as_reals(const Expression& values, std::string_view action) {
   value_of(values).domain.require_device(action);
   const DType own = values.dtype();
   require_scalars(own, action, "take one lane");
+  require_real(own);
   return cast(repeatable(values), is_float(own) ? computed_as(own) : float64);
 }
 

@@ -8,6 +8,7 @@
 #include "crosscast/copy.hpp"
 #include "crosscast/creation.hpp"
 #include "crosscast/error.hpp"
+#include "values/complex.hpp"
 
 namespace crosscast {
 namespace {
@@ -80,11 +81,20 @@ Scalar Array::get(const Dims& index) const {
     throw Error(ErrorCode::invalid_argument, "an element of " + std::string(dtype().name()) +
                                                  " is not one value; get it from as_lanes()");
   }
+  if (detail::is_complex(dtype())) {
+    throw Error(ErrorCode::invalid_argument,
+                "an element of " + std::string(dtype().name()) +
+                    " is not one value; get it from real() and imag()");
+  }
   return detail::read_first(element_at(*state_, index)).to_scalar(state_->runtime());
 }
 
+Array Array::element(const Dims& index) const {
+  return detail::make_array(element_at(*state_, index));
+}
+
 void Array::set(const Dims& index, Scalar value, Mode mode) const {
-  detail::make_array(element_at(*state_, index)).fill(value, mode);
+  element(index).fill(value, mode);
 }
 
 void Array::fill(Scalar value, Mode mode) const {
@@ -94,6 +104,12 @@ void Array::fill(Scalar value, Mode mode) const {
 Array Array::to(const Device& device, DType dtype, Mode mode) const {
   Array result = empty(device, shape(), dtype);
   copy(*this, result, {.mode = mode});
+  return result;
+}
+
+Array Array::to(const Device& device, DType dtype, const Rounding& rounding, Mode mode) const {
+  Array result = empty(device, shape(), dtype);
+  copy_rounded(*this, result, rounding, {.mode = mode});
   return result;
 }
 

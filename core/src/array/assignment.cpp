@@ -1,5 +1,6 @@
 #include "array/assignment.hpp"
 
+#include "crosscast/creation.hpp"
 #include "crosscast/detail/interruptible.hpp"
 #include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
@@ -102,13 +103,13 @@ void throw_misfit(const ArrayState& source, const ArrayState& destination, Mode 
     }
     value = read_first(ArrayState({source.storage, source.dtype, {}, {}, offset}));
   }
-  throw ConversionError(
-      {index, value.to_scalar(source.runtime()), source.dtype, destination.dtype, mode});
+  throw value.misfit_error(source.runtime(), destination.dtype, mode, index);
 }
 
 Assignment::Assignment(const ArrayState& source, const ArrayState& destination,
-                       const CopyOptions& options)
-    : mode_(options.mode) {
+                       const CopyOptions& options, const Rounding& rounding)
+    : options_(options),
+      rounding_(canonical_rounding(source.dtype, destination.dtype, options.mode, rounding)) {
   require_destination(destination);
   require_broadcast("copy", source.shape, destination.shape);
   if (destination.size == 0) return;
@@ -119,12 +120,12 @@ Assignment::Assignment(const ArrayState& source, const ArrayState& destination,
   const Dims& shape = destination.shape;
   const auto convert_to = [&](const Dims& strides) {
     conversion_.emplace(runtime, source.endpoint(), destination.endpoint(),
-                        space_between(source.shape, source.strides, shape, strides), mode_,
-                        options.allow_staging);
+                        space_between(source.shape, source.strides, shape, strides), options_.mode,
+                        options.allow_staging, rounding_);
   };
   const bool needs_temporary =
       overlap_ != Overlap::none ||
-      (options.all_or_nothing && can_fail(source.dtype, destination.dtype, mode_));
+      (options.all_or_nothing && can_fail(source.dtype, destination.dtype, options_.mode));
   if (!needs_temporary) {
     convert_to(destination.strides);
     return;
@@ -132,24 +133,39 @@ Assignment::Assignment(const ArrayState& source, const ArrayState& destination,
   const Dims dense = contiguous_strides(shape, destination.dtype.size());
   convert_to(dense);
   write_back_.emplace(runtime, destination.endpoint(), destination.endpoint(),
-                      space_between(shape, dense, shape, destination.strides), mode_,
+                      space_between(shape, dense, shape, destination.strides), options_.mode,
                       options.allow_staging);
+}
+
+bool Assignment::must_spread(const ArrayState& source, const ArrayState& destination) const {
+  if (!rounding_.is_stochastic()) return false;
+  return source.storage->is_constant() ||
+         space_between(source.shape, source.strides, destination.shape, destination.strides)
+             .revisits(Side::source);
 }
 
 void Assignment::run(const ArrayState& source, const ArrayState& destination) const {
   if (!conversion_) return;
+  if (must_spread(source, destination)) {
+    const Array spread =
+        empty(Access::make<Device>(destination.storage->device()), destination.shape, source.dtype);
+    copy(make_array(source), spread, {.allow_staging = options_.allow_staging});
+    return Assignment(state_of(spread), destination, options_, rounding_)
+        .run(state_of(spread), destination);
+  }
   if (source.storage->is_constant()) {
     const Dims first = unravel(0, destination.shape);
-    return write_everywhere(destination, read_first(source).to(runtime_for(source, destination),
-                                                               destination.dtype, mode_, first));
+    return write_everywhere(
+        destination, read_first(source).to(runtime_for(source, destination), destination.dtype,
+                                           options_.mode, first, rounding_));
   }
   const auto convert_into = [&, &conversion = *conversion_](const Memory& target) {
     const Misfit misfit = conversion.run(source.memory(), target);
-    if (misfit.found()) throw_misfit(source, destination, mode_, misfit);
+    if (misfit.found()) throw_misfit(source, destination, options_.mode, misfit);
   };
   if (!write_back_) {
     return convert_into(
-        memory_to_write(destination, can_fail(source.dtype, destination.dtype, mode_)));
+        memory_to_write(destination, can_fail(source.dtype, destination.dtype, options_.mode)));
   }
   const Storage& storage = *destination.storage;
   const Buffer buffer =
@@ -169,7 +185,7 @@ bool Assignment::queue(const ArrayState& source, const ArrayState& destination,
   const auto memory_of = [](const ArrayState& array) {
     return array.storage->memory_without_waiting().from(array.offset);
   };
-  return is_one_step_there && !source.storage->is_constant() &&
+  return is_one_step_there && !source.storage->is_constant() && !must_spread(source, destination) &&
          conversion_->queue(memory_of(source), memory_of(destination), misfit, stream);
 }
 

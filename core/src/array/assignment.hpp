@@ -31,7 +31,8 @@ void fill(const ArrayState& destination, const ElementBytes& value, Mode mode);
 class Assignment {
  public:
   /// Validates, simplifies and resolves. Throws Error.
-  Assignment(const ArrayState& source, const ArrayState& destination, const CopyOptions& options);
+  Assignment(const ArrayState& source, const ArrayState& destination, const CopyOptions& options,
+             const Rounding& rounding);
 
   Overlap overlap() const { return overlap_; }
   /// Null if there is nothing to do.
@@ -48,7 +49,11 @@ class Assignment {
   std::vector<const Route*> routes() const;
 
  private:
-  Mode mode_;
+  /// Whether elements that share one value must each round it by a draw of their own.
+  bool must_spread(const ArrayState& source, const ArrayState& destination) const;
+
+  CopyOptions options_;
+  Rounding rounding_;
   Overlap overlap_ = Overlap::none;
   std::optional<RoutedCopy> conversion_;
   std::optional<RoutedCopy> write_back_;
@@ -56,17 +61,19 @@ class Assignment {
 
 /// An assignment that keeps its arrays alive: what a Plan is, and what a stream holds on to.
 struct PlanState {
-  PlanState(const Array& from, const Array& to, const CopyOptions& settings)
+  PlanState(const Array& from, const Array& to, const CopyOptions& settings, const Rounding& chosen)
       : source(lanes_to_copy(from, to)),
         destination(to.as_lanes()),
         options(settings),
-        assignment(state_of(source), state_of(destination), options) {}
+        rounding(chosen),
+        assignment(state_of(source), state_of(destination), options, rounding) {}
 
   void run() const { assignment.run(state_of(source), state_of(destination)); }
 
   Array source;
   Array destination;
   CopyOptions options;
+  Rounding rounding;
   Assignment assignment;
 };
 

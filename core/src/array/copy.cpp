@@ -30,26 +30,40 @@ bool is_laid_out_alike(const detail::ArrayState& array, const detail::ArrayState
          array.shape == planned.shape && array.strides == planned.strides;
 }
 
+bool try_host_copy(const detail::PlanState& plan, const detail::ArrayState& source,
+                   const detail::ArrayState& destination) {
+  return plan.rounding.id() == XC_ROUNDING_DEFAULT &&
+         detail::try_host_copy(source, destination, plan.options, plan.assignment.first_route());
+}
+
 }  // namespace
 
 void copy(const Array& source, const Array& destination, const CopyOptions& options) {
   if (detail::try_host_copy(state_of(source), state_of(destination), options)) return;
+  copy_rounded(source, destination, {}, options);
+}
+
+void copy_rounded(const Array& source, const Array& destination, const Rounding& rounding,
+                  const CopyOptions& options) {
   if (state_of(source).has_lanes || state_of(destination).has_lanes) {
-    return copy(detail::lanes_to_copy(source, destination), destination.as_lanes(), options);
+    return copy_rounded(detail::lanes_to_copy(source, destination), destination.as_lanes(),
+                        rounding, options);
   }
   const detail::ArrayState& from = state_of(source);
   const detail::ArrayState& to = state_of(destination);
-  detail::Assignment(from, to, options).run(from, to);
+  detail::Assignment(from, to, options, rounding).run(from, to);
 }
 
 Plan::Plan(const Array& source, const Array& destination, const CopyOptions& options)
-    : state_(std::make_shared<detail::PlanState>(source, destination, options)) {}
+    : Plan(source, destination, options, {}) {}
+
+Plan::Plan(const Array& source, const Array& destination, const CopyOptions& options,
+           const Rounding& rounding)
+    : state_(std::make_shared<detail::PlanState>(source, destination, options, rounding)) {}
 
 void Plan::run() const {
-  if (!detail::try_host_copy(state_of(state_->source), state_of(state_->destination),
-                             state_->options, state_->assignment.first_route())) {
+  if (!try_host_copy(*state_, state_of(state_->source), state_of(state_->destination)))
     state_->run();
-  }
 }
 
 void Plan::run(const Array& source, const Array& destination) const {
@@ -64,11 +78,12 @@ void Plan::run(const Array& source, const Array& destination) const {
                                                  describe_end(destination));
   }
   const detail::Assignment& planned = state_->assignment;
-  if (detail::try_host_copy(from, to, state_->options, planned.first_route())) return;
+  if (try_host_copy(*state_, from, to)) return;
   const bool plan_holds = is_laid_out_alike(from, planned_from) &&
                           is_laid_out_alike(to, planned_to) && to.writable &&
                           overlap_of(from, to) == planned.overlap();
-  plan_holds ? planned.run(from, to) : copy(source, destination, state_->options);
+  plan_holds ? planned.run(from, to)
+             : copy_rounded(source, destination, state_->rounding, state_->options);
 }
 
 bool Plan::is_staged() const {
@@ -89,7 +104,9 @@ std::string to_string(const Plan& plan) {
   const std::vector<std::string> steps = plan.steps();
   std::ostringstream text;
   text << describe_end(state.source) << " -> " << describe_end(state.destination) << ", "
-       << state.options.mode << ": ";
+       << state.options.mode;
+  if (state.rounding != Rounding()) text << ", rounding " << state.rounding;
+  text << ": ";
   if (steps.empty()) {
     text << "nothing to do";
   } else {

@@ -8,6 +8,8 @@
 #include "crosscast/detail/shared_memory.hpp"
 #include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
+#include "crosscast/packing.hpp"
+#include "crosscast/sdk/detail/arithmetic.hpp"
 
 namespace crosscast {
 namespace {
@@ -57,7 +59,7 @@ class Exported {
                        .device_number = device_number,
                        .rank = array.rank(),
                        .type_code = static_cast<std::uint8_t>(code_of(dtype)),
-                       .bits = static_cast<std::uint8_t>(8 * dtype.size()),
+                       .bits = static_cast<std::uint8_t>(dtype.bits()),
                        .lanes = 1,
                        .shape = shape_.data(),
                        .strides = strides_.data()};
@@ -87,19 +89,17 @@ std::shared_ptr<Managed> take_over(void* tensor) {
 }
 
 DType dtype_in(const dlpack::Tensor& tensor) {
-  for (const DType dtype : builtin_dtypes) {
-    if (code_of(dtype) == tensor.type_code && 8 * dtype.size() == tensor.bits && tensor.lanes > 0)
+  for (const DType dtype : all_dtypes) {
+    if (code_of(dtype) == tensor.type_code && dtype.bits() == tensor.bits && tensor.lanes > 0)
       return dtype;
   }
   refuse("import", "there is no dtype for the type code " + std::to_string(tensor.type_code) +
                        " with " + std::to_string(tensor.bits) + " bits");
 }
 
-Array import_tensor(const Runtime& runtime, const dlpack::Tensor& tensor, Owner owner,
-                    const std::optional<Stream>& producer) {
-  if (tensor.rank < 0 || tensor.rank > max_rank || (tensor.rank > 0 && tensor.shape == nullptr)) {
-    refuse("import", "the tensor has no valid shape");
-  }
+/// Requires a valid shape, and elements that have whole bytes.
+Array view_tensor(const Runtime& runtime, const dlpack::Tensor& tensor, Owner owner,
+                  const std::optional<Stream>& producer) {
   const DType dtype = dtype_in(tensor);
   Dims shape = std::span(tensor.shape, tensor.rank);
   Dims strides;
@@ -134,6 +134,53 @@ Array import_tensor(const Runtime& runtime, const dlpack::Tensor& tensor, Owner 
        .owner = std::move(owner)});
 }
 
+/// Whether a tensor's strides, if it has any, are those of row-major order.
+bool is_row_major(const dlpack::Tensor& tensor, const Dims& shape) {
+  const Dims expected = detail::contiguous_strides(shape, 1);
+  for (int axis = 0; tensor.strides != nullptr && axis < tensor.rank; ++axis) {
+    if (shape[axis] > 1 && tensor.strides[axis] != expected[axis]) return element_count(shape) == 0;
+  }
+  return true;
+}
+
+/// A copy with a byte for each element, which is read-only since no write would reach the tensor.
+/// The lanes, which PyTorch uses to say that a byte holds two, lengthen the last axis.
+Array unpack_tensor(const Runtime& runtime, const dlpack::Tensor& tensor, Owner owner,
+                    const std::optional<Stream>& producer) {
+  const DType dtype = dtype_in(tensor);
+  const Dims stated = std::span(tensor.shape, tensor.rank);
+  Dims shape = stated;
+  if (shape.empty() && tensor.lanes > 1) shape.push_back(1);
+  if (!shape.empty())
+    shape[shape.size() - 1] = detail::multiply(shape[shape.size() - 1], tensor.lanes, stated);
+  std::int64_t size =
+      sdk::detail::divide_up(detail::multiply(element_count(shape), tensor.bits, shape), 8);
+
+  dlpack::Tensor bytes = tensor;
+  bytes.type_code = static_cast<std::uint8_t>(code_of(uint8));
+  bytes.bits = 8;
+  bytes.lanes = static_cast<std::uint16_t>(tensor.lanes * tensor.bits / 8);
+  if (tensor.lanes * tensor.bits % 8 != 0) {
+    if (!is_row_major(tensor, stated))
+      refuse("import", "packed elements that share their bytes must be contiguous");
+    bytes.rank = bytes.lanes = 1;
+    bytes.shape = &size;
+    bytes.strides = nullptr;
+  }
+  return unpack(view_tensor(runtime, bytes, std::move(owner), producer), dtype, shape).read_only();
+}
+
+Array import_tensor(const Runtime& runtime, const dlpack::Tensor& tensor, std::uint64_t flags,
+                    Owner owner, const std::optional<Stream>& producer) {
+  if (tensor.rank < 0 || tensor.rank > max_rank || (tensor.rank > 0 && tensor.shape == nullptr)) {
+    refuse("import", "the tensor has no valid shape");
+  }
+  if (dlpack::is_packed(tensor, flags))
+    return unpack_tensor(runtime, tensor, std::move(owner), producer);
+  const Array array = view_tensor(runtime, tensor, std::move(owner), producer);
+  return (flags & dlpack::read_only_flag) != 0 ? array.read_only() : array;
+}
+
 }  // namespace
 
 std::pair<int, int> dlpack_device(const Array& array) {
@@ -151,6 +198,7 @@ std::pair<int, int> dlpack_device(const Array& array) {
 DLManagedTensorVersioned* to_dlpack(const Array& array, const std::optional<Stream>& consumer) {
   dlpack::Versioned* managed = Exported<dlpack::Versioned>::make(array, consumer);
   managed->flags = array.is_writable() ? 0 : dlpack::read_only_flag;
+  if (array.dtype().bits() < 8) managed->flags |= dlpack::padded_flag;
   return reinterpret_cast<DLManagedTensorVersioned*>(managed);
 }
 
@@ -158,6 +206,10 @@ DLManagedTensor* to_legacy_dlpack(const Array& array, const std::optional<Stream
   if (!array.is_writable())
     refuse("export",
            "before 1.0 it has no read-only tensors; " + detail::clone_advice("the array first"));
+  if (array.dtype().bits() < 8) {
+    refuse("export", "before 1.1 it cannot say that each " + std::string(array.dtype().name()) +
+                         " has a byte; pack the array first");
+  }
   return reinterpret_cast<DLManagedTensor*>(Exported<dlpack::Legacy>::make(array, consumer));
 }
 
@@ -167,14 +219,13 @@ Array from_dlpack(const Runtime& runtime, DLManagedTensorVersioned* tensor,
   if (managed->major != 1) {
     refuse("import", "the tensor is of version " + std::to_string(managed->major) + ", not 1");
   }
-  const Array array = import_tensor(runtime, managed->tensor, managed, producer);
-  return (managed->flags & dlpack::read_only_flag) != 0 ? array.read_only() : array;
+  return import_tensor(runtime, managed->tensor, managed->flags, managed, producer);
 }
 
 Array from_dlpack(const Runtime& runtime, DLManagedTensor* tensor,
                   const std::optional<Stream>& producer) {
   const auto managed = take_over<dlpack::Legacy>(tensor);
-  return import_tensor(runtime, managed->tensor, managed, producer);
+  return import_tensor(runtime, managed->tensor, /*flags=*/0, managed, producer);
 }
 
 }  // namespace crosscast

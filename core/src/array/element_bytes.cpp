@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstring>
 
-#include "crosscast/error.hpp"
+#include "values/complex.hpp"
 
 namespace crosscast::detail {
 
@@ -23,14 +23,13 @@ ElementBytes ElementBytes::of(const Misfit& misfit) {
   return element;
 }
 
-ElementBytes ElementBytes::to(RuntimeState& runtime, DType target, Mode mode,
-                              const Dims& index) const {
+ElementBytes ElementBytes::to(RuntimeState& runtime, DType target, Mode mode, const Dims& index,
+                              const Rounding& rounding) const {
   if (target == dtype) return *this;
   ElementBytes result{target};
-  const RoutedCopy copy(runtime, endpoint(), result.endpoint(), one_element(), mode);
-  if (copy.run(memory(), result.memory()).found()) {
-    throw ConversionError({index, to_scalar(runtime), dtype, target, mode});
-  }
+  const RoutedCopy copy(runtime, endpoint(), result.endpoint(), one_element(), mode,
+                        /*allow_staging=*/true, rounding);
+  if (copy.run(memory(), result.memory()).found()) throw misfit_error(runtime, target, mode, index);
   return result;
 }
 
@@ -39,7 +38,17 @@ Scalar ElementBytes::to_scalar(RuntimeState& runtime) const {
   const ElementBytes carried = to(runtime, dtype.carrier(), Mode::unchecked);
   std::uint64_t bits = 0;
   std::memcpy(&bits, carried.bytes.data(), sizeof(bits));
-  return Scalar::from_bits(carried.dtype, bits);
+  return Scalar::from_bits(part_of(carried.dtype), bits);
+}
+
+ConversionError ElementBytes::misfit_error(RuntimeState& runtime, DType target, Mode mode,
+                                           const Dims& index) const {
+  const ConversionError::Details details{index, to_scalar(runtime), dtype, target, mode};
+  if (!is_complex(dtype)) return ConversionError(details);
+  const DType part = part_of(dtype);
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &bytes[part.size()], part.size());
+  return {details, Scalar::from_bits(part, bits)};
 }
 
 }  // namespace crosscast::detail

@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "copy/routed_copy.hpp"
+#include "crosscast/error.hpp"
 #include "crosscast/scalar.hpp"
 
 namespace crosscast::detail {
@@ -20,10 +21,14 @@ struct ElementBytes {
   Memory memory() const { return {const_cast<std::byte*>(bytes.data()), dtype.size()}; }
 
   /// Throws ConversionError, which names `index`, if the value does not fit.
-  ElementBytes to(RuntimeState& runtime, DType target, Mode mode, const Dims& index = {}) const;
+  ElementBytes to(RuntimeState& runtime, DType target, Mode mode, const Dims& index = {},
+                  const Rounding& rounding = {}) const;
 
-  /// In the dtype's carrier.
+  /// In the dtype's carrier. Of a complex value, the real part.
   Scalar to_scalar(RuntimeState& runtime) const;
+  /// Says that the value does not fit.
+  ConversionError misfit_error(RuntimeState& runtime, DType target, Mode mode,
+                               const Dims& index) const;
 };
 
 }  // namespace crosscast::detail

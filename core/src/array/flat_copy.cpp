@@ -50,7 +50,7 @@ bool is_safe_in_place(Sources sources, const Array& run, Mode mode) {
   });
 }
 
-/// Throws what `pack` would, other than ConversionError, and writes nothing.
+/// Throws what `concatenate_into` would, other than ConversionError, and writes nothing.
 void require_routes(Sources sources, const Array& run, Mode mode) {
   std::int64_t position = 0;
   for (const Array& source : sources) {
@@ -71,12 +71,12 @@ ConversionError at_flat_position(const ConversionError& error, const Array& sour
       index.push_back(error.index()[axis]);
     }
   }
-  return ConversionError(
-      {index, error.value(), error.source_dtype(), error.destination_dtype(), error.mode()});
+  return {{index, error.value(), error.source_dtype(), error.destination_dtype(), error.mode()},
+          error.imaginary()};
 }
 
 /// Fills `run`, which has one axis, and as many elements as the sources have together.
-void pack(Sources sources, const Array& run, Mode mode) {
+void concatenate_into(Sources sources, const Array& run, Mode mode) {
   std::int64_t position = 0;
   for (const Array& source : sources) {
     try {
@@ -121,14 +121,14 @@ std::int64_t write_arrays(Sources sources, const Array& destination, std::int64_
     require_destination(state_of(run));
     if (is_safe_in_place(sources, run, mode)) {
       require_routes(sources, run, mode);
-      pack(sources, run, mode);
+      concatenate_into(sources, run, mode);
       return end;
     }
   } else {
     require_destination(state_of(destination));
   }
   const Array packed = empty(destination.device(), {end - start}, destination.dtype());
-  pack(sources, packed, mode);
+  concatenate_into(sources, packed, mode);
   write_positions(packed, destination, start);
   return end;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "crosscast/array.hpp"
+#include "values/complex.hpp"
 
 namespace crosscast {
 namespace {
@@ -13,6 +14,12 @@ constexpr std::int64_t most_shown_in_full = 1000;
 constexpr std::int64_t shown_at_each_end = 3;
 /// Six of each axis are still too many when there are dozens of axes.
 constexpr std::size_t most_shown = 10000;
+
+std::string element_text(const Array& element) {
+  if (!detail::is_complex(element.dtype())) return to_string(element.get({}));
+  const Array own = element.clone();  // To view a constant's parts would give all of it storage.
+  return detail::complex_text(own.real().get({}), own.imag().get({}));
+}
 
 /// Lays out nested brackets, with the elements right-aligned to one width.
 class Printer {
@@ -43,7 +50,7 @@ class Printer {
 
   void add(const Array& array, std::size_t depth) {
     if (array.rank() == 0) {
-      cells_.push_back({std::exchange(text_, {}), to_string(array.get({}))});
+      cells_.push_back({std::exchange(text_, {}), element_text(array)});
       return;
     }
     std::string separator(1, ',');

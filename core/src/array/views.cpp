@@ -8,6 +8,7 @@
 #include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/sdk/detail/iteration_space.hpp"
+#include "values/complex.hpp"
 #include "values/dtype_catalog.hpp"
 
 namespace crosscast {
@@ -86,6 +87,14 @@ std::optional<Dims> restride(const ArrayState& array, const Dims& shape) {
     runs.stride(0, run) *= shape[axis];
   }
   return strides;
+}
+
+Array part_of(const ArrayState& array, int number) {
+  ArrayView view = array;
+  view.dtype = detail::part_of(array.dtype);
+  if (array.size > 0) view.offset += number * view.dtype.size();
+  view.storage->memory_without_waiting();  // One value no longer stands for every element.
+  return make_array(std::move(view));
 }
 
 }  // namespace
@@ -220,11 +229,12 @@ Array Array::reinterpret(DType dtype) const {
 }
 
 Array Array::as_vectors() const {
-  const bool has_lanes = rank() > 0 && dtype().is_builtin() &&
+  const bool has_lanes = rank() > 0 && detail::is_basic(dtype()) &&
                          std::ranges::count(detail::vector_lane_counts, shape()[rank() - 1]) != 0;
   if (!has_lanes) {
     refuse(*state_, "view as short vectors",
-           "that takes a built-in dtype, and a last axis of 2, 3, 4, 8 or 16 elements");
+           "that takes a built-in dtype from bool to float8_e5m2, and a last axis of 2, 3, 4, 8 or "
+           "16 elements");
   }
   return reinterpret(vector_dtype(dtype(), static_cast<int>(shape()[rank() - 1]))).index(-1, 0);
 }
@@ -236,6 +246,14 @@ Array Array::as_lanes() const {
   view.shape.push_back(dtype().lanes());
   view.strides.push_back(view.dtype.size());
   return make_array(std::move(view));
+}
+
+Array Array::real() const { return detail::is_complex(dtype()) ? part_of(*state_, 0) : *this; }
+
+Array Array::imag() const {
+  if (!detail::is_complex(dtype()))
+    refuse(*state_, "view the imaginary parts", "it is not complex");
+  return part_of(*state_, 1);
 }
 
 Array Array::read_only() const {

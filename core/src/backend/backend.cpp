@@ -140,7 +140,8 @@ class Registration {
             name + ": this runtime takes only one-lane dtypes of 1 to 16 whole bytes");
     require(std::has_single_bit(alignment) && info.bits / 8 % alignment == 0,
             name + ": the alignment must be a power of two that divides the size");
-    require(sdk::is_builtin(info.carrier), name + ": the carrier must be a built-in dtype");
+    require(is_basic(DType(info.carrier)),
+            name + ": the carrier must be a built-in dtype, up to float8_e5m2");
     require(std::ranges::count(backend_.dtypes_, name, &DType::name) == 0,
             name + " is registered twice");
     const DType dtype = intern_dtype({name, text_or_empty(info.range), DTypeKind{info.kind},
@@ -197,6 +198,7 @@ class Registration {
     for (const xc_dtype dtype : {entry.source_dtype, entry.destination_dtype}) {
       require(sdk::is_builtin(dtype) || std::ranges::count(backend_.dtypes_, DType(dtype)) != 0,
               "a copy entry names a dtype that is neither built in nor the plugin's own");
+      if (sdk::is_builtin(dtype)) backend_.named_dtypes_.set(dtype);
     }
     require(entry.copy != nullptr, "a copy entry has no function");
     if (!(entry.bandwidth > 0)) entry.bandwidth = default_bandwidth;
@@ -300,6 +302,10 @@ class Registration {
 Backend::Backend(const BackendConfig& config, xc_plugin_init init, const Environment& environment)
     : config_(config), environment_(environment) {
   Registration(*this).run(init);
+}
+
+bool Backend::knows(const DTypeSet& dtypes) const {
+  return ((dtypes & ~named_dtypes_) >> (builtin_dtypes.size() + 1)).none();
 }
 
 std::span<const Entry> Backend::entries(const EntryKey& key) const {

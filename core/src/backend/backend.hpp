@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <bitset>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -29,6 +30,9 @@ class RuntimeState;
 
 /// Source container, destination container, source dtype, destination dtype, mode.
 using EntryKey = std::tuple<xc_container, xc_container, xc_dtype, xc_dtype, xc_mode>;
+
+/// Of built-in dtypes, by their numbers.
+using DTypeSet = std::bitset<all_dtypes.size() + 1>;
 
 struct Entry : xc_copy_entry {
   const Backend* backend;
@@ -67,6 +71,10 @@ class Backend {
   const xc_algorithms& algorithms() const { return algorithms_; }
   const xc_memory_pool& memory_pool() const { return memory_pool_; }
   const xc_shared_memory& shared_memory() const { return shared_memory_; }
+
+  /// Whether the plugin can be shown these. One from before a dtype existed may not even decline
+  /// it.
+  bool knows(const DTypeSet& dtypes) const;
 
   std::span<const Entry> entries() const { return entries_; }
   std::span<const Entry> entries(const EntryKey& key) const;
@@ -113,6 +121,7 @@ class Backend {
   Entry byte_copy_entry_{};
   std::vector<NamedKernel> kernels_;
   std::vector<DType> dtypes_;
+  DTypeSet named_dtypes_;  ///< By its entries.
   std::deque<Container> containers_;
   std::vector<Entry> entries_;  ///< Sorted by key.
   std::vector<std::unique_ptr<DeviceState>> devices_;

@@ -11,8 +11,8 @@ namespace crosscast::detail {
 namespace {
 
 // These follow the ABI as it grows, unlike the answers that xc_host_knows gives for 0.1.0.
-constexpr xc_mode last_mode = XC_MODE_ROUND_TO_ODD;
-constexpr xc_node_kind last_node_kind = XC_NODE_GATHER;
+constexpr xc_mode last_mode = XC_MODE_WITH_ROUNDING;
+constexpr xc_node_kind last_node_kind = XC_NODE_ROUND;
 
 std::int32_t knows(xc_term_kind kind, std::uint32_t number) noexcept {
   const bool is_known = (kind == XC_TERM_DTYPE && sdk::is_builtin(number)) ||

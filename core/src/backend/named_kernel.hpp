@@ -26,6 +26,9 @@ struct NamedKernel {
   std::vector<Parameter> inputs = {};
   std::vector<Parameter> outputs = {};
   std::vector<Parameter> scalars = {};
+
+  /// Whether it speeds up one of the library's own functions, and so is in no list of kernels.
+  bool serves_library() const { return name.starts_with("crosscast."); }
 };
 
 /// Checks and copies a plugin's table, but for kernels that need a newer host. `dtypes` are the

@@ -63,6 +63,16 @@ Mode mode_numbered(std::uint64_t mode) {
                                         "; pass XC_MODE_CHECKED, _EXACT, _SATURATE or _UNCHECKED");
 }
 
+Rounding rounding_numbered(std::uint64_t rounding, std::uint64_t seed) {
+  for (const Rounding& known : {Rounding(), Rounding::nearest, Rounding::toward_zero, Rounding::up,
+                                Rounding::down, Rounding::stochastic(seed)}) {
+    if (known.id() == rounding) return known;
+  }
+  throw BadArgument(
+      "options.rounding",
+      "is " + std::to_string(rounding) + "; pass a constant such as XC_ROUNDING_NEAREST, or zero");
+}
+
 CopyOptions copy_options_of(const crosscast_copy_options* options) {
   const crosscast_copy_options given = options_of(options);
   require_flags(given.flags, CROSSCAST_COPY_ALL_OR_NOTHING | CROSSCAST_COPY_NO_STAGING);

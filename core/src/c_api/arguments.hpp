@@ -64,6 +64,7 @@ DType dtype_numbered(xc_dtype dtype);
 /// Nothing for zero.
 std::optional<DType> optional_dtype_numbered(xc_dtype dtype);
 Mode mode_numbered(std::uint64_t mode);
+Rounding rounding_numbered(std::uint64_t rounding, std::uint64_t seed);
 CopyOptions copy_options_of(const crosscast_copy_options* options);
 
 /// The size that a struct starts with, which may be that of an older or a newer header.
@@ -86,6 +87,13 @@ template <class Info>
 void write_info(Info* given, Info known) {
   known.struct_size = struct_size_of(given, "info");
   std::memcpy(given, &known, std::min(known.struct_size, sizeof known));
+}
+
+/// From the options of a copy or of a cast.
+template <class Options>
+Rounding rounding_of(const Options* options) {
+  const Options given = options_of(options);
+  return rounding_numbered(given.rounding, given.seed);
 }
 
 }  // namespace crosscast::c_api

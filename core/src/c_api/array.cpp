@@ -143,3 +143,13 @@ crosscast_status crosscast_array_read_only(crosscast_array* array, crosscast_arr
                                            crosscast_error** error) {
   return produce(result, error, [&] { return value_of(array, "array").read_only(); });
 }
+
+crosscast_status crosscast_array_real(crosscast_array* array, crosscast_array** result,
+                                      crosscast_error** error) {
+  return produce(result, error, [&] { return value_of(array, "array").real(); });
+}
+
+crosscast_status crosscast_array_imag(crosscast_array* array, crosscast_array** result,
+                                      crosscast_error** error) {
+  return produce(result, error, [&] { return value_of(array, "array").imag(); });
+}

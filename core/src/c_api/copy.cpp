@@ -29,8 +29,8 @@ Array wrap_values(const Array& model, xc_dtype dtype, std::int64_t size, Void* v
 crosscast_status crosscast_copy(crosscast_array* source, crosscast_array* destination,
                                 const crosscast_copy_options* options, crosscast_error** error) {
   return guard(error, [&] {
-    copy(value_of(source, "source"), value_of(destination, "destination"),
-         copy_options_of(options));
+    copy_rounded(value_of(source, "source"), value_of(destination, "destination"),
+                 rounding_of(options), copy_options_of(options));
   });
 }
 
@@ -43,7 +43,7 @@ crosscast_status crosscast_array_to(crosscast_array* array, crosscast_device* de
     Array destination =
         empty(device != nullptr ? value_of(device, "device").device : source.device(),
               source.shape(), dtype != 0 ? dtype_numbered(dtype) : source.dtype());
-    copy(source, destination, settings);
+    copy_rounded(source, destination, rounding_of(options), settings);
     return destination;
   });
 }
@@ -53,7 +53,8 @@ crosscast_status crosscast_array_read(crosscast_array* array, xc_dtype dtype, in
                                       crosscast_error** error) {
   return guard(error, [&] {
     const Array& source = value_of(array, "array");
-    copy(source, wrap_values(source, dtype, size, values), copy_options_of(options));
+    copy_rounded(source, wrap_values(source, dtype, size, values), rounding_of(options),
+                 copy_options_of(options));
   });
 }
 
@@ -62,6 +63,7 @@ crosscast_status crosscast_array_write(crosscast_array* array, xc_dtype dtype, i
                                        crosscast_error** error) {
   return guard(error, [&] {
     const Array& destination = value_of(array, "array");
-    copy(wrap_values(destination, dtype, size, values), destination, copy_options_of(options));
+    copy_rounded(wrap_values(destination, dtype, size, values), destination, rounding_of(options),
+                 copy_options_of(options));
   });
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "c_api/errors.hpp"
+#include "crosscast/detail/expression_tools.hpp"
 
 using namespace crosscast;
 using namespace crosscast::c_api;
@@ -16,7 +17,9 @@ crosscast_status crosscast_assign(int32_t count, crosscast_expression* const* va
     const std::vector<Expression> sources = expressions_of(count, values, "values");
     std::vector<Output> outputs;
     for (const Array& destination : values_of(count, destinations, "destinations")) {
-      outputs.push_back({destination, sources[outputs.size()], mode});
+      const Expression value = detail::rounded_for(sources[outputs.size()], destination.shape(),
+                                                   destination.dtype(), rounding_of(options), mode);
+      outputs.push_back({destination, value, mode});
     }
     assign(outputs);
   });
@@ -26,8 +29,12 @@ crosscast_status crosscast_evaluate(crosscast_expression* value, xc_dtype dtype,
                                     const crosscast_cast_options* options, crosscast_array** result,
                                     crosscast_error** error) {
   return produce(result, error, [&] {
-    return evaluate(expression_of(value, "value"), optional_dtype_numbered(dtype),
-                    mode_numbered(options_of(options).mode));
+    const Expression& source = expression_of(value, "value");
+    const std::optional<DType> target = optional_dtype_numbered(dtype);
+    const Mode mode = mode_numbered(options_of(options).mode);
+    return evaluate(detail::rounded_for(source, {}, target.value_or(source.dtype()),
+                                        rounding_of(options), mode),
+                    target, mode);
   });
 }
 

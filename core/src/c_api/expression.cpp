@@ -74,9 +74,9 @@ crosscast_status crosscast_expression_scalar(xc_dtype dtype, const void* value,
                                              crosscast_error** error) {
   return produce(result, error, [&] {
     const DType element = dtype_numbered(dtype);
-    if (!element.is_builtin()) {
+    if (!element.is_builtin() || element.kind() == DTypeKind::complex) {
       throw BadArgument("dtype", "is " + std::string(element.name()) +
-                                     ", but a scalar has a built-in dtype; use an array");
+                                     ", but a scalar has a real built-in dtype; use an array");
     }
     require_pointer(value, "value");
     std::uint64_t bits = 0;
@@ -153,7 +153,7 @@ crosscast_status crosscast_expression_cast(crosscast_expression* value, xc_dtype
   return produce(result, error, [&] {
     const Expression& source = expression_of(value, "value");
     const Mode mode = mode_numbered(options_of(options).mode);
-    return Formula{cast(source, dtype_numbered(dtype), mode)};
+    return Formula{cast(source, dtype_numbered(dtype), rounding_of(options), mode)};
   });
 }
 

@@ -17,6 +17,7 @@
 #include "crosscast/expression.hpp"
 #include "crosscast/function.hpp"
 #include "crosscast/kernel.hpp"
+#include "crosscast/quantize.hpp"
 #include "crosscast/runtime.hpp"
 #include "crosscast/stream.hpp"
 
@@ -62,6 +63,7 @@ CROSSCAST_KIND(crosscast_event, Event);
 CROSSCAST_KIND(crosscast_expression, Formula);
 CROSSCAST_KIND(crosscast_function, Function);
 CROSSCAST_KIND(crosscast_kernel, Kernel);
+CROSSCAST_KIND(crosscast_quantized, QuantizedArray);
 #undef CROSSCAST_KIND
 
 template <class Opaque>

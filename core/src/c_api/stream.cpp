@@ -25,8 +25,8 @@ crosscast_status crosscast_stream_copy(crosscast_stream* stream, crosscast_array
                                        const crosscast_copy_options* options,
                                        crosscast_error** error) {
   return guard(error, [&] {
-    copy_async(value_of(source, "source"), value_of(destination, "destination"),
-               value_of(stream, "stream"), copy_options_of(options));
+    copy_rounded_async(value_of(source, "source"), value_of(destination, "destination"),
+                       value_of(stream, "stream"), rounding_of(options), copy_options_of(options));
   });
 }
 

@@ -33,11 +33,22 @@ struct StridedMemory {
 /// As run_step, for an entry and a layout that is ready.
 [[nodiscard, gnu::always_inline]] inline bool call_entry(
     const RouteStep& step, const xc_layout& layout, const StridedMemory& source,
-    const StridedMemory& destination, Misfit& misfit, xc_stream* stream = nullptr) {
+    const StridedMemory& destination, Misfit& misfit, xc_stream* stream = nullptr,
+    const Rounding& rounding = {}) {
   const Entry& entry = *step.entry;
   const xc_operand from = operand_of(step.from, *step.from_view, entry.source_dtype, source);
   const xc_operand to = operand_of(step.to, *step.to_view, entry.destination_dtype, destination);
-  const xc_copy copy{sizeof(xc_copy), &layout, &from, &to, &misfit, stream, entry.mode};
+  const bool rounds = entry.mode == XC_MODE_WITH_ROUNDING;
+  const xc_copy copy{sizeof(xc_copy),
+                     &layout,
+                     &from,
+                     &to,
+                     &misfit,
+                     stream,
+                     rounds ? step.mode : entry.mode,
+                     rounds ? rounding.id() : 0,
+                     rounding.seed(),
+                     rounding.first_index()};
   misfit.dtype = step.from.dtype;
 
   Sink sink;

@@ -36,7 +36,8 @@ IterationSpace as_step_sees(IterationSpace tile, const RouteStep& step, bool is_
 }  // namespace
 
 const Entry* run_pipeline(RuntimeState& runtime, const Route& route, const Memory& source,
-                          const Memory& destination, const IterationSpace& space, Misfit& misfit) {
+                          const Memory& destination, const IterationSpace& space,
+                          const Rounding& rounding, Misfit& misfit) {
   const Entry* declined = nullptr;
   std::vector<Stage> stages;
   for (std::size_t k = 0; k < route.steps.size(); ++k) {
@@ -47,8 +48,9 @@ const Entry* run_pipeline(RuntimeState& runtime, const Route& route, const Memor
       const Memory from = is_first ? source : slot.chunk(k - 1, step.from.memory_space);
       const Memory to = is_last ? destination : slot.chunk(k, step.to.memory_space);
       const IterationSpace tile = as_step_sees(slot.tile(), step, is_first, is_last);
-      const bool is_taken = step.is_windowed() ? run_windowed_step(step, from, to, tile)
-                                               : run_step(step, from, to, tile, found, stream);
+      const bool is_taken = step.is_windowed()
+                                ? run_windowed_step(step, from, to, tile)
+                                : run_step(step, from, to, tile, found, stream, rounding);
       if (!is_taken) declined = step.entry;
       return is_taken;
     };

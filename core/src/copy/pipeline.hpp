@@ -10,6 +10,7 @@ namespace crosscast::detail {
 /// route, since the source is unchanged.
 [[nodiscard]] const Entry* run_pipeline(RuntimeState& runtime, const Route& route,
                                         const Memory& source, const Memory& destination,
-                                        const IterationSpace& space, Misfit& misfit);
+                                        const IterationSpace& space, const Rounding& rounding,
+                                        Misfit& misfit);
 
 }  // namespace crosscast::detail

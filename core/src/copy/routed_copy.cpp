@@ -29,19 +29,21 @@ bool sends_one_value(const Route& route, const IterationSpace& space) {
 }  // namespace
 
 RoutedCopy::RoutedCopy(RuntimeState& runtime, Endpoint source, Endpoint destination,
-                       const IterationSpace& space, Mode mode, bool allow_staging)
-    : runtime_(runtime), space_(space) {
-  // An index that no error will report need not keep axes from merging.
-  const bool reports = can_fail(source.dtype, destination.dtype, mode);
+                       const IterationSpace& space, Mode mode, bool allow_staging,
+                       const Rounding& rounding)
+    : runtime_(runtime), space_(space), rounding_(rounding) {
+  // An index that serves neither an error nor a draw need not keep axes from merging.
+  const bool is_needed =
+      can_fail(source.dtype, destination.dtype, mode) || rounding.is_stochastic();
   for (int axis = 0; axis < space_.rank(); ++axis) {
-    if (!reports || space_.stride(Side::source, axis) == 0) space_.stride(Side::index, axis) = 0;
+    if (!is_needed || space_.stride(Side::source, axis) == 0) space_.stride(Side::index, axis) = 0;
   }
   space_.simplify(Side::destination);
 
   source.dense = space_.is_dense(Side::source, source.dtype.size());
   destination.dense = space_.is_dense(Side::destination, destination.dtype.size()) &&
                       !space_.revisits(Side::source);
-  route_ = &runtime.route({source, destination, mode, allow_staging});
+  route_ = &runtime.route({source, destination, mode, allow_staging, rounding != Rounding()});
 }
 
 Misfit RoutedCopy::run(const Memory& source, const Memory& destination) const {
@@ -53,8 +55,8 @@ Misfit RoutedCopy::run(const Memory& source, const Memory& destination) const {
     if (route->is_staged()) {
       if (!sends_one_value(*route, space_))
         runtime_.note_staging([route] { return join(route->describe(), "; "); });
-      declined = run_pipeline(runtime_, *route, source, destination, space_, misfit);
-    } else if (!run_step(step, source, destination, space_, misfit)) {
+      declined = run_pipeline(runtime_, *route, source, destination, space_, rounding_, misfit);
+    } else if (!run_step(step, source, destination, space_, misfit, nullptr, rounding_)) {
       declined = step.entry;
     }
     if (declined == nullptr) return misfit;

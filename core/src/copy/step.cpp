@@ -6,7 +6,8 @@ namespace crosscast::detail {
 namespace {
 
 bool run_entry(const RouteStep& step, const Memory& source, const Memory& destination,
-               const IterationSpace& space, Misfit& misfit, xc_stream* stream) {
+               const IterationSpace& space, Misfit& misfit, xc_stream* stream,
+               const Rounding& rounding) {
   const xc_layout layout{sizeof(xc_layout), space.rank(), space.extents().data(),
                          space.strides(Side::index).data(), space.offset(Side::index)};
   StridedMemory from{source.from(space.offset(Side::source)), space.strides(Side::source).data()};
@@ -19,7 +20,7 @@ bool run_entry(const RouteStep& step, const Memory& source, const Memory& destin
     from.strides = &source_size;
     to.strides = &destination_size;
   }
-  return call_entry(step, layout, from, to, misfit, stream);
+  return call_entry(step, layout, from, to, misfit, stream, rounding);
 }
 
 /// For a dtype that moves as several integers, which need an axis of their own.
@@ -43,14 +44,16 @@ void fail_entry(const RouteStep& step, xc_status status, const Sink& sink) {
 }
 
 bool run_step(const RouteStep& step, const Memory& source, const Memory& destination,
-              const IterationSpace& space, Misfit& misfit, xc_stream* stream) {
+              const IterationSpace& space, Misfit& misfit, xc_stream* stream,
+              const Rounding& rounding) {
   const std::int64_t element_size = step.from.dtype.size();
   if (step.kind == RouteStep::Kind::entry) {
     const std::int64_t word_size = DType(step.entry->source_dtype).size();
     if (word_size == element_size)
-      return run_entry(step, source, destination, space, misfit, stream);
+      return run_entry(step, source, destination, space, misfit, stream, rounding);
     return run_entry(step, source, destination,
-                     in_words(space, element_size / word_size, word_size), misfit, stream);
+                     in_words(space, element_size / word_size, word_size), misfit, stream,
+                     rounding);
   }
 
   const Memory from = source.from(space.offset(Side::source));

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "crosscast/rounding.hpp"
 #include "crosscast/sdk/detail/iteration_space.hpp"
 #include "routing/route.hpp"
 
@@ -37,12 +38,13 @@ struct Misfit : xc_misfit {
 };
 
 /// Runs a step that is not windowed, over a simplified space. With a stream it may only queue the
-/// work, and `misfit` is then filled in by the time that the stream has been waited for.
+/// work, and `misfit` is then filled in by the time that the stream has been waited for. Only
+/// an entry whose key is XC_MODE_WITH_ROUNDING heeds the rounding.
 ///
 /// Returns false if the entry declined. Throws Error for any other failure but a misfit.
 [[nodiscard]] bool run_step(const RouteStep& step, const Memory& source, const Memory& destination,
                             const IterationSpace& space, Misfit& misfit,
-                            xc_stream* stream = nullptr);
+                            xc_stream* stream = nullptr, const Rounding& rounding = {});
 
 /// Moves bytes between the host and memory on a device, from that memory's origin on.
 void transfer(RouteStep::Kind direction, const MemorySpace& memory_space, const Memory& memory,

@@ -67,6 +67,8 @@ Dispatch::Dispatch(DeviceState& device, const Dims& shape, std::span<const Opera
   const int index = space_.operand_count() - 1;
   for (int k = 0; k < index; ++k) {
     const Operand& operand = operands[k];
+    if (operand.array && operand.array->dtype().is_builtin())
+      dtypes_.set(operand.array->dtype().id());
     if (operand.is_whole()) continue;
     space_.set_operand(k, operand.array ? operand.array->byte_strides() : operand.index_strides,
                        operand.index_origin);
@@ -112,6 +114,7 @@ DeviceState& Dispatch::rehearse(const Request& request) const {
 }
 
 std::unique_ptr<Binding> Dispatch::bind_in_place(Purpose purpose) const {
+  if (device_.has_backend() && !device_.backend().knows(dtypes_)) return nullptr;
   std::vector<Memory> memory(operands_.size());
   for (std::size_t k = 0; k < operands_.size(); ++k) {
     const std::optional<Array>& array = operands_[k].array;

@@ -30,6 +30,8 @@ class Dispatch {
   Dispatch(DeviceState& device, const Dims& shape, std::span<const Operand> operands,
            bool can_fail = false, bool is_ordered = false);
 
+  /// Says that the work has these dtypes too, beside those of its operands.
+  void add_dtypes(const DTypeSet& dtypes) { dtypes_ |= dtypes; }
   /// Lets the device's plugin keep its work from one run to the next.
   void offer_memo() { offers_memo_ = true; }
 
@@ -53,6 +55,7 @@ class Dispatch {
   std::span<const Operand> operands_;
   IterationSpace space_;
   int leader_;
+  DTypeSet dtypes_;
   bool offers_memo_ = false;
   std::unique_ptr<Binding> in_place_;
 };

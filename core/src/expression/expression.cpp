@@ -7,6 +7,7 @@
 #include "crosscast/error.hpp"
 #include "expression/promotion.hpp"
 #include "expression/value.hpp"
+#include "values/shape.hpp"
 
 namespace crosscast {
 
@@ -24,6 +25,11 @@ Value load(const Array& array) {
           .dtype = dtype.lane_dtype(),
           .domain = detail::Domain::of(array),
           .array = array};
+}
+
+/// Each lane counts as an element, as it does in a copy.
+detail::Counter draw_numbers(const Dims& shape, const Rounding& rounding, int lanes, int lane) {
+  return {shape, detail::contiguous_strides(shape, lanes), rounding.first_index() + lane};
 }
 
 }  // namespace
@@ -60,6 +66,20 @@ Expression cast(const Expression& value, DType dtype, Mode mode) {
   const int lanes = dtype.lanes() > 1 ? dtype.lanes() : source.lane_count();
   return make_expression(
       {source.lanes_as(dtype.lane_dtype(), lanes, mode), dtype.lane_dtype(), source.domain});
+}
+
+Expression cast(const Expression& value, DType dtype, const Rounding& rounding, Mode mode) {
+  if (rounding == Rounding()) return cast(value, dtype, mode);
+  // This refuses what makes no sense, and gives the result's shape and lanes.
+  Value result = value_of(cast(value, dtype, Mode::unchecked));
+  const Value& source = value_of(value);
+  const int lanes = result.lane_count();
+  for (int lane = 0; lane < lanes; ++lane) {
+    result.lanes[lane] =
+        detail::round_node(source.lanes[lane % source.lane_count()], dtype.lane_dtype(), mode,
+                           rounding, draw_numbers(source.domain.shape, rounding, lanes, lane));
+  }
+  return make_expression(std::move(result));
 }
 
 Expression detail::truth_of(const Expression& value) { return cast(as_stored(value), bool_); }

@@ -6,6 +6,7 @@
 #include "array/array_state.hpp"
 #include "crosscast/error.hpp"
 #include "function/function_state.hpp"
+#include "values/complex.hpp"
 #include "values/names.hpp"
 
 namespace crosscast::detail {
@@ -52,13 +53,20 @@ bool Graph::can_fail() const {
   return std::ranges::any_of(nodes, [](const FlatNode& flat) {
     const Node& node = *flat.node;
     if (node.kind == XC_NODE_SUBSCRIPT) return true;
-    return node.kind == XC_NODE_CAST &&
-           detail::can_fail(node.arguments[0]->dtype, node.dtype, node.mode);
+    return node.converts() && detail::can_fail(node.arguments[0]->dtype, node.dtype, node.mode);
   });
 }
 
 bool Graph::has_side_effects() const {
   return std::ranges::count(operands, Role::written_whole, &Operand::role) != 0;
+}
+
+DTypeSet Graph::dtypes() const {
+  DTypeSet set;
+  for (const FlatNode& flat : nodes) {
+    if (flat.node->dtype.is_builtin()) set.set(flat.node->dtype.id());
+  }
+  return set;
 }
 
 Graph Graph::without_stores() const {
@@ -117,7 +125,8 @@ std::int64_t GraphBuilder::add_one(const NodePointer& node) {
   for (const NodePointer& argument : node->arguments)
     flat.arguments.push_back(numbers_.at(argument));
 
-  if (node->kind == XC_NODE_LOAD && node->array && node->array->is_constant()) {
+  if (node->kind == XC_NODE_LOAD && node->array && node->array->is_constant() &&
+      !is_complex(node->dtype)) {
     flat.node = constant_node(*node->array);
     graph_.constants.emplace(graph_.nodes.size(), *node->array);
   } else if (node->array || node->kind == XC_NODE_INDEX) {

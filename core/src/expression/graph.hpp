@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "backend/backend.hpp"
 #include "expression/node.hpp"
 
 namespace crosscast::detail {
@@ -47,6 +48,10 @@ struct Graph {
 
   bool can_fail() const;
   bool has_side_effects() const;
+  /// Whether it would show that a position is computed twice, or not at all.
+  bool must_run_exactly_once() const { return can_fail() || has_side_effects(); }
+  /// The built-in dtypes of its nodes.
+  DTypeSet dtypes() const;
   /// What is left to do if nothing is to be stored: the checks.
   Graph without_stores() const;
   /// The user functions that it calls, and perhaps one more, for messages: "f, g".

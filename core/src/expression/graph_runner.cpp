@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include "array/element_bytes.hpp"
 #include "backend/sink.hpp"
 #include "crosscast/error.hpp"
 #include "function/function_state.hpp"
@@ -29,9 +30,11 @@ const xc_function* abi_of(const FunctionState* function, const DeviceState& devi
 }
 
 GraphRunner::GraphRunner(Graph graph, DeviceState& device)
-    : graph_(std::move(graph)),
+    : runtime_(device.runtime()),
+      graph_(std::move(graph)),
       function_names_(graph_.function_names()),
       dispatch_(device, graph_.shape, graph_.operands, graph_.can_fail(), graph_.is_ordered) {
+  dispatch_.add_dtypes(graph_.dtypes());
   nodes_.reserve(graph_.nodes.size());
   node_list_.reserve(graph_.nodes.size());
   for (const Graph::FlatNode& flat : graph_.nodes) {
@@ -106,16 +109,14 @@ void GraphRunner::check(const Misfit& misfit) const {
   if (!misfit.found()) return;
   const bool names_node = misfit.node >= 0 && misfit.node < std::ssize(nodes_);
   const Node* node = names_node ? graph_.nodes[misfit.node].node.get() : nullptr;
-  if (node == nullptr || (node->kind != XC_NODE_CAST && !node->bounds)) {
+  if (node == nullptr || (!node->converts() && !node->bounds)) {
     throw Error(ErrorCode::backend, "a plugin reported a misfit without the cast that had it");
   }
-  const DType from = node->arguments[0]->dtype;
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, misfit.value, from.size());
+  ElementBytes value{node->arguments[0]->dtype};
+  std::memcpy(value.bytes.data(), misfit.value, value.dtype.size());
   const Dims index = unravel(misfit.index, graph_.shape);
-  const Scalar value = Scalar::from_bits(from, bits);
-  if (node->bounds) throw out_of_bounds(*node->bounds, index, value);
-  throw ConversionError({index, value, from, node->dtype, node->mode});
+  if (node->bounds) throw out_of_bounds(*node->bounds, index, value.to_scalar(runtime_));
+  throw value.misfit_error(runtime_, node->dtype, node->mode, index);
 }
 
 }  // namespace crosscast::detail

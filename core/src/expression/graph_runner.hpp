@@ -51,6 +51,7 @@ class GraphRunner {
   Request request_for(const GraphRequest& request, std::string_view functions) const;
   void check(const Misfit& misfit) const;
 
+  RuntimeState& runtime_;
   Graph graph_;
   std::string function_names_;
   std::vector<xc_node> nodes_;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "values/conversions.hpp"
+
 namespace crosscast::detail {
 namespace {
 
@@ -44,6 +46,28 @@ NodePointer scalar_node(Scalar value) {
 NodePointer cast_node(const NodePointer& node, DType dtype, Mode mode) {
   if (node->dtype == dtype) return node;
   return make_node({.kind = XC_NODE_CAST, .dtype = dtype, .arguments = {node}, .mode = mode});
+}
+
+NodePointer round_node(const NodePointer& node, DType dtype, Mode mode, const Rounding& rounding,
+                       Counter draw_numbers) {
+  if (canonical_rounding(node->dtype, dtype, mode, rounding) == Rounding())
+    return cast_node(node, dtype, mode);
+  Nodes arguments{node};
+  if (rounding.is_stochastic()) {
+    arguments.insert(arguments.end(),
+                     {scalar_node(rounding.seed()), counter_node(std::move(draw_numbers))});
+  }
+  return make_node({.kind = XC_NODE_ROUND,
+                    .dtype = dtype,
+                    .arguments = std::move(arguments),
+                    .number = rounding.id(),
+                    .mode = mode});
+}
+
+NodePointer counter_node(Counter counter) {
+  return make_node({.kind = XC_NODE_INDEX,
+                    .dtype = int64,
+                    .counter = std::make_shared<const Counter>(std::move(counter))});
 }
 
 Nodes unpack(const NodePointer& node) {

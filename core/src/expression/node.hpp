@@ -39,7 +39,7 @@ struct Node {
   xc_node_kind kind;
   DType dtype;
   Nodes arguments = {};
-  std::int64_t number = 0;  ///< A lane or a result.
+  std::int64_t number = 0;  ///< A lane, a result or a rounding.
   std::uint64_t bits = 0;
   Mode mode = {};
   xc_dtype element = 0;
@@ -51,6 +51,8 @@ struct Node {
   std::optional<int> axis = std::nullopt;
   std::shared_ptr<const Counter> counter = nullptr;
   std::shared_ptr<const Bounds> bounds = nullptr;  ///< Of a subscript.
+
+  bool converts() const { return kind == XC_NODE_CAST || kind == XC_NODE_ROUND; }
 };
 
 /// However long a chain of nodes grows, freeing it takes little stack.
@@ -59,6 +61,10 @@ NodePointer make_node(Node node);
 NodePointer scalar_node(Scalar value);
 /// The node itself, if it has that dtype.
 NodePointer cast_node(const NodePointer& node, DType dtype, Mode mode);
+/// The same with a chosen rounding. Only a stochastic one needs the numbers of its draws.
+NodePointer round_node(const NodePointer& node, DType dtype, Mode mode, const Rounding& rounding,
+                       Counter draw_numbers);
+NodePointer counter_node(Counter counter);
 
 /// One node for each lane, and the way back. A node with one lane stands for itself.
 Nodes unpack(const NodePointer& node);

@@ -27,6 +27,7 @@ DType element_dtype(const Operation& operation, Arguments arguments) {
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     const char letter = operation.parameters[k];
     const DType dtype = value_of(arguments[k]).lane_dtype();
+    require_real(dtype);
     if (letter == 'T' || letter == 'V') {
       deciding.push_back(arguments[k]);
     } else if (letter != 'b' && is_float(dtype)) {
@@ -57,6 +58,7 @@ Expression apply_lanewise(const Operation& operation, DType dtype, Arguments arg
   const char result_letter = operation.results[result];
   const DType result_dtype(sdk::dtype_of_letter(result_letter, element));
   Value applied{{}, result_letter == 'T' ? dtype : result_dtype};
+  const bool wraps = result_letter == 'T' && is_narrow_integer(dtype);
 
   int lanes = 1;
   for (const Expression& argument : arguments) {
@@ -70,6 +72,7 @@ Expression apply_lanewise(const Operation& operation, DType dtype, Arguments arg
     const DType target(sdk::dtype_of_letter(letter, element));
     const bool may_not_fit = value.is_weak || letter == 'i' ||
                              (letter == 'U' && value.lane_dtype().size() > target.size());
+    if (wraps && value.is_weak && letter == 'T') value.literal().to(dtype);  // It must fit.
     const Nodes converted =
         value.lanes_as(target, lanes, may_not_fit ? Mode::checked : Mode::unchecked);
     for (int lane = 0; lane < lanes; ++lane) by_lane[lane].push_back(converted[lane]);
@@ -81,6 +84,7 @@ Expression apply_lanewise(const Operation& operation, DType dtype, Arguments arg
                                        .number = result,
                                        .element = element,
                                        .operation = &operation}));
+    if (wraps) applied.lanes.back() = cast_node(applied.lanes.back(), dtype, Mode::unchecked);
   }
   return make_expression(std::move(applied));
 }
@@ -163,6 +167,13 @@ Expression decide(const Operation& operation, DType dtype, Arguments arguments) 
   return apply_lanewise(operation, dtype, operands, 0);
 }
 
+/// The count is taken modulo the dtype's width, and not the byte's.
+Expression shift_narrow_integer(const Operation& operation, DType dtype, Arguments arguments) {
+  const Expression count =
+      cast(arguments[1], computed_as(dtype), Mode::unchecked) & (dtype.bits() - 1);
+  return apply_lanewise(operation, dtype, std::array{arguments[0], count}, 0);
+}
+
 const Operation& operation_named(std::string_view name) {
   if (const Operation* operation = sdk::find_operation(name)) return *operation;
   std::vector<std::string> known;
@@ -202,6 +213,9 @@ Expression apply_builtin(std::string_view name, std::span<const Expression> argu
   if (name == "select") return detail::select_lanes(arguments);
   if (detail::is_comparison(operation)) return detail::compare(operation, dtype, arguments);
   const DType taken = detail::dtype_for(operation, dtype);
+  if (detail::is_narrow_integer(taken) && name.starts_with("shift_")) {
+    return detail::shift_narrow_integer(operation, taken, arguments);
+  }
   if (detail::chooses_operand(operation) || detail::hinges_on_comparison(operation)) {
     return detail::decide(operation, taken, arguments);
   }

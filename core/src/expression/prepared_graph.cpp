@@ -6,6 +6,7 @@
 #include "array/array_state.hpp"
 #include "crosscast/copy.hpp"
 #include "crosscast/creation.hpp"
+#include "values/complex.hpp"
 
 namespace crosscast::detail {
 namespace {
@@ -37,7 +38,8 @@ Array placeholder_like(const Array& model, DType dtype) {
 /// Whether every position gets the same values, and some output can stay constant for that.
 bool keeps_a_constant(const Graph& graph) {
   const auto is_scalar_output = [](const Operand& operand) {
-    return operand.role == Role::stored && operand.array && operand.array->dtype().lanes() == 1;
+    return operand.role == Role::stored && operand.array && operand.array->dtype().lanes() == 1 &&
+           !is_complex(operand.array->dtype());
   };
   const auto is_constant = [](const Operand& operand) {
     return operand.array && operand.array->is_constant();

@@ -5,19 +5,21 @@
 #include <string>
 #include <utility>
 
+#include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
 #include "expression/value.hpp"
+#include "values/complex.hpp"
 #include "values/names.hpp"
 
 namespace crosscast::detail {
 namespace {
 
 DType promote_integers(DType a, DType b) {
-  if (a.kind() == b.kind()) return a.size() > b.size() ? a : b;
+  if (a.kind() == b.kind()) return a.bits() > b.bits() ? a : b;
   if (a.kind() == DTypeKind::unsigned_integer) std::swap(a, b);
   if (b == uint64) return float64;
-  const auto size = static_cast<int>(std::max(a.size(), 2 * b.size()));
-  return DType(sdk::integer_dtype(size, /*is_signed=*/true));
+  const int bits = std::max(a.bits(), 2 * b.bits());
+  return bits < 8 ? int4 : DType(sdk::integer_dtype(bits / 8, /*is_signed=*/true));
 }
 
 DType promote(DType a, DType b) {
@@ -30,7 +32,21 @@ DType promote(DType a, DType b) {
   return a == float64 || needs_double ? float64 : float32;
 }
 
+/// The other built-ins, such as `clz` and `add_sat`, would show the width of the byte.
+bool keeps_narrow_integers(const sdk::Operation& operation) {
+  const std::string_view name = operation.name;
+  return operation.group == "operators" || name == "min" || name == "max" || name == "clamp";
+}
+
 }  // namespace
+
+void require_real(DType dtype) {
+  if (!is_complex(dtype)) return;
+  throw Worded<>(ErrorCode::invalid_argument,
+                 "cannot compute with " + std::string(dtype.name()) +
+                     ", which is only copied, converted and stored; work on its parts, " +
+                     Wording("real() and imag()", ".real and .imag"));
+}
 
 DType common_dtype(std::span<const Expression> values) {
   DType strong = bool_;
@@ -38,6 +54,7 @@ DType common_dtype(std::span<const Expression> values) {
   for (const Expression& expression : values) {
     const Value& value = value_of(expression);
     const DType dtype = value.lane_dtype();
+    require_real(dtype);
     if (!value.is_weak) {
       strong = promote(strong, dtype);
     } else if (is_float(dtype)) {
@@ -52,7 +69,10 @@ DType common_dtype(std::span<const Expression> values) {
 
 DType dtype_for(const sdk::Operation& operation, DType dtype) {
   const sdk::TypeSet types = operation.types;
-  if (types.contains(computed_as(dtype).id())) return dtype;
+  if (types.contains(computed_as(dtype).id())) {
+    return is_narrow_integer(dtype) && !keeps_narrow_integers(operation) ? computed_as(dtype)
+                                                                         : dtype;
+  }
 
   if (types.contains(XC_FLOAT32) && !types.contains(XC_INT32)) {
     const DType real = promote(dtype, float16);

@@ -13,11 +13,19 @@ inline bool is_integer(DType dtype) {
   return dtype.kind() == DTypeKind::signed_integer || dtype.kind() == DTypeKind::unsigned_integer;
 }
 
-/// Floats narrower than float32 compute as one.
-inline DType computed_as(DType dtype) {
-  return is_float(dtype) && dtype != float64 ? float32 : dtype;
+inline bool is_narrow_float(DType dtype) {
+  return is_float(dtype) && dtype != float32 && dtype != float64;
 }
-inline bool is_narrow_float(DType dtype) { return computed_as(dtype) != dtype; }
+inline bool is_narrow_integer(DType dtype) { return is_integer(dtype) && dtype.bits() < 8; }
+
+/// Narrow floats compute as a float32, and narrow integers as a byte.
+inline DType computed_as(DType dtype) {
+  if (is_narrow_integer(dtype)) return dtype.kind() == DTypeKind::signed_integer ? int8 : uint8;
+  return is_narrow_float(dtype) ? float32 : dtype;
+}
+
+/// Throws Error for a complex dtype, with which nothing is computed.
+void require_real(DType dtype);
 
 /// The lane dtype that one or more values promote to.
 DType common_dtype(std::span<const Expression> values);

@@ -1,14 +1,25 @@
 #include "expression/value.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 
 #include "array/array_state.hpp"
 #include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
 #include "expression/promotion.hpp"
+#include "values/complex.hpp"
 
 namespace crosscast::detail {
+namespace {
+
+/// The least magnitude that is out of range, for a float whose largest code is odd.
+double first_overflow(const sdk::Format& format) {
+  const sdk::ExactValue largest = sdk::decode(format, format.max_bits());
+  return std::ldexp(static_cast<double>(2 * largest.significand + 1), largest.exponent - 1);
+}
+
+}  // namespace
 
 Domain Domain::of(const Array& array) { return {array.shape(), state_of(array).storage->device()}; }
 
@@ -80,8 +91,8 @@ Nodes Value::lanes_as(DType target, int count, Mode mode) const {
   }
   Nodes converted;
   for (const NodePointer& lane : lanes) {
-    converted.push_back(is_weak ? scalar_node(literal().to(target, mode))
-                                : cast_node(lane, target, mode));
+    const NodePointer known = is_weak ? scalar_node(literal().to(part_of(target), mode)) : lane;
+    converted.push_back(cast_node(known, target, mode));
   }
   converted.resize(count, NodePointer(converted[0]));
   return converted;
@@ -95,7 +106,11 @@ Expression as_stored(const Expression& expression) {
 
   // As a float32, it is not taken for a narrow float that is still to be rounded.
   const Expression rounded = cast(cast(expression, dtype, Mode::unchecked), float32);
-  Value result = value_of(where(apply("isfinite", {rounded}), rounded, expression));
+  const sdk::Format& format = sdk::format_of(dtype.id());
+  const Expression is_in_range =
+      format.has_nan ? apply("isfinite", {rounded})
+                     : apply("fabs", {cast(expression, float32)}) < first_overflow(format);
+  Value result = value_of(where(is_in_range, rounded, expression));
   result.dtype = dtype;
   return make_expression(std::move(result));
 }

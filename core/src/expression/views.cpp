@@ -9,12 +9,6 @@
 namespace crosscast::detail {
 namespace {
 
-NodePointer counter_node(Counter counter) {
-  return make_node({.kind = XC_NODE_INDEX,
-                    .dtype = int64,
-                    .counter = std::make_shared<const Counter>(std::move(counter))});
-}
-
 /// A counter is viewed as an array of bytes with no memory, whose offsets are its values.
 Counter viewed(const Counter& counter, const Domain& domain, const View& view) {
   auto storage = std::make_shared<Storage>(domain.device, 1, ElementBytes{uint8});
@@ -46,6 +40,14 @@ Expression within(const Domain& domain, const Expression& expression) {
   value.domain.join_device(domain);
   value.domain.shape = domain.shape;
   return make_expression(std::move(value));
+}
+
+Expression rounded_for(const Expression& value, const Dims& shape, DType dtype,
+                       const Rounding& rounding, Mode mode) {
+  if (rounding == Rounding()) return value;
+  Domain domain = value_of(value).domain;
+  domain.join({shape});
+  return cast(within(domain, value), dtype, rounding, mode);
 }
 
 Expression with_operands(const Expression& expression, const Dims& shape,

@@ -67,7 +67,9 @@ auto merit(const Offer& offer) {
 
 std::vector<std::string> names_in(const std::vector<Offer>& offers) {
   std::set<std::string> names;
-  for (const Offer& offer : offers) names.insert(offer.kernel->name);
+  for (const Offer& offer : offers) {
+    if (!offer.kernel->serves_library()) names.insert(offer.kernel->name);
+  }
   return {names.begin(), names.end()};
 }
 

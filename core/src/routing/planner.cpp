@@ -5,6 +5,9 @@
 #include <tuple>
 
 #include "crosscast/sdk/detail/float_environment.hpp"
+#include "values/complex.hpp"
+#include "values/conversions.hpp"
+#include "values/dtype_catalog.hpp"
 
 namespace crosscast::detail {
 namespace {
@@ -61,7 +64,7 @@ class Planner {
     const DType destination = key.destination.dtype;
     dtypes_.push_back(source);
     if (source == destination) return;
-    for (const DType dtype : {source.carrier(), destination.carrier()}) {
+    for (const DType dtype : {source_carrier(), destination.carrier()}) {
       if (dtype != destination) add_once(dtypes_, dtype);
     }
     dtypes_.push_back(destination);
@@ -76,18 +79,31 @@ class Planner {
   }
 
  private:
+  /// A complex value leaves its imaginary part behind in a step of its own, before it is rounded to
+  /// odd on its way to a plugin's dtype.
+  DType source_carrier() const {
+    const DType source = key_.source.dtype;
+    return key_.destination.dtype.is_builtin() ? source.carrier() : part_of(source.carrier());
+  }
+
+  /// Whether a step is the one that must round as the caller chose.
+  bool takes_rounding(DType from, DType to, xc_mode mode) const {
+    if (!key_.has_rounding || from == to || to == source_carrier() || mode == XC_MODE_ROUND_TO_ODD)
+      return false;
+    return can_round(from, to);
+  }
+
   /// The mode in which a step must run for the whole chain to act as one conversion. The longest
   /// chain of dtypes is: a plugin's, its carrier, the destination's carrier, the destination's.
   xc_mode step_mode(DType from, DType to) const {
-    const DType source_carrier = key_.source.dtype.carrier();
-    const bool keeps_every_value = from == to || to == source_carrier;
+    const bool keeps_every_value = from == to || to == source_carrier();
     const bool is_last = to == key_.destination.dtype;
 
     // Rounding to nearest here and again in the last step could differ from rounding once.
     const bool would_round_twice = !is_last && is_float(to) && key_.mode != Mode::exact;
     // From a float, `unchecked` saturates, even if an integer carrier holds the value by now.
     const bool would_wrap_a_float = is_last && key_.mode == Mode::unchecked &&
-                                    is_float(source_carrier) && from.is_builtin() &&
+                                    is_float(source_carrier()) && from.is_builtin() &&
                                     !is_float(from);
 
     if (!keeps_every_value && would_round_twice) return XC_MODE_ROUND_TO_ODD;
@@ -114,8 +130,8 @@ class Planner {
 
   std::optional<RouteStep> best_entry(const Endpoint& from, const Endpoint& to) const {
     std::vector<std::pair<xc_dtype, xc_dtype>> pairs{{from.dtype.id(), to.dtype.id()}};
-    if (from.dtype == to.dtype && !from.dtype.is_builtin()) {
-      // Moving a plugin's dtype takes no knowledge of it: any backend can move it as integers.
+    if (from.dtype == to.dtype && !is_basic(from.dtype)) {
+      // Moving a dtype takes no knowledge of it: any backend can move it as integers.
       const xc_dtype word = sdk::integer_dtype(from.dtype.alignment(), /*is_signed=*/false);
       pairs.emplace_back(word, word);
     }
@@ -127,12 +143,15 @@ class Planner {
 
     std::optional<RouteStep> best;
     const xc_mode mode = step_mode(from.dtype, to.dtype);
+    const xc_mode keyed =
+        takes_rounding(from.dtype, to.dtype, mode) ? xc_mode{XC_MODE_WITH_ROUNDING} : mode;
     for (const ContainerView& from_view : from.memory_space.container->views) {
       for (const ContainerView& to_view : to.memory_space.container->views) {
         for (const auto& [source, destination] : pairs) {
           for (const Entry* entry :
-               entries({from_view.as->id, to_view.as->id, source, destination, mode})) {
-            const RouteStep step{RouteStep::Kind::entry, from, to, &from_view, &to_view, entry};
+               entries({from_view.as->id, to_view.as->id, source, destination, keyed})) {
+            const RouteStep step{
+                RouteStep::Kind::entry, from, to, &from_view, &to_view, entry, mode};
             if (is_usable(step) && (!best || rank(step) < rank(*best))) best = step;
           }
         }

@@ -27,7 +27,8 @@ std::string RouteStep::describe() const {
     text << entry->backend->name() << " copies " << from.dtype;
   } else {
     text << entry->backend->name() << " converts " << from.dtype << " to " << to.dtype << " ("
-         << mode_name(entry->mode) << ")";
+         << mode_name(mode)
+         << (entry->mode == XC_MODE_WITH_ROUNDING ? ", with a chosen rounding)" : ")");
   }
   const std::string origin = name_of(from.memory_space, *from_view);
   const std::string target = name_of(to.memory_space, *to_view);
@@ -51,8 +52,12 @@ std::string describe_missing_route(const RouteKey& key) {
        << destination.dtype << " on " << destination.memory_space.name()
        << ": tried the copy entry (" << source.memory_space.container->name << ", "
        << destination.memory_space.container->name << ", " << source.dtype << ", "
-       << destination.dtype << ", " << key.mode << "), entries for zero-copy views of either side";
+       << destination.dtype << ", " << key.mode
+       << (key.has_rounding ? ", with a chosen rounding" : "")
+       << "), entries for zero-copy views of either side";
   if (key.allow_staging) text << ", and chains through staging chunks";
+  if (key.has_rounding && !destination.dtype.is_builtin())
+    text << "; a plugin's dtype rounds as its plugin does, so leave the rounding out";
   for (const RouteKey* link = &key; link->declined != nullptr; link = &link->previous->key) {
     text << "; an entry of " << link->declined->backend->name() << " declined";
   }

@@ -32,6 +32,7 @@ struct RouteKey {
   Endpoint destination;
   Mode mode;
   bool allow_staging = true;
+  bool has_rounding = false;  ///< Whether one was chosen that gives other results than the default.
   /// When an entry declines, the next choice is a route of its own, which avoids that entry and
   /// those that `previous` avoided.
   const Entry* declined = nullptr;
@@ -63,6 +64,7 @@ struct RouteStep {
   const ContainerView* to_view;
   /// For a windowed transfer, the one that moves elements between the window and the host's end.
   const Entry* entry = nullptr;
+  xc_mode mode = XC_MODE_CHECKED;  ///< Of an entry that converts.
 
   MemorySpace seen_from() const { return {from.memory_space.device, *from_view->as}; }
   MemorySpace seen_to() const { return {to.memory_space.device, *to_view->as}; }

@@ -46,11 +46,14 @@ EntryResult call(const Backend& backend, const RegisteredEntry& entry, const Arr
                        .to = {{to.storage->device().get(), target}, to.dtype},
                        .from_view = &origin.views.front(),
                        .to_view = &target.views.front(),
-                       .entry = &original};
+                       .entry = &original,
+                       .mode = static_cast<xc_mode>(entry.rounded_mode)};
 
   Misfit misfit;
-  const bool has_run = run_step(step, from.memory(), to.memory(), space_for(from, to, entry.mode),
-                                misfit, stream != nullptr ? stream->native() : nullptr);
+  const bool has_run =
+      run_step(step, from.memory(), to.memory(),
+               space_for(from, to, entry.mode == XC_MODE_WITH_ROUNDING ? step.mode : entry.mode),
+               misfit, stream != nullptr ? stream->native() : nullptr, entry.rounding);
   if (stream != nullptr) stream->wait();
   return {.has_declined = !has_run, .misfit = static_cast<const xc_misfit&>(misfit)};
 }
@@ -98,7 +101,9 @@ std::vector<Device> Registrations::devices() const {
 std::vector<std::string> Registrations::kernel_names() const {
   if (backend_ == nullptr) return {};
   std::set<std::string> names;
-  for (const NamedKernel& kernel : backend_->kernels()) names.insert(kernel.name);
+  for (const NamedKernel& kernel : backend_->kernels()) {
+    if (!kernel.serves_library()) names.insert(kernel.name);
+  }
   return {names.begin(), names.end()};
 }
 

@@ -33,7 +33,12 @@ void Stream::order_after(const Event& event) const { state_->order_after(*Access
 
 void copy_async(const Array& source, const Array& destination, const Stream& stream,
                 const CopyOptions& options) {
-  Access::state(stream)->copy(source, destination, options);
+  copy_rounded_async(source, destination, stream, {}, options);
+}
+
+void copy_rounded_async(const Array& source, const Array& destination, const Stream& stream,
+                        const Rounding& rounding, const CopyOptions& options) {
+  Access::state(stream)->copy(source, destination, options, rounding);
 }
 
 }  // namespace crosscast

@@ -31,12 +31,13 @@ StreamState::~StreamState() {
   }
 }
 
-void StreamState::copy(const Array& source, const Array& destination, const CopyOptions& options) {
+void StreamState::copy(const Array& source, const Array& destination, const CopyOptions& options,
+                       const Rounding& rounding) {
   const std::scoped_lock lock(mutex_);
   if (queued_.size() == most_outstanding) synchronize();
   // It is on the list before the plugin sees it, so that no failure can free memory that is in use.
   QueuedCopy& copy =
-      *queued_.emplace_back(std::make_unique<QueuedCopy>(source, destination, options));
+      *queued_.emplace_back(std::make_unique<QueuedCopy>(source, destination, options, rounding));
   const std::uint64_t number = copy.number = next_number_++;
   if (native_ && copy.assignment.queue(state_of(copy.source), state_of(copy.destination), *device_,
                                        native(), copy.misfit))

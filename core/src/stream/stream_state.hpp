@@ -26,7 +26,8 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
   /// Null if the device has no streams.
   xc_stream* native() const { return native_.get(); }
 
-  void copy(const Array& source, const Array& destination, const CopyOptions& options);
+  void copy(const Array& source, const Array& destination, const CopyOptions& options,
+            const Rounding& rounding);
   void wait();
 
   std::shared_ptr<EventState> record();

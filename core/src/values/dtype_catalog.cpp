@@ -80,22 +80,22 @@ DType intern_dtype(const DTypeDescription& description) {
 std::optional<DType> find_builtin_dtype(std::string_view name) {
   std::string key = lower_case(name);
   if (key.starts_with("x_")) key.erase(0, 2);
-  for (const sdk::Format& format : sdk::detail::dtype_table) {
+  for (const sdk::Format& format : sdk::all_formats) {
     if (is_called(format, key)) return DType(format.id);
   }
   for (const int lanes : vector_lane_counts) {
     const std::string suffix = 'x' + std::to_string(lanes);
     if (!key.ends_with(suffix) || key.find('x') + suffix.size() != key.size()) continue;
-    if (const auto lane = find_builtin_dtype(key.substr(0, key.find('x'))))
-      return vector_dtype(*lane, lanes);
+    const std::optional<DType> lane = find_builtin_dtype(key.substr(0, key.find('x')));
+    if (lane && is_basic(*lane)) return vector_dtype(*lane, lanes);
   }
   return std::nullopt;
 }
 
 std::vector<std::string> builtin_dtype_names() {
   std::vector<std::string> names;
-  names.reserve(builtin_dtypes.size());
-  for (const DType dtype : builtin_dtypes) names.emplace_back(dtype.name());
+  names.reserve(all_dtypes.size());
+  for (const DType dtype : all_dtypes) names.emplace_back(dtype.name());
   return names;
 }
 
@@ -116,7 +116,7 @@ int DType::bits() const {
 }
 
 int DType::alignment() const {
-  return is_builtin() ? sdk::format_of(id_).size() : description_of(*this).alignment;
+  return is_builtin() ? std::min(sdk::format_of(id_).size(), 8) : description_of(*this).alignment;
 }
 
 int DType::lanes() const { return is_builtin() ? 1 : description_of(*this).lanes; }
@@ -129,16 +129,19 @@ std::string DType::range() const {
   if (!is_builtin()) return description_of(*this).range;
   if (*this == bool_) return "0 or 1";
   const sdk::Format& format = sdk::format_of(id_);
+  if (format.is_complex()) return "parts of " + DType(sdk::part_of(format).id).range();
   const std::string highest = to_string(Scalar::from_bits(*this, format.max_bits()));
+  if (!format.has_zero) return to_string(Scalar::from_bits(*this, 0)) + " to " + highest;
   if (format.is_float()) return "±" + highest;
   return to_string(Scalar::from_bits(*this, ~format.max_bits())) + " to " + highest;
 }
 
 DType vector_dtype(DType lane_dtype, int lanes) {
   if (lanes == 1) return lane_dtype;
-  if (!lane_dtype.is_builtin() || std::ranges::count(detail::vector_lane_counts, lanes) == 0) {
+  if (!detail::is_basic(lane_dtype) || std::ranges::count(detail::vector_lane_counts, lanes) == 0) {
     throw Error(ErrorCode::invalid_argument,
-                "a short vector has 2, 3, 4, 8 or 16 lanes of a built-in dtype, not " +
+                "a short vector has 2, 3, 4, 8 or 16 lanes of a built-in dtype from bool to "
+                "float8_e5m2, not " +
                     std::to_string(lanes) + " of " + std::string(lane_dtype.name()));
   }
   return DType(XC_VECTOR_DTYPE(lane_dtype.id(), lanes));

@@ -13,6 +13,11 @@ namespace crosscast::detail {
 
 inline constexpr std::array vector_lane_counts{2, 3, 4, 8, 16};
 
+/// Whether it is one of `builtin_dtypes`, which every plugin has heard of.
+constexpr bool is_basic(DType dtype) {
+  return dtype.id() >= 1 && dtype.id() <= builtin_dtypes.size();
+}
+
 struct DTypeDescription {
   std::string name;
   std::string range;

@@ -1,16 +1,29 @@
 #include "crosscast/error.hpp"
 
+#include "values/complex.hpp"
+
 namespace crosscast {
 namespace {
 
-std::string describe(const ConversionError::Details& details) {
+/// Details cannot grow, since programs make them.
+struct AllDetails : ConversionError::Details {
+  Scalar imaginary;
+};
+
+std::string describe(const ConversionError::Details& details, Scalar imaginary) {
+  const DType to = details.destination_dtype;
   std::string text(details.source_dtype.name());
   text += details.index.empty() ? " value " : " element " + to_string(details.index) + " = ";
-  text += to_string(details.value);
+  text += detail::is_complex(details.source_dtype) ? detail::complex_text(details.value, imaginary)
+                                                   : to_string(details.value);
+  if (imaginary.as<bool>() && !detail::is_complex(to)) {
+    return text + " has an imaginary part, which " + std::string(to.name()) +
+           " lacks; convert the real part, or use the mode saturate";
+  }
   const bool exact = details.mode == Mode::exact;
   text += exact ? " has no exact equal in " : " does not fit ";
-  text += details.destination_dtype.name();
-  if (const std::string range = details.destination_dtype.range(); !range.empty()) {
+  text += to.name();
+  if (const std::string range = to.range(); !range.empty()) {
     text += " (" + range + ")";
   }
   return text + (exact ? "; use a wider dtype, or a mode that rounds"
@@ -22,10 +35,18 @@ std::string describe(const ConversionError::Details& details) {
 Error::Error(ErrorCode code, const std::string& message)
     : std::runtime_error(message), code_(code) {}
 
-ConversionError::ConversionError(const Details& details)
-    : ConversionError(details, describe(details)) {}
+ConversionError::ConversionError(const Details& details) : ConversionError(details, Scalar(0)) {}
 
 ConversionError::ConversionError(const Details& details, const std::string& message)
-    : Error(ErrorCode::does_not_fit, message), details_(std::make_shared<Details>(details)) {}
+    : ConversionError(details, Scalar(0), message) {}
+
+ConversionError::ConversionError(const Details& details, Scalar imaginary,
+                                 const std::string& message)
+    : Error(ErrorCode::does_not_fit, message.empty() ? describe(details, imaginary) : message),
+      details_(std::make_shared<AllDetails>(AllDetails{details, imaginary})) {}
+
+Scalar ConversionError::imaginary() const noexcept {
+  return static_cast<const AllDetails&>(*details_).imaginary;
+}
 
 }  // namespace crosscast

@@ -17,18 +17,9 @@ Mode parse_mode(std::string_view name) {
 }
 
 std::string_view to_string(Mode mode) {
-  switch (mode) {
-    case Mode::checked:
-      return "checked";
-    case Mode::exact:
-      return "exact";
-    case Mode::saturate:
-      return "saturate";
-    case Mode::unchecked:
-      return "unchecked";
-  }
-  throw Error(ErrorCode::invalid_argument,
-              "no mode has the number " + std::to_string(static_cast<xc_mode>(mode)));
+  const auto number = static_cast<xc_mode>(mode);
+  if (number < sdk::detail::mode_names.size()) return sdk::detail::mode_names[number];
+  throw Error(ErrorCode::invalid_argument, "no mode has the number " + std::to_string(number));
 }
 
 std::ostream& operator<<(std::ostream& out, Mode mode) { return out << to_string(mode); }

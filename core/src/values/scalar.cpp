@@ -6,14 +6,16 @@
 #include <ostream>
 
 #include "crosscast/error.hpp"
+#include "crosscast/sdk/random.hpp"
 
 namespace crosscast {
 namespace {
 
 const sdk::Format& scalar_format(DType dtype) {
-  if (!dtype.is_builtin()) {
-    throw Error(ErrorCode::invalid_argument, "a Scalar holds only built-in dtypes, not " +
-                                                 std::string(dtype.name()) + "; use an Array");
+  if (!dtype.is_builtin() || sdk::format_of(dtype.id()).is_complex()) {
+    throw Error(ErrorCode::invalid_argument,
+                std::string("a Scalar holds only ") + (dtype.is_builtin() ? "real" : "built-in") +
+                    " dtypes, not " + std::string(dtype.name()) + "; use an Array");
   }
   return sdk::format_of(dtype.id());
 }
@@ -36,9 +38,13 @@ Scalar Scalar::from_bits(DType dtype, std::uint64_t bits) {
   return {dtype, bits & scalar_format(dtype).all_bits()};
 }
 
-Scalar Scalar::to(DType dtype, Mode mode) const {
+Scalar Scalar::to(DType dtype, Mode mode) const { return to(dtype, Rounding(), mode); }
+
+Scalar Scalar::to(DType dtype, const Rounding& rounding, Mode mode) const {
+  const std::uint32_t draw =
+      rounding.is_stochastic() ? sdk::rounding_draw(rounding.seed(), rounding.first_index()) : 0;
   const sdk::CastResult result = sdk::cast_bits(scalar_format(dtype_), scalar_format(dtype), bits_,
-                                                static_cast<xc_mode>(mode));
+                                                static_cast<xc_mode>(mode), rounding.id(), draw);
   if (!result.fits) throw ConversionError({{}, *this, dtype_, dtype, mode});
   return {dtype, result.bits};
 }

@@ -29,6 +29,12 @@ class ShapePattern {
   /// Whether the shape suits the pattern, and agrees with `bindings`. If so, it adds to them.
   bool match(const Dims& shape, AxisBindings& bindings) const;
 
+  /// The N of a pattern like "[count, N]". Zero for any other.
+  std::int64_t row_length() const {
+    const bool is_such = !has_leading_axes_ && axes_.size() == 2 && !axes_[0].name.empty();
+    return is_such ? axes_[1].extent : 0;
+  }
+
   /// With what is bound filled in: "[2, 3, n]".
   std::string describe(const AxisBindings& bindings = {}) const;
 

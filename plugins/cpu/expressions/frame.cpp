@@ -23,6 +23,11 @@ Stores stores_at(Placement place) {
   return place == Placement::stream ? Stores::streamed : Stores::cached;
 }
 
+Draws draws_of(const std::byte* seed, const std::byte* numbers) {
+  return {.seed = *reinterpret_cast<const std::uint64_t*>(seed),
+          .listed = reinterpret_cast<const std::int64_t*>(numbers)};
+}
+
 void write_indices(const AffineIndex& index, const Block& block, std::int64_t* values) {
   const std::int64_t columns = block.columns;
   for (std::int64_t row = 0; row < block.rows; ++row, values += columns) {
@@ -184,7 +189,9 @@ bool Frame::execute(std::size_t number, Block block) {
       break;
     case Kind::cast:
       // NOLINTNEXTLINE(bugprone-unchecked-optional-access): every cast has one.
-      return step.converter->convert(argument(0), result, count, stores_at(place));
+      return step.converter->convert(
+          argument(0), result, count, stores_at(place),
+          step.arguments.size() == 1 ? Draws() : draws_of(argument(1), argument(2)));
     case Kind::subscript:
       return step.subscript(argument(0), count, *reinterpret_cast<const std::int64_t*>(argument(1)),
                             reinterpret_cast<std::int64_t*>(result));

@@ -13,9 +13,11 @@ std::string name_of(xc_dtype dtype) {
   return XC_LANE_COUNT(dtype) == 1 ? lane : lane + "x" + std::to_string(XC_LANE_COUNT(dtype));
 }
 
-std::string name_of_mode(xc_mode mode) {
-  constexpr std::array names{"checked", "exact", "saturate", "unchecked", "round_to_odd"};
-  return names.at(mode);
+std::string name_of_cast(const xc_node& node) {
+  std::string name = std::string(sdk::detail::mode_names.at(node.mode)) + " cast";
+  if (node.kind == XC_NODE_ROUND)
+    name.append(", rounding ").append(sdk::detail::rounding_names.at(node.number)).append(",");
+  return name;
 }
 
 std::string action_of(const Step& step, const xc_node& node) {
@@ -32,7 +34,7 @@ std::string action_of(const Step& step, const xc_node& node) {
     case Kind::broadcast:
       return "broadcast";
     case Kind::cast:
-      return node.kind == XC_NODE_CAST ? name_of_mode(node.mode) + " cast" : "normalise";
+      return node.kind == XC_NODE_LOAD ? "normalise" : name_of_cast(node);
     case Kind::subscript:
       return "subscript";
     case Kind::gather:

@@ -140,10 +140,11 @@ class Translator {
               .is_per_row = variation == Variation::by_row};
     step.arguments.reserve(node.argument_count);
     for (const std::int64_t argument : std::span(node.arguments, node.argument_count)) {
-      const bool is_extent = node.kind == XC_NODE_SUBSCRIPT && !step.arguments.empty();
-      if (is_extent && values_[argument].variation != Variation::none)
-        decline("a subscript whose extent varies");
-      step.arguments.push_back(block_of(argument, is_extent ? Variation::none : variation));
+      const bool is_single = (node.kind == XC_NODE_SUBSCRIPT || node.kind == XC_NODE_ROUND) &&
+                             step.arguments.size() == 1;
+      if (is_single && values_[argument].variation != Variation::none)
+        decline("an extent or a seed that varies");
+      step.arguments.push_back(block_of(argument, is_single ? Variation::none : variation));
     }
 
     switch (node.kind) {
@@ -162,9 +163,11 @@ class Translator {
         step.mover = Mover(target_, element_size(step.operand->dtype));
         break;
       case XC_NODE_CAST:
+      case XC_NODE_ROUND:
+        if (node.number > XC_ROUNDING_STOCHASTIC) decline("an unknown rounding");
         step.kind = Kind::cast;
         step.converter.emplace(target_, graph_.nodes[node.arguments[0]]->dtype, node.dtype,
-                               node.mode);
+                               node.mode, static_cast<xc_rounding>(node.number));
         break;
       case XC_NODE_SUBSCRIPT:
         step.kind = Kind::subscript;

@@ -170,13 +170,16 @@ HWY_INLINE auto widen_to(V values) {
   }
 }
 
-/// The lanes that are too large for a narrower float. An infinity is not, if that has one too.
+/// The lanes that are too large for a narrower float. An infinity or a NaN is not, if that has one
+/// too.
 template <xc_dtype To, class V>
 HWY_INLINE auto overflow_mask(V values) {
   using Real = Lane<V>;
   using Word = hwy::MakeUnsigned<Real>;
   constexpr Real limit = largest_fitting<Real>(format<To>);
-  if constexpr (!format<To>.has_infinity) {
+  if constexpr (!format<To>.has_nan) {
+    return hn::Not(hn::Abs(values) <= splat(values, limit));
+  } else if constexpr (!format<To>.has_infinity) {
     return hn::Abs(values) > splat(values, limit);
   } else {
     // One more in the exponent carries infinities and NaNs into the sign, so one comparison does.
@@ -188,23 +191,68 @@ HWY_INLINE auto overflow_mask(V values) {
   }
 }
 
+/// Double lanes to float32: truncated, with the last bit set if that lost anything.
+template <class V>
+HWY_INLINE auto round_to_odd(V values) {
+  const auto nearest = round_to_float(values);
+  const V back = widen_to<double>(nearest);
+  const auto ones_where = [](auto mask) {
+    return resize<std::uint32_t>(as_unsigned(hn::VecFromMask(hn::DFromV<V>(), mask)));
+  };
+  const auto truncated = as_unsigned(nearest) + ones_where(hn::Abs(back) > hn::Abs(values));
+  return truncated | hn::AndNot(ones_where(back == values), splat(truncated, 1));
+}
+
+/// Float lanes to a float that is only an exponent, with the bias of float32.
+template <xc_dtype To, xc_mode Mode, class V, class Misfits>
+HWY_INLINE auto float_to_power(V values, Misfits& misfits) {
+  constexpr std::int32_t half =
+      1 << (single.mantissa_bits - 1);  // Also the bits of the least value.
+  constexpr auto first_overflow = static_cast<std::int32_t>(single.overflow_bits()) - half;
+  const auto bits = as<std::int32_t>(values);
+  const auto is_positive = bits > splat(bits, 0);
+  auto code = hn::ShiftRight<single.mantissa_bits>(hn::Min(bits, splat(bits, first_overflow)) +
+                                                   splat(bits, half));
+  code = hn::IfThenZeroElse(bits < splat(bits, half + half / 2), code);
+
+  const auto nan = splat(bits, format<To>.nan_bits());
+  const auto is_nan = hn::RebindMask(Like<std::int32_t, V>(), hn::IsNaN(values));
+  if constexpr (Mode == XC_MODE_SATURATE) {
+    code = select(is_nan, nan, hn::Min(code, splat(bits, format<To>.max_bits())));
+  } else {
+    code = select(is_positive, code, nan);
+  }
+  if constexpr (checks<Mode>) reject_where(misfits, bits, hn::AndNot(is_nan, code == nan));
+  const auto narrow = resize<Bits<To>>(code);
+  if constexpr (Mode == XC_MODE_EXACT)
+    reject_where(misfits, values, hn::Not(hn::Or(decode<To>(narrow) == values, hn::IsNaN(values))));
+  return narrow;
+}
+
 template <xc_dtype To, xc_mode Mode, class V, class Misfits>
 HWY_INLINE auto float_to_float(V values, Misfits& misfits) {
   using Real = Lane<V>;
   constexpr sdk::Format to = format<To>;
   if constexpr (to.size() >= sizeof(Real)) {
     return as_unsigned(widen_to<hwy::FloatFromSize<to.size()>>(values));
+  } else if constexpr (Mode == XC_MODE_ROUND_TO_ODD) {
+    return round_to_odd(values);
+  } else if constexpr (!to.has_zero) {
+    return float_to_power<To, Mode>(values, misfits);
   } else {
     constexpr Real limit = largest_fitting<Real>(to);
     const auto overflows = overflow_mask<To>(values);
     if constexpr (Mode == XC_MODE_CHECKED) {
       reject_where(misfits, values, overflows);
     } else if constexpr (Mode == XC_MODE_SATURATE) {
+      const auto is_nan = hn::IsNaN(values);
       values = select(overflows, hn::CopySign(splat(values, limit), values), values);
+      if constexpr (!to.has_nan) values = hn::IfThenZeroElse(is_nan, values);
     }
     const auto bits = encode<To>(narrow_toward<To>(values));
     if constexpr (Mode == XC_MODE_EXACT) {
-      const auto unchanged = hn::Or(widen_to<Real>(decode<To>(bits)) == values, hn::IsNaN(values));
+      auto unchanged = widen_to<Real>(decode<To>(bits)) == values;
+      if constexpr (to.has_nan) unchanged = hn::Or(unchanged, hn::IsNaN(values));
       reject_where(misfits, values, hn::Not(unchanged));
     }
     return bits;
@@ -252,6 +300,23 @@ HWY_INLINE auto integer_to_float(V integers, Misfits& misfits) {
   }
 }
 
+/// The values of an integer dtype, which may be narrower than its lanes.
+template <xc_dtype Id, class V>
+HWY_INLINE auto integers_of(V bits) {
+  if constexpr (format<Id>.bits >= 8) {
+    return as<Integer<Id>>(bits);
+  } else {
+    const V sign = splat(bits, format<Id>.is_signed() ? format<Id>.sign_bit() : 0);
+    return as<Integer<Id>>(((bits & splat(bits, format<Id>.all_bits())) ^ sign) - sign);
+  }
+}
+
+/// Clears what an integer has beyond its dtype's bits.
+template <xc_dtype Id, class V>
+HWY_INLINE V bits_of(V integers) {
+  return format<Id>.bits >= 8 ? integers : integers & splat(integers, format<Id>.all_bits());
+}
+
 /// Requires a mode that sdk::canonical_mode gave.
 template <xc_dtype From, xc_dtype To, xc_mode Mode, class V, class Misfits>
 HWY_INLINE auto convert(V bits, Misfits& misfits) {
@@ -273,11 +338,11 @@ HWY_INLINE auto convert(V bits, Misfits& misfits) {
   } else if constexpr (format<From>.is_float() && format<To>.is_float()) {
     return float_to_float<To, Mode>(decode<From>(bits), misfits);
   } else if constexpr (format<From>.is_float()) {
-    return float_to_integer<To, Mode>(decode<From>(bits), misfits);
+    return bits_of<To>(float_to_integer<To, Mode>(decode<From>(bits), misfits));
   } else if constexpr (format<To>.is_float()) {
-    return integer_to_float<To, Mode>(as<Integer<From>>(bits), misfits);
+    return integer_to_float<To, Mode>(integers_of<From>(bits), misfits);
   } else {
-    return integer_to_integer<To, Mode>(as<Integer<From>>(bits), misfits);
+    return bits_of<To>(integer_to_integer<To, Mode>(integers_of<From>(bits), misfits));
   }
 }
 

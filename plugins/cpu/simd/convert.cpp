@@ -1,7 +1,5 @@
-// The loop round each conversion, and the table of all of them.
+// A kernel for every pair of the basic dtypes, in every mode.
 #include "simd/targets.hpp"
-
-#include <hwy/cache_control.h>
 
 #include <algorithm>
 #include <array>
@@ -13,84 +11,12 @@
 #define HWY_TARGET_INCLUDE "simd/convert.cpp"
 #include <hwy/foreach_target.h>
 
-#include "simd/convert-inl.hpp"
+#include "simd/convert_run-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace crosscast::cpu::HWY_NAMESPACE {
 namespace {
 
-/// The size of the lanes in which a conversion works on floats, if it does.
-template <xc_dtype From, xc_dtype To>
-constexpr int float_lane_size() {
-  if (stays_in_16_bits<From, To>) return 2;
-  const bool has_floats = format<From>.is_float() || format<To>.is_float();
-  return has_floats && From != XC_BOOL && To != XC_BOOL ? 4 : 0;
-}
-
-/// The widest lanes that a conversion passes through. They fill a vector, and narrower ones fill a
-/// part of one.
-template <xc_dtype From, xc_dtype To>
-using Widest = hwy::UnsignedFromSize<std::max(
-    {format<From>.size(), format<To>.size(), float_lane_size<From, To>()})>;
-
-template <xc_dtype From, xc_dtype To>
-constexpr std::size_t vector_lanes = hn::MaxLanes(hn::ScalableTag<Widest<From, To>>());
-
-/// The elements of one store. A streamed store takes 16 bytes at least, which may be several
-/// vectors' worth.
-template <xc_dtype From, xc_dtype To>
-constexpr std::size_t store_lanes =
-    HWY_TARGET == HWY_SCALAR ? 1 : std::max(vector_lanes<From, To>, 16 / sizeof(Bits<To>));
-
-/// The elements of one turn of the loop. Where a vector is half a cache line it takes two at least,
-/// which halves the counting and the prefetching.
-template <xc_dtype From, xc_dtype To>
-constexpr std::size_t turn_lanes = std::max(
-    store_lanes<From, To>, (HWY_MAX_BYTES == cache_line / 2 ? 2 : 1) * vector_lanes<From, To>);
-
-template <xc_dtype From, xc_dtype To, xc_mode Mode, std::size_t Lanes, class Misfits>
-HWY_INLINE auto load_and_convert(const std::byte* source, Misfits& misfits) {
-  if constexpr (Lanes == vector_lanes<From, To>) {
-    return convert<From, To, Mode>(load(Like<Bits<From>, Misfits>(), source), misfits);
-  } else {
-    const auto low = load_and_convert<From, To, Mode, Lanes / 2>(source, misfits);
-    const auto high = load_and_convert<From, To, Mode, Lanes / 2>(
-        source + Lanes / 2 * sizeof(Bits<From>), misfits);
-    return Combine(hn::FixedTag<Bits<To>, Lanes>(), high, low);
-  }
-}
-
-template <xc_dtype From, xc_dtype To, xc_mode Mode>
-bool convert_run(const std::byte* source, std::byte* destination, std::int64_t count,
-                 Stores stores) {
-  constexpr std::size_t lanes = store_lanes<From, To>;
-  constexpr std::size_t source_step = turn_lanes<From, To> * sizeof(Bits<From>);
-  constexpr std::size_t destination_step = turn_lanes<From, To> * sizeof(Bits<To>);
-  // It is short, since the caller follows several runs at once.
-  constexpr std::size_t ahead = 8 * cache_line;
-
-  const hn::ScalableTag<Widest<From, To>> widest;
-  auto misfits = hn::Zero(widest);
-  const std::byte* const end = source + count * format<From>.size();
-  for (; source != end; source += source_step, destination += destination_step) {
-    if (stores != Stores::cached) {
-      for (std::size_t line = 0; line < source_step; line += cache_line) {
-        hwy::Prefetch(source + ahead + line);
-      }
-      if (stores == Stores::prefetched) hwy::Prefetch(destination + ahead);
-    }
-#pragma GCC unroll 2
-    for (std::size_t k = 0; k < turn_lanes<From, To>; k += lanes) {
-      const auto converted =
-          load_and_convert<From, To, Mode, lanes>(source + k * sizeof(Bits<From>), misfits);
-      std::byte* const place = destination + k * sizeof(Bits<To>);
-      stores == Stores::streamed ? stream(converted, place) : store(converted, place);
-    }
-  }
-  return hn::AllTrue(widest, misfits == hn::Zero(widest));
-}
-
-/// The dtypes that have a vector loop for every pair.
 constexpr std::size_t dtype_count = sdk::formats.size();
 constexpr std::size_t mode_count = sdk::modes.size();
 
@@ -99,13 +25,11 @@ constexpr ConvertKernel kernel_at() {
   constexpr xc_dtype from = sdk::formats[Number / mode_count / dtype_count].id;
   constexpr xc_dtype to = sdk::formats[Number / mode_count % dtype_count].id;
   constexpr xc_mode mode = Number % mode_count;
-  if constexpr (mode != sdk::canonical_mode(format<from>, format<to>, mode)) {
-    return {};
-  } else if constexpr (from == to) {
+  if constexpr (from == to) {
     constexpr xc_dtype word = sdk::integer_dtype(format<from>.size(), /*is_signed=*/false);
-    return {&convert_run<word, word, mode>, turn_lanes<word, word>};
+    return kernel_of<word, word, mode>();
   } else {
-    return {&convert_run<from, to, mode>, turn_lanes<from, to>};
+    return kernel_of<from, to, mode>();
   }
 }
 
@@ -117,7 +41,6 @@ constexpr auto make_table(std::index_sequence<Numbers...> /*numbers*/) {
 ConvertKernel find_kernel(xc_dtype from, xc_dtype to, xc_mode mode) {
   static constexpr auto table =
       make_table(std::make_index_sequence<dtype_count * dtype_count * mode_count>());
-  if (from > dtype_count || to > dtype_count || mode >= mode_count) return {};
   return table[((from - 1) * dtype_count + (to - 1)) * mode_count + mode];
 }
 
@@ -131,6 +54,8 @@ namespace crosscast::cpu {
 void finish_streaming() { hwy::FlushStream(); }
 
 ConvertKernel convert_kernel(std::int64_t target, xc_dtype from, xc_dtype to, xc_mode mode) {
+  if (std::max(from, to) > sdk::formats.size() || mode >= sdk::modes.size())
+    return low_bit_kernel(target, from, to, mode);
   return CROSSCAST_FOR_TARGET(target, find_kernel)(from, to, mode);
 }
 

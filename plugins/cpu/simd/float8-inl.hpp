@@ -7,6 +7,7 @@
 #define CROSSCAST_CPU_FLOAT8_INL
 #endif
 
+#include <algorithm>
 #include <array>
 
 #include "crosscast/sdk/scalar_cast.hpp"
@@ -17,7 +18,8 @@ namespace crosscast::cpu::HWY_NAMESPACE {
 
 template <xc_dtype From, xc_dtype To>
 inline constexpr bool stays_in_16_bits =
-    HWY_TARGET != HWY_SCALAR && From != To && format<From>.is_float() && format<To>.is_float() &&
+    HWY_TARGET != HWY_SCALAR && From != To && std::max(From, To) <= sdk::formats.size() &&
+    format<From>.is_float() && format<To>.is_float() &&
     format<From>.bits + format<To>.bits <= 8 + 16;
 
 /// To a 16-bit float, which holds every value.

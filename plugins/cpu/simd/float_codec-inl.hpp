@@ -49,9 +49,41 @@ HWY_INLINE auto decode_portably(V bits) {
   const auto subnormal = as<std::int32_t>(hn::ConvertTo(Like<float, V>(), magnitude) * quantum);
 
   const auto finite = select(magnitude < splat(code, 1 << from.mantissa_bits), subnormal, normal);
-  const auto special = hn::IfThenElseZero(magnitude > splat(code, from.max_bits()),
-                                          splat(code, single.overflow_bits()));
+  const auto special = from.has_negative_zero
+                           ? hn::IfThenElseZero(magnitude > splat(code, from.max_bits()),
+                                                splat(code, single.overflow_bits()))
+                           : hn::IfThenElseZero(code == splat(code, from.sign_bit()),
+                                                splat(code, single.nan_bits()));
   return as<float>(finite | special | hn::ShiftLeft<32 - from.bits>(code ^ magnitude));
+}
+
+/// A float that is only an exponent. Its least value is subnormal as a float32.
+template <class V>
+HWY_INLINE auto decode_power(V bits) {
+  const auto field = hn::ShiftLeft<single.mantissa_bits>(resize<std::int32_t>(bits));
+  const auto top_bit = splat(field, 1 << (single.mantissa_bits - 1));
+  return as<float>(select(field == splat(field, single.overflow_bits()), field | top_bit,
+                          hn::Max(field, top_bit)));
+}
+
+/// A float with fewer exponent bits than float16 has. With its fields moved into that one's, it
+/// reads too small by the difference of the biases, and its NaN reads as a number.
+template <xc_dtype Id, class V>
+HWY_INLINE auto decode_as_float16(V bits) {
+  constexpr sdk::Format from = format<Id>;
+  constexpr sdk::Format half = format<XC_FLOAT16>;
+  constexpr int gap = half.bits - half.mantissa_bits - (from.bits - from.mantissa_bits);
+  const auto code = resize<std::int16_t>(as<std::int8_t>(bits));
+  auto moved = hn::ShiftLeft<half.mantissa_bits - from.mantissa_bits>(code);
+  if constexpr (from.bits < 8) moved = hn::ShiftRight<gap>(hn::ShiftLeft<16 - from.bits>(code));
+  moved = moved & splat(moved, 0x8000 | 0x7FFF >> gap);
+  if constexpr (from.has_nan) {
+    const auto is_nan = from.has_negative_zero ? (code | splat(code, -0x80)) == splat(code, -1)
+                                               : code == splat(code, -0x80);
+    moved = hn::IfThenElse(is_nan, moved | splat(moved, half.nan_bits()), moved);
+  }
+  const auto values = hn::PromoteTo(Like<float, V>(), hn::BitCast(Float16Like<V>(), moved));
+  return values * splat(values, 1 << (half.bias() - from.bias()));
 }
 
 /// The exact values: double lanes for float64, and float lanes for the rest.
@@ -63,20 +95,16 @@ HWY_INLINE auto decode(V bits) {
     return as<float>(bits);
   } else if constexpr (Id == XC_BFLOAT16) {
     return as<float>(hn::ShiftLeft<16>(resize<std::uint32_t>(bits)));
-  } else if constexpr (!has_float16_instructions) {
+  } else if constexpr (!format<Id>.has_zero) {
+    return decode_power(bits);
+  } else if constexpr (!has_float16_instructions || Id == XC_FLOAT8_E5M2FNUZ) {
     return decode_portably<Id>(bits);
   } else if constexpr (Id == XC_FLOAT16) {
     return hn::PromoteTo(Like<float, V>(), hn::BitCast(Float16Like<V>(), bits));
   } else if constexpr (Id == XC_FLOAT8_E5M2) {
     return decode<XC_FLOAT16>(hn::ShiftLeft<8>(resize<std::uint16_t>(bits)));
   } else {
-    // With its fields moved into float16's, e4m3fn reads 256 times too small, and its NaN as
-    // finite.
-    const auto moved = hn::ShiftLeft<7>(resize<std::uint16_t>(as<std::int8_t>(bits)));
-    const auto is_nan = (moved | splat(moved, 0xC000)) == splat(moved, 0xFF80);
-    const auto values = decode<XC_FLOAT16>((moved & splat(moved, 0xBFFF)) |
-                                           hn::VecFromMask(Like<std::uint16_t, V>(), is_nan));
-    return values * splat(values, 256);
+    return decode_as_float16<Id>(bits);
   }
 }
 
@@ -104,10 +132,17 @@ HWY_INLINE auto encode_portably(V values) {
     code = code | hn::IfThenElseZero(magnitude > splat(bits, single.overflow_bits()),
                                      splat(bits, to.nan_bits()));
   }
-  return resize<Bits<Id>>(code | hn::ShiftRight<32 - to.bits>(bits ^ magnitude));
+  auto sign = hn::ShiftRight<32 - to.bits>(as_unsigned(bits ^ magnitude));
+  if constexpr (!to.has_negative_zero) {
+    const auto vanishes =
+        magnitude < splat(bits, power_of_two_bits(to.min_exponent() - to.mantissa_bits - 1) + 1);
+    sign = select(vanishes, splat(sign, 0), sign);
+  }
+  return resize<Bits<Id>>(as_unsigned(code) | sign);
 }
 
-/// Rounds float lanes to nearest, ties to even. Too large a value gives infinity, or else NaN.
+/// Rounds float lanes to nearest, ties to even. Too large a value gives infinity, or else NaN, or
+/// where there is neither, nonsense.
 template <xc_dtype Id, class V>
 HWY_INLINE auto encode(V values) {
   if constexpr (Id == XC_FLOAT32) {

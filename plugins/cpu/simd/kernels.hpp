@@ -40,9 +40,16 @@ struct ConvertKernel {
   std::int64_t lanes;  ///< They fill no more than a cache line of the destination.
 };
 
-/// Requires built-in dtypes, and a mode that sdk::canonical_mode gave. The kernel is null for
-/// rounding to odd and for a dtype outside sdk::formats, which take the scalar rules.
+/// Requires real dtypes, and a mode that sdk::canonical_mode gave. Every pair of sdk::formats has a
+/// kernel in each of sdk::modes. For anything else it may be null.
 ConvertKernel convert_kernel(std::int64_t target, xc_dtype from, xc_dtype to, xc_mode mode);
+/// The kernels that are not among those: see low_bit.cpp.
+ConvertKernel low_bit_kernel(std::int64_t target, xc_dtype from, xc_dtype to, xc_mode mode);
+
+/// From a complex dtype to its part: the real value that is to go on to `to` in this mode.
+ConvertKernel real_part_kernel(std::int64_t target, xc_dtype from, xc_dtype to, xc_mode mode);
+/// From a complex dtype's part to that dtype.
+ConvertKernel to_complex_kernel(std::int64_t target, xc_dtype to);
 
 /// Where the elements of a rectangle are.
 template <class Byte>

@@ -84,6 +84,11 @@ HWY_INLINE auto as_unsigned(V lanes) {
   return as<hwy::MakeUnsigned<Lane<V>>>(lanes);
 }
 
+template <class V>
+HWY_INLINE auto as_signed(V lanes) {
+  return as<hwy::MakeSigned<Lane<V>>>(lanes);
+}
+
 /// Chooses between `yes` and `no` by a mask that came from lanes of another type.
 template <class Mask, class V>
 HWY_INLINE V select(Mask mask, V yes, V no) {

@@ -21,8 +21,8 @@ _KINDS = {
     "unsigned integer": ("u",),
     "integral": ("i", "u"),
     "real floating": ("f",),
-    "complex floating": (),
-    "numeric": ("i", "u", "f"),
+    "complex floating": ("c",),
+    "numeric": ("i", "u", "f", "c"),
 }
 
 

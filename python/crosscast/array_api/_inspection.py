@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._dtypes import BUILT_IN, comparable_name, is_narrow_float
+from .._dtypes import comparable_name
 from .._runtime import default_device, devices
 from ._data_types import DEFAULT_FLOAT, DEFAULT_INTEGER, isdtype
 
@@ -33,8 +33,9 @@ class Info:
     def dtypes(
         self, *, device: str | None = None, kind: str | tuple[str, ...] | None = None
     ) -> dict[str, str]:
-        """The standard's own dtypes by their names, and so not the narrow floats."""
-        names = (name for name in BUILT_IN if not is_narrow_float(name))
+        """The standard's own dtypes by their names, and so neither narrow nor complex ones."""
+        widths = ("int8", "int16", "int32", "int64")
+        names = ("bool", *widths, *(f"u{name}" for name in widths), "float32", "float64")
         return {
             name: comparable_name(name) for name in names if kind is None or isdtype(name, kind)
         }

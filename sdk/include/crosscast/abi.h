@@ -75,11 +75,32 @@ enum {
   XC_FLOAT32 = 12,
   XC_FLOAT64 = 13,
   XC_FLOAT8_E4M3FN = 14,
-  XC_FLOAT8_E5M2 = 15
+  XC_FLOAT8_E5M2 = 15,
+  /* Not every host has the rest: see abi_vocabulary.h. One of fewer than 8 bits is the low bits of
+   * a byte. A conversion ignores the others, and writes them as zero. */
+  XC_INT4 = 16,
+  XC_UINT4 = 17,
+  XC_INT2 = 18,
+  XC_UINT2 = 19,
+  XC_FLOAT8_E4M3FNUZ = 20,
+  XC_FLOAT8_E5M2FNUZ = 21,
+  XC_FLOAT6_E2M3FN = 22,
+  XC_FLOAT6_E3M2FN = 23,
+  XC_FLOAT4_E2M1FN = 24,
+  XC_FLOAT8_E8M0FNU = 25,
+  XC_COMPLEX64 = 26, /* The real part, then the imaginary one. Both dtypes are aligned to 8. */
+  XC_COMPLEX128 = 27
 };
 
 typedef uint32_t xc_dtype_kind;
-enum { XC_KIND_OTHER = 0, XC_KIND_BOOL = 1, XC_KIND_INT = 2, XC_KIND_UINT = 3, XC_KIND_FLOAT = 4 };
+enum {
+  XC_KIND_OTHER = 0,
+  XC_KIND_BOOL = 1,
+  XC_KIND_INT = 2,
+  XC_KIND_UINT = 3,
+  XC_KIND_FLOAT = 4,
+  XC_KIND_COMPLEX = 5 /* No plugin's dtype has it. */
+};
 
 typedef struct xc_dtype_info {
   size_t struct_size;
@@ -89,9 +110,9 @@ typedef struct xc_dtype_info {
   uint32_t bits;      /* Of one element. This host takes whole bytes, to XC_MAX_ELEMENT_SIZE. */
   uint32_t alignment; /* A power of two that divides the size. Zero means 1. */
   uint32_t lanes;     /* Zero means 1, which is all that this host takes. */
-  /* A built-in type that holds every value. Register copy entries to and from it, and the host
-   * chains them to reach every other type. A float carrier needs two more significant bits than
-   * this type has, and a wider range, for that chain to round once. */
+  /* A built-in type, up to XC_FLOAT8_E5M2, that holds every value. Register copy entries to and
+   * from it, and the host chains them to reach every other type. A float carrier needs two more
+   * significant bits than this type has, and a wider range, for that chain to round once. */
   xc_dtype carrier;
   uint32_t flags; /* None yet. */
 } xc_dtype_info;
@@ -105,7 +126,21 @@ enum {
   XC_MODE_UNCHECKED = 3,
   /* To a float, on the way to a plugin's dtype: truncate, set the last bit if that lost anything,
    * and stop at the largest finite value. Never fails. Optional, like any other entry. */
-  XC_MODE_ROUND_TO_ODD = 4
+  XC_MODE_ROUND_TO_ODD = 4,
+  /* Only the key of an entry, which then gets the copies with a rounding other than the default.
+   * Their own `mode` is CHECKED, SATURATE or UNCHECKED. Optional too. */
+  XC_MODE_WITH_ROUNDING = 5
+};
+
+/* Which neighbour a value becomes, if the destination lacks it. See docs/numerics.md. */
+typedef uint32_t xc_rounding;
+enum {
+  XC_ROUNDING_DEFAULT = 0, /* NEAREST to a float, and TOWARD_ZERO to an integer. */
+  XC_ROUNDING_NEAREST = 1,
+  XC_ROUNDING_TOWARD_ZERO = 2,
+  XC_ROUNDING_UP = 3,
+  XC_ROUNDING_DOWN = 4,
+  XC_ROUNDING_STOCHASTIC = 5 /* By the draws of crosscast/sdk/random.hpp. */
 };
 
 /* ---- Containers and devices ---- */
@@ -207,8 +242,9 @@ typedef struct xc_plugin {
  * outermost first, sorted by the destination's strides, which are positive.
  *
  * The element at position p is number `index_origin + sum(p[k] * index_strides[k])` in the
- * row-major order of the caller's view. A copy needs that number only to report a misfit, so there
- * the stride is zero along an axis that repeats the source, and along all if it cannot fail. */
+ * row-major order of the caller's view. Unless it rounds stochastically, a copy needs that number
+ * only to report a misfit, so there the stride is zero along an axis that repeats the source, and
+ * along all if it cannot fail. */
 typedef struct xc_layout {
   size_t struct_size;
   int64_t rank;
@@ -245,6 +281,11 @@ typedef struct xc_copy {
   xc_misfit* misfit;
   xc_stream* stream; /* NULL: finish before returning. Else see xc_streams. */
   uint64_t mode;
+  /* These are for an entry whose key is XC_MODE_WITH_ROUNDING, which declines a rounding that it
+   * does not know. Element number n takes the seed's draw number `first_draw + n`. */
+  uint64_t rounding;
+  uint64_t seed;
+  int64_t first_draw;
 } xc_copy;
 
 enum {

@@ -12,7 +12,7 @@ extern "C" {
 
 #define XC_EXTENSION_EXPRESSIONS "crosscast.expressions"
 
-/* A short vector is 2, 3, 4, 8 or 16 values of a built-in dtype, back to back, and aligned as one
+/* A short vector is 2, 3, 4, 8 or 16 real values of whole bytes, back to back, and aligned as one
  * of them is. Its number is made of theirs. A built-in dtype has one lane. */
 #define XC_VECTOR_DTYPE(lane_dtype, lanes) ((xc_dtype)((lane_dtype) | ((lanes) - 1) << 8))
 #define XC_LANE_DTYPE(dtype) ((xc_dtype)((dtype) & 0xFF))
@@ -50,8 +50,10 @@ typedef struct xc_function {
 /* ---- Graphs ---- */
 
 /* A node has one value at each position. A bool value is 0 or 1. Only LOAD, PACK and CALL give a
- * short vector, and only LANE, CALL and STORE take one. Floats narrower than float32 are loaded,
- * cast and stored, but no operation takes or gives one. */
+ * short vector, and only LANE, CALL and STORE take one. Floats narrower than float32, integers
+ * narrower than a byte and complex numbers are loaded, cast and stored, but no operation takes or
+ * gives one. A plugin meets a dtype past XC_FLOAT8_E5M2 only if one of its copy entries names it.
+ */
 typedef uint32_t xc_node_kind;
 enum {
   XC_NODE_LOAD = 1,   /* The element of operand `number`. A bool byte other than zero gives 1. */
@@ -77,7 +79,10 @@ enum {
   XC_NODE_SUBSCRIPT = 11,
   /* An element of a POINTER's array, by its int32 or int64 number, which is in range. Its dtype is
    * an integer, float32 or float64. */
-  XC_NODE_GATHER = 12
+  XC_NODE_GATHER = 12,
+  /* As a CAST, with the xc_rounding `number`. If that is stochastic, it has two more arguments: the
+   * uint64 seed, and the int64 number of its draw. */
+  XC_NODE_ROUND = 13
 };
 
 /* The fields that a kind does not mention are zero. */

@@ -1,5 +1,6 @@
 #include "kit/expressions/compiled_pass.hpp"
 
+#include <array>
 #include <cstring>
 
 namespace crosscast::kit {
@@ -11,7 +12,7 @@ struct Finding {
   std::uint32_t index_high = ~0U;
   std::uint32_t index_low = ~0U;
   std::int32_t node = -1;
-  std::uint64_t bits = 0;
+  std::array<std::uint64_t, 2> bits{};
 };
 
 /// Runs the pass again to find its first misfit. Only a graph that has failed compiles this.
@@ -30,7 +31,7 @@ void search(Workspace& workspace, const xc_graph& graph, void* on_device) {
                        "other results when it ran again");
   }
   graph.misfit->index = std::int64_t{finding.index_high} << 32 | finding.index_low;
-  std::memcpy(graph.misfit->value, &finding.bits, sizeof(finding.bits));
+  std::memcpy(graph.misfit->value, finding.bits.data(), sizeof(finding.bits));
   *graph.failed_node = finding.node;
 }
 

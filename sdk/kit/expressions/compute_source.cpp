@@ -4,11 +4,17 @@
 #include <map>
 
 #include "crosscast/sdk/operation_table.hpp"
+#include "kit/kernel_source.hpp"
 
 namespace crosscast::kit {
 namespace {
 
 std::string variable(std::int64_t node) { return 'v' + std::to_string(node); }
+
+bool is_plain_cast(const xc_graph& graph, const xc_node& node) {
+  return node.kind == XC_NODE_CAST &&
+         is_plain(graph.nodes[node.arguments[0]]->dtype, node.dtype, XC_ROUNDING_DEFAULT);
+}
 
 class ComputeWriter {
  public:
@@ -34,6 +40,7 @@ class ComputeWriter {
               << "];\n";
         return;
       case XC_NODE_CAST:
+      case XC_NODE_ROUND:
         return define(node, name, cast(node, number));
       case XC_NODE_SUBSCRIPT:
         return define(node, name, subscript(node, number, arguments));
@@ -75,9 +82,31 @@ class ComputeWriter {
   }
 
   std::string cast(const xc_node& node, std::int64_t number) {
+    if (!is_plain_cast(graph_, node)) return general_cast(node, number);
     std::vector<std::string> arguments = conversion_of(node);
     arguments.insert(arguments.end(), {std::to_string(number), "&outputs.misfit"});
     return source_.from_bits(node.dtype, call_text("xc_cast", arguments));
+  }
+
+  std::string general_cast(const xc_node& node, std::int64_t number) {
+    if (node.number > XC_ROUNDING_STOCHASTIC)
+      throw sdk::Failure(XC_DECLINED, "an unknown rounding");
+    const xc_dtype from = graph_.nodes[node.arguments[0]]->dtype;
+    const xc_rounding rounding =
+        sdk::canonical_rounding(sdk::format_of(from), sdk::format_of(node.dtype), node.mode,
+                                static_cast<xc_rounding>(node.number));
+    std::vector<std::string> arguments = conversion_of(node);
+    arguments[0] =
+        from == XC_COMPLEX128 ? variable(node.arguments[0]) : "xc_wide(" + arguments[0] + ")";
+    const std::string draw =
+        rounding == XC_ROUNDING_STOCHASTIC
+            ? call_text("xc_rounding_draw",
+                        std::array{variable(node.arguments[1]), variable(node.arguments[2])})
+            : "0";
+    arguments.insert(arguments.end(),
+                     {std::to_string(rounding), draw, std::to_string(number), "&outputs.misfit"});
+    const std::string called = call_text("xc_cast_any", arguments);
+    return node.dtype == XC_COMPLEX128 ? called : source_.from_bits(node.dtype, called + ".low");
   }
 
   std::string subscript(const xc_node& node, std::int64_t number,
@@ -168,13 +197,13 @@ void write_compute(Source& source, const xc_graph& graph, std::int64_t value_nod
 bool stores_narrowed(const xc_graph& graph, const xc_node& node) {
   if (node.kind != XC_NODE_STORE) return false;
   const xc_node& value = *graph.nodes[node.arguments[0]];
-  return value.kind == XC_NODE_CAST && sdk::format_of(value.dtype).is_float() &&
+  return is_plain_cast(graph, value) && sdk::format_of(value.dtype).is_float() &&
          size_of(value.dtype) < 4;
 }
 
 bool can_fail(const xc_graph& graph, const xc_node& node) {
   if (node.kind == XC_NODE_SUBSCRIPT) return true;
-  return node.kind == XC_NODE_CAST &&
+  return (node.kind == XC_NODE_CAST || node.kind == XC_NODE_ROUND) &&
          sdk::can_fail(sdk::format_of(graph.nodes[node.arguments[0]]->dtype),
                        sdk::format_of(node.dtype), node.mode);
 }

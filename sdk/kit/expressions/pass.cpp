@@ -48,7 +48,7 @@ int weight_of(const xc_node* node) {
   const bool is_builtin =
       node->kind == XC_NODE_APPLY &&
       std::ranges::count(sdk::operators, node->operation, &sdk::Operation::name) == 0;
-  return is_builtin || node->kind == XC_NODE_CALL ? 8 : 1;
+  return is_builtin || node->kind == XC_NODE_CALL || node->kind == XC_NODE_ROUND ? 8 : 1;
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ std::string Source::type(xc_dtype dtype) {
   const xc_dtype lane = XC_LANE_DTYPE(dtype);
   std::string name = sdk::dialect_name(lane);
   if (lane == XC_INT8) name = "XcChar";
-  if (lane == XC_BOOL || (sdk::format_of(lane).is_float() && !is_real(lane))) {
+  if (name.empty() || lane == XC_BOOL || (lane == XC_FLOAT64 && !is_real(lane))) {
     name = unsigned_name(lane);
   }
   if (lane == dtype) return name;

@@ -1,5 +1,10 @@
-// One element from any dtype to any other, by the rules of docs/numerics.md. Only a conversion from
-// or to float64 computes in double, which most GPUs do at 1/64 of their speed.
+// One element from any real dtype to any other, by the rules of docs/numerics.md. Only a conversion
+// from or to float64 computes in double, which most GPUs do at 1/64 of their speed.
+
+// Clears the bits of a byte that a narrower element leaves.
+XC_FUNCTION ulong xc_own_bits(ulong bits, int dtype) {
+  return xc_bits(dtype) < 8 ? bits & ((1u << xc_bits(dtype)) - 1) : bits;
+}
 
 // Rounds to nearest if `to` is float32, and else to odd.
 XC_FUNCTION uint xc_float_of_integer64(ulong value, int from, int to, int mode, uint* misfit) {
@@ -28,6 +33,7 @@ XC_FUNCTION uint xc_ready_to_narrow(ulong bits, int from, int to, int mode, uint
     return xc_float_of_double(to == XC_FLOAT32 ? limited : xc_fold_low_bits64(limited, 53 - 13));
   }
   uint real;
+  bits = xc_own_bits(bits, from);
   if (xc_is_float(from)) {
     real = xc_widen_to_float((uint)bits, from);
   } else if (xc_bits(from) == 64) {
@@ -45,10 +51,22 @@ XC_FUNCTION uint xc_has_rounded(ulong bits, uint ready, uint code, int from, int
   return xc_has_changed32(ready, result, to);
 }
 
+XC_FUNCTION ulong xc_to_integer(ulong bits, int from, int to, int mode, uint* misfit) {
+  if (from == XC_FLOAT64) return xc_real_to_integer64(bits, to, mode, misfit);
+  if (xc_is_float(from)) {
+    return xc_real_to_integer32(xc_widen_to_float((uint)bits, from), to, mode, misfit);
+  }
+  if (xc_bits(from) == 64 || xc_bits(to) == 64) {
+    return xc_integer_to_integer64(xc_integer_of_bits64(bits, from), from, to, mode, misfit);
+  }
+  return xc_integer_to_integer32(xc_integer_of_bits32((uint)bits, from), from, to, mode, misfit);
+}
+
 // Takes the element in the low bits of a word that is otherwise zero, and gives it in the low bits
 // of one. Sets a bit in `misfit` if the mode refuses the value.
 XC_FUNCTION ulong xc_convert(ulong bits, int from, int to, int mode, uint* misfit) {
   if (from == to) return bits;
+  bits = xc_own_bits(bits, from);
   if (to == XC_BOOL) {
     return xc_bits(from) == 64 ? xc_to_bool64(bits, from, mode, misfit)
                                : xc_to_bool32((uint)bits, from, mode, misfit);
@@ -64,14 +82,7 @@ XC_FUNCTION ulong xc_convert(ulong bits, int from, int to, int mode, uint* misfi
     return code;
   }
 
-  if (from == XC_FLOAT64) return xc_real_to_integer64(bits, to, mode, misfit);
-  if (xc_is_float(from)) {
-    return xc_real_to_integer32(xc_widen_to_float((uint)bits, from), to, mode, misfit);
-  }
-  if (xc_bits(from) == 64 || xc_bits(to) == 64) {
-    return xc_integer_to_integer64(xc_integer_of_bits64(bits, from), from, to, mode, misfit);
-  }
-  return xc_integer_to_integer32(xc_integer_of_bits32((uint)bits, from), from, to, mode, misfit);
+  return xc_own_bits(xc_to_integer(bits, from, to, mode, misfit), to);
 }
 
 // As xc_convert, in place, for two elements that may share an instruction.

@@ -16,7 +16,7 @@
     const uint pair =                                                                        \
         xc_narrow_pair(outputs[i].variable##_ready, outputs[i + 1].variable##_ready, dtype); \
     outputs[i].variable = pair;                                                              \
-    outputs[i + 1].variable = pair >> xc_bits(dtype);                                        \
+    outputs[i + 1].variable = pair >> 8 * xc_size(dtype);                                    \
   }
 
 XC_KERNEL(XC_GROUP) void xc_evaluate(XC_PARAMETERS) {

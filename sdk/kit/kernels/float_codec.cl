@@ -1,5 +1,5 @@
 // Between the bits of the float dtypes. Nothing here checks a range: too large a value gives
-// infinity, or NaN where there is none.
+// infinity, or NaN where there is none, or else nonsense.
 
 #define XC_FLOAT32_INFINITY 0x7F800000u
 #define XC_FLOAT32_NAN 0x7FC00000u
@@ -10,9 +10,10 @@ XC_FUNCTION int xc_bias(int dtype) { return dtype == XC_FLOAT64 ? 1023 : xc_bias
 
 // The bits of a float dtype's largest finite value.
 XC_FUNCTION ulong xc_max_bits(int dtype) {
-  const ulong special_magnitudes =
-      xc_has_infinity(dtype) ? 1ul << xc_mantissa_bits(dtype) : xc_has_negative_zero(dtype);
-  return (1ul << (xc_bits(dtype) - 1)) - special_magnitudes - 1;
+  const ulong special_magnitudes = xc_has_infinity(dtype)
+                                       ? 1ul << xc_mantissa_bits(dtype)
+                                       : xc_has_nan(dtype) && xc_has_negative_zero(dtype);
+  return (1ul << (xc_bits(dtype) - xc_is_signed(dtype))) - special_magnitudes - 1;
 }
 
 // The bits of 2^exponent in a float dtype.
@@ -24,7 +25,8 @@ XC_FUNCTION ulong xc_power_of_two(int exponent, int dtype) {
 XC_FUNCTION ulong xc_largest_fitting(int real, int to) {
   const int dropped = xc_mantissa_bits(real) - xc_mantissa_bits(to);
   const ulong max = (xc_max_bits(to) << dropped) + xc_power_of_two(-xc_bias(to), real);
-  return max + (1ul << (dropped - 1)) - (xc_max_bits(to) & 1);
+  const int tie_goes_up = (xc_max_bits(to) & 1) != 0 || !xc_has_zero(to);
+  return max + (1ul << (dropped - 1)) - tie_goes_up;
 }
 
 // Divides by 2^shift, to nearest even. Requires a shift from 1 to 63.
@@ -37,6 +39,8 @@ XC_FUNCTION ulong xc_round_shift(ulong value, int shift) {
 XC_FUNCTION uint xc_widen_to_float(uint code, int from) {
   if (from == XC_FLOAT32) return code;
   if (from == XC_BFLOAT16) return code << 16;
+  // It is only an exponent, and its least value is subnormal as a float32.
+  if (!xc_has_zero(from)) return code << 23 | (code == 0 || code == 0xFF ? 0x400000u : 0);
 #if XC_HAS_FLOAT16
   if (from == XC_FLOAT16) return xc_float_bits(xc_from_float16(code));
   if (from == XC_FLOAT8_E5M2) return xc_float_bits(xc_from_float16(code << 8));
@@ -106,6 +110,10 @@ XC_FUNCTION uint xc_narrow_float(uint bits, int to) {
   const uint is_nan = magnitude > XC_FLOAT32_INFINITY;
   if (to == XC_BFLOAT16) return is_nan ? 0x7FC0u : (bits + 0x7FFFu + (bits >> 16 & 1)) >> 16;
 
+  if (!xc_has_zero(to)) {
+    return magnitude < 0x600000u ? 0 : is_nan ? 0xFFu : (magnitude + 0x400000u) >> 23;
+  }
+
   const uint sign = (bits ^ magnitude) >> (32 - xc_bits(to));
   const uint overflow = (uint)xc_max_bits(to) + 1;
   const uint quiet = is_nan && xc_has_infinity(to) ? 1u << (xc_mantissa_bits(to) - 1) : 0;
@@ -125,7 +133,7 @@ XC_FUNCTION uint xc_narrow_float(uint bits, int to) {
 // Two float32 values to a narrower float, side by side, the first in the low bits.
 XC_FUNCTION uint xc_narrow_pair(uint first, uint second, int to) {
   if (xc_has_pair_instruction(to)) return xc_narrow_by_instruction(first, second, to);
-  return xc_narrow_float(first, to) | xc_narrow_float(second, to) << xc_bits(to);
+  return xc_narrow_float(first, to) | xc_narrow_float(second, to) << 8 * xc_size(to);
 }
 
 // A 64-bit magnitude to float64.

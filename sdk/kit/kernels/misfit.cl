@@ -5,7 +5,7 @@ typedef struct {
   uint failed;
   uint first_block;  // The lowest block of positions with a misfit; all ones if none.
   long index;        // -1 if there was no misfit.
-  ulong bits;
+  XcWide bits;
 } XcReport;
 
 typedef struct {
@@ -15,20 +15,25 @@ typedef struct {
   int rank;
   int block_shift;  // Positions count in blocks, since only 32-bit atomics are to be had
                     // everywhere.
-  int from;
-  int to;
-  int mode;
+  uchar from;
+  uchar to;
+  uchar mode;
+  uchar rounding;
   int is_last_pass;
+  ulong seed;
+  long first_draw;
   // Innermost first, and in such an order that the index grows with the position. The index stands
   // in the place of the destination.
   XcAxis axes[XC_AXES];
 } XcSearch;
 
-XC_FUNCTION ulong xc_load_bits(XC_GLOBAL const uchar* address, int dtype) {
-  if (xc_bits(dtype) == 8) return *address;
-  if (xc_bits(dtype) == 16) return *(XC_GLOBAL const ushort*)address;
-  if (xc_bits(dtype) == 32) return *(XC_GLOBAL const uint*)address;
-  return *(XC_GLOBAL const ulong*)address;
+XC_FUNCTION XcWide xc_load_bits(XC_GLOBAL const uchar* address, int dtype) {
+  if (xc_size(dtype) == 1) return xc_wide(*address);
+  if (xc_size(dtype) == 2) return xc_wide(*(XC_GLOBAL const ushort*)address);
+  if (xc_size(dtype) == 4) return xc_wide(*(XC_GLOBAL const uint*)address);
+  XcWide bits = xc_wide(*(XC_GLOBAL const ulong*)address);
+  if (xc_size(dtype) == 16) bits.high = ((XC_GLOBAL const ulong*)address)[1];
+  return bits;
 }
 
 // Runs twice. First a whole grid finds the block; then one work item finds the element in it, and
@@ -53,14 +58,18 @@ void search(XC_GLOBAL const uchar* source, XC_GLOBAL XcReport* report, XcSearch 
     long offset = layout.source_offset;
     long index = layout.index_origin;
     XC_ADD_OFFSETS(layout, 0, position, offset, index);
-    const ulong bits = xc_load_bits(source + offset, layout.from);
+    const XcWide bits = xc_load_bits(source + offset, layout.from);
     uint misfit = 0;
-    xc_convert(bits, layout.from, layout.to, layout.mode, &misfit);
+    const uint draw = layout.rounding == XC_ROUNDING_STOCHASTIC
+                          ? xc_rounding_draw(layout.seed, layout.first_draw + index)
+                          : 0;
+    xc_convert_any(bits, layout.from, layout.to, layout.mode, layout.rounding, draw, &misfit);
 
     if (layout.is_last_pass) {
       if (misfit == 0) continue;
       report->index = index;
-      report->bits = bits;
+      report->bits.low = bits.low;
+      report->bits.high = bits.high;
       return;
     }
     // Now and then, also see whether another work item has found one that comes earlier.

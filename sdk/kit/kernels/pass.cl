@@ -40,6 +40,7 @@ typedef struct {
   uint index_low;
   int node;
   ulong bits;
+  ulong high_bits;
 } XcFinding;
 
 // It is passed by value and indexed by constants, so compilers keep only the parts in use.
@@ -61,6 +62,7 @@ typedef struct {
   uint failed;
   int node;
   ulong bits;
+  ulong high_bits;  // Of a complex128.
 } XcMisfit;
 
 XC_FUNCTION ulong xc_cast(ulong bits, int from, int to, int mode, int node, XcMisfit* misfit) {
@@ -69,6 +71,17 @@ XC_FUNCTION ulong xc_cast(ulong bits, int from, int to, int mode, int node, XcMi
     misfit->bits = bits;
   }
   return xc_convert(bits, from, to, mode, &misfit->failed);
+}
+
+// The same for a complex dtype, or a chosen rounding.
+XC_FUNCTION XcWide xc_cast_any(XcWide element, int from, int to, int mode, int rounding, uint draw,
+                               int node, XcMisfit* misfit) {
+  if (misfit->failed == 0) {
+    misfit->node = node;
+    misfit->bits = element.low;
+    misfit->high_bits = element.high;
+  }
+  return xc_convert_any(element, from, to, mode, rounding, draw, &misfit->failed);
 }
 
 // It gives 0 for an index that is out of range, so that a gather stays inside its array.

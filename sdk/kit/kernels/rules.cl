@@ -34,6 +34,10 @@ XC_FUNCTION XC_WORD XC_SIZED(xc_integer_of_bits)(XC_WORD bits, int from) {
 
 XC_FUNCTION XC_WORD XC_SIZED(xc_to_bool)(XC_WORD bits, int from, int mode, uint* misfit) {
   const int has_two_zeros = xc_is_float(from) && xc_has_negative_zero(from);
+  if (!xc_has_zero(from)) {
+    if (mode == XC_MODE_EXACT) *misfit |= bits != (XC_WORD)xc_bias(from);
+    return 1;
+  }
   const XC_WORD magnitude = has_two_zeros ? bits & ~((XC_WORD)1 << (xc_bits(from) - 1)) : bits;
   const XC_WORD one = xc_is_float(from) ? (XC_WORD)xc_power_of_two(0, from) : 1;
   if (mode == XC_MODE_EXACT) *misfit |= (magnitude != 0) & (bits != one);
@@ -108,6 +112,17 @@ XC_FUNCTION XC_WORD XC_SIZED(xc_limit)(XC_WORD real, int to, int mode, uint* mis
   const XC_WORD limit = (XC_WORD)xc_largest_fitting(XC_REAL, to);
   const XC_WORD magnitude = real & ~XC_SIGN;
   const uint overflows = magnitude - (limit + 1) < XC_INFINITY - limit - xc_has_infinity(to);
+  if (!xc_has_nan(to)) {
+    if (mode == XC_MODE_CHECKED || mode == XC_MODE_EXACT) *misfit |= magnitude > limit;
+    return magnitude > XC_INFINITY ? 0 : overflows ? (real & XC_SIGN) | limit : real;
+  }
+  if (!xc_has_zero(to)) {
+    // Zero and negative values are out of range too. A zero narrows to the least value.
+    const uint is_too_low = (XC_SIGNED_WORD)real <= 0 && magnitude <= XC_INFINITY;
+    if (mode == XC_MODE_CHECKED || mode == XC_MODE_EXACT) *misfit |= overflows | is_too_low;
+    if (mode == XC_MODE_SATURATE) return is_too_low ? 0 : overflows ? limit : real;
+    return is_too_low ? XC_INFINITY : real;
+  }
   if (mode == XC_MODE_CHECKED) *misfit |= overflows;
   return mode == XC_MODE_SATURATE && overflows ? (real & XC_SIGN) | limit : real;
 }
@@ -116,6 +131,42 @@ XC_FUNCTION XC_WORD XC_SIZED(xc_limit)(XC_WORD real, int to, int mode, uint* mis
 XC_FUNCTION uint XC_SIZED(xc_has_changed)(XC_WORD before, XC_WORD after, int to) {
   if (!xc_has_negative_zero(to) && before == XC_SIGN) return 0;
   return (before != after) & ((before & ~XC_SIGN) <= XC_INFINITY);
+}
+
+// Whether a chosen rounding takes a magnitude up to `whole + 1`. The fraction fills its word, and
+// has its last bit set if any later one is.
+XC_FUNCTION uint XC_SIZED(xc_goes_away)(XC_WORD whole, XC_WORD fraction, uint negative,
+                                        int rounding, uint draw) {
+  if (rounding == XC_ROUNDING_NEAREST) return (fraction | (whole & 1)) > XC_SIGN;
+  if (rounding == XC_ROUNDING_STOCHASTIC) return (uint)(fraction >> (XC_WIDTH - 32)) > ~draw;
+  return fraction != 0 && rounding == (negative ? XC_ROUNDING_DOWN : XC_ROUNDING_UP);
+}
+
+// Moves a real to its neighbour in `to`, as if that had no upper limit. A finite one stays finite,
+// so that the mode sees it overflow.
+XC_FUNCTION XC_WORD XC_SIZED(xc_round_real)(XC_WORD real, int to, int rounding, uint draw) {
+  const int mantissa_bits = xc_mantissa_bits(XC_REAL);
+  const XC_WORD magnitude = real & ~XC_SIGN;
+  const int field = (int)(magnitude >> mantissa_bits);
+  const int exponent = field > 0 ? field : 1;
+  const int least_step = xc_is_float(to) ? xc_has_zero(to) - xc_bias(to) - xc_mantissa_bits(to) : 0;
+  const int at_least = xc_is_float(to) ? mantissa_bits - xc_mantissa_bits(to) - (field == 0) : 0;
+  const int for_step = least_step + xc_bias(XC_REAL) + mantissa_bits - exponent;
+  const int dropped = for_step > at_least ? for_step : at_least;
+  const int is_below_step = dropped > mantissa_bits;
+  if (dropped <= 0 || magnitude >= XC_INFINITY) return real;
+
+  const XC_WORD significand = magnitude - ((XC_WORD)(exponent - 1) << mantissa_bits);
+  const XC_WORD whole = is_below_step ? 0 : significand >> dropped;
+  // Below the least value of a dtype without a zero, every positive value gives that one.
+  if (!xc_has_zero(to) && whole == 0) return real;
+  XC_WORD fraction = significand << (dropped < XC_WIDTH ? XC_WIDTH - dropped : 0);
+  if (dropped > XC_WIDTH) fraction = dropped < 2 * XC_WIDTH ? fraction >> (dropped - XC_WIDTH) : 0;
+  if (rounding != XC_ROUNDING_STOCHASTIC && dropped > XC_WIDTH) fraction |= significand != 0;
+  const XC_WORD away = XC_SIZED(xc_goes_away)(whole, fraction, real != magnitude, rounding, draw);
+  const XC_WORD rounded = is_below_step ? away * (XC_WORD)xc_power_of_two(least_step, XC_REAL)
+                                        : ((magnitude >> dropped) + away) << dropped;
+  return (real & XC_SIGN) | (rounded < XC_INFINITY ? rounded : XC_INFINITY - 1);
 }
 
 #undef XC_INFINITY

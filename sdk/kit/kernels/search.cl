@@ -28,5 +28,6 @@ XC_KERNEL(XC_GROUP) void xc_search(XC_PARAMETERS) {
   } else if (finding->index_low == (uint)lowest) {
     finding->node = first.node;
     finding->bits = first.bits;
+    finding->high_bits = first.high_bits;
   }
 }

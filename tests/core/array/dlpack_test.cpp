@@ -117,3 +117,35 @@ TEST_CASE("a tensor that is refused is deleted too") {
   CHECK_ERROR(invalid_argument, "version 2", foreign.import());
   CHECK(foreign.deletions == 4);
 }
+
+TEST_CASE("elements of fewer than 8 bits import from the packed form and the padded one",
+          "[dlpack]") {
+  const xc::Runtime runtime;
+  std::array<std::uint8_t, 6> bytes{0x21, 0xF3, 0x05, 0x06, 0x07, 0x08};
+  std::array<std::int64_t, 2> shape{2, 3};
+  std::array<std::int64_t, 2> strides{1, 2};
+  dlpack::Versioned managed{.tensor = {.data = bytes.data(),
+                                       .device_type = dlpack::cpu,
+                                       .rank = 2,
+                                       .type_code = 0,
+                                       .bits = 4,
+                                       .lanes = 1,
+                                       .shape = shape.data()}};
+  const auto import = [&] {
+    return xc::from_dlpack(runtime, reinterpret_cast<DLManagedTensorVersioned*>(&managed));
+  };
+
+  CHECK(import().to_vector<int>() == std::vector{1, 2, 3, -1, 5, 0});
+  CHECK_FALSE(import().is_writable());
+  managed.tensor.strides = strides.data();
+  CHECK_ERROR(invalid_argument, "must be contiguous", import());
+  managed.tensor.lanes = 2;
+  CHECK(import()[1].to_vector<int>() == std::vector{3, -1, 6, 0, -8, 0});
+
+  managed.tensor.lanes = 1;
+  managed.flags = dlpack::padded_flag;
+  const xc::Array padded = import();
+  CHECK(padded.to_vector<int>() == std::vector{1, 5, 7, 3, 6, -8});
+  CHECK(xc::from_dlpack(runtime, xc::to_dlpack(padded)).data() == bytes.data());
+  CHECK_ERROR(invalid_argument, "pack the array first", xc::to_legacy_dlpack(padded));
+}

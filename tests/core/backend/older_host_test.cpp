@@ -95,10 +95,11 @@ TEST_CASE("a plugin can ask any host what it knows", "[older_host]") {
 
     CHECK(host->extension(host, XC_HOST_EXTENSION_VOCABULARY) != nullptr);
     Numbers builtin;
-    for (const xc::DType dtype : xc::builtin_dtypes) builtin.push_back(dtype.id());
+    for (const xc::DType dtype : xc::all_dtypes) builtin.push_back(dtype.id());
     CHECK(known_numbers(host, XC_TERM_DTYPE) == builtin);
-    CHECK(known_numbers(host, XC_TERM_MODE) == known_numbers(&older, XC_TERM_MODE));
-    CHECK(known_numbers(host, XC_TERM_NODE_KIND) == Numbers{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12});
+    CHECK(known_numbers(host, XC_TERM_MODE) == Numbers{0, 1, 2, 3, 4, 5});
+    CHECK(known_numbers(host, XC_TERM_NODE_KIND) ==
+          Numbers{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13});
     CHECK(known_numbers(host, 99).empty());
     return xc::sdk::initialize(host, sink, [](const xc::sdk::Host& registry) {
       registry.register_plugin(std::make_unique<xc::sdk::Plugin>());

@@ -9,9 +9,11 @@ namespace crosscast::testing {
 
 struct HostDialect {
   std::string_view name;
-  /// xc_convert of sdk/kit/kernels/convert.cl.
-  std::uint64_t (*convert)(std::uint64_t bits, int from, int to, int mode, unsigned* misfit);
-  /// xc_convert_pair of the same file.
+  /// xc_convert_rounded and xc_rounding_draw of sdk/kit/kernels/element.cl.
+  std::uint64_t (*convert)(std::uint64_t bits, int from, int to, int mode, int rounding,
+                           unsigned draw, unsigned* misfit);
+  unsigned (*draw)(std::uint64_t seed, std::int64_t number);
+  /// xc_convert_pair of sdk/kit/kernels/convert.cl.
   void (*convert_pair)(std::uint64_t* first, std::uint64_t* second, int from, int to, int mode,
                        unsigned* misfit);
 };

@@ -15,15 +15,21 @@ namespace {
 /// Absent if the mode refuses the value.
 using Result = std::optional<std::uint64_t>;
 
-Result convert(const HostDialect& dialect, std::uint64_t bits, DType from, DType to, Mode mode) {
+std::uint64_t element_mask(DType dtype) { return ~std::uint64_t{0} >> (64 - 8 * dtype.size()); }
+
+Result convert(const HostDialect& dialect, std::uint64_t bits, DType from, DType to, Mode mode,
+               const Rounding& rounding = {}) {
+  const sdk::Format& format = sdk::format_of(to.id());
+  const xc_rounding chosen = sdk::canonical_rounding(sdk::format_of(from.id()), format,
+                                                     static_cast<xc_mode>(mode), rounding.id());
   unsigned misfit = 0;
-  const std::uint64_t word =
-      dialect.convert(bits, static_cast<int>(from.id()), static_cast<int>(to.id()),
-                      static_cast<int>(mode), &misfit);
-  return misfit != 0 ? Result() : word & sdk::format_of(to.id()).all_bits();
+  const std::uint64_t word = dialect.convert(
+      bits, static_cast<int>(from.id()), static_cast<int>(to.id()), static_cast<int>(mode),
+      static_cast<int>(chosen), dialect.draw(rounding.seed(), rounding.first_index()), &misfit);
+  return misfit != 0 ? Result() : word & element_mask(to);
 }
 
-/// The same as one of a pair, beside a zero, which every conversion keeps.
+/// The same as one of a pair, beside a zero, which a dtype that has one keeps.
 Result convert_in_pair(const HostDialect& dialect, std::uint64_t bits, std::size_t place,
                        DType from, DType to, Mode mode) {
   std::array<std::uint64_t, 2> pair{};
@@ -31,7 +37,8 @@ Result convert_in_pair(const HostDialect& dialect, std::uint64_t bits, std::size
   unsigned misfit = 0;
   dialect.convert_pair(pair.data(), pair.data() + 1, static_cast<int>(from.id()),
                        static_cast<int>(to.id()), static_cast<int>(mode), &misfit);
-  const std::uint64_t mask = sdk::format_of(to.id()).all_bits();
+  const std::uint64_t mask = element_mask(to);
+  if (from == float8_e8m0fnu || to == float8_e8m0fnu) return convert(dialect, bits, from, to, mode);
   if ((pair[1 - place] & mask) != 0) return ~pair[place];
   return misfit != 0 ? Result() : pair[place] & mask;
 }
@@ -65,12 +72,35 @@ std::string first_difference(DType from, DType to) {
   return {};
 }
 
+/// The same for the chosen roundings, with the mode and the dialect in turns.
+std::string first_rounding_difference(DType from, DType to) {
+  const std::vector<HostDialect> dialects = host_dialects();
+  std::int64_t turn = 0;
+  for (const std::uint64_t bits : conformance::source_values(from, to, conformance::Depth::quick)) {
+    ++turn;
+    const Mode mode = all_modes[1 + turn % 3];
+    const HostDialect& dialect = dialects[turn % dialects.size()];
+    for (const Rounding& rounding :
+         {Rounding::nearest, Rounding::toward_zero, Rounding::up, Rounding::down,
+          Rounding::stochastic(0xFEDC'BA98'7654'3210, turn)}) {
+      const Result expected = conformance::reference_rounded(from, to, bits, rounding).in(mode);
+      const Result actual = convert(dialect, bits, from, to, mode, rounding);
+      if (agree(from, to, expected, actual)) continue;
+      return std::string(to_string(rounding)) + ": the bits " + shown(bits) + " gave " +
+             shown(actual) + ", not " + shown(expected);
+    }
+  }
+  return {};
+}
+
 TEST_CASE("every conversion agrees with the reference, with each set of instructions") {
   REQUIRE_FALSE(host_dialects().empty());
-  for (const sdk::Format& from : sdk::formats) {
-    for (const sdk::Format& to : sdk::formats) {
-      INFO(from.name << " to " << to.name);
-      CHECK(first_difference(DType(from.id), DType(to.id)) == std::string());
+  for (const DType from : all_dtypes) {
+    for (const DType to : all_dtypes) {
+      if (from.kind() == DTypeKind::complex || to.kind() == DTypeKind::complex) continue;
+      INFO(from << " to " << to);
+      CHECK(first_difference(from, to) == std::string());
+      CHECK(first_rounding_difference(from, to) == std::string());
     }
   }
 }

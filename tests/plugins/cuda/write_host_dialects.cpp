@@ -38,8 +38,8 @@ int main(int count, char** arguments) {
   }
   out << "auto crosscast::testing::host_dialects() -> std::vector<HostDialect> {\n  return {";
   for (const Variant& variant : variants) {
-    out << "{\"" << variant.name << "\", " << variant.name << "::xc_convert, " << variant.name
-        << "::xc_convert_pair}, ";
+    out << "{\"" << variant.name << "\", " << variant.name << "::xc_convert_rounded, "
+        << variant.name << "::xc_rounding_draw, " << variant.name << "::xc_convert_pair}, ";
   }
   out << "};\n}\n";
   return out.flush() ? 0 : 1;

@@ -12,13 +12,24 @@ const std::vector<std::string> computations{"expression", "function", "algorithm
 
 }  // namespace
 
-TEST_CASE("the first device conforms, and converts every pair by itself", "[.][standard]") {
+TEST_CASE("the first device conforms, and converts a sample of the pairs by itself",
+          "[.][standard]") {
+  // Each cast is a kernel to compile. The tests of the CUDA prelude have the same source for them
+  // all.
+  constexpr std::size_t one_in = 11;
   std::vector<std::string> skipped = computations;
-  skipped.emplace_back("entry");
+  skipped.insert(skipped.end(), {"entry", "environment/*/*"});
+  const std::vector<std::string> casts =
+      crosscast::conformance::case_names({.only = {"values", "rounding"}});
+  for (std::size_t k = 0; k < casts.size(); ++k) {
+    if (k % one_in != 0) skipped.push_back(casts[k]);
+  }
   for (const auto& result : check_conformance(opencl_device(), {.skip = skipped})) {
     CAPTURE(result.name);
-    if (result.name.starts_with("values/")) CHECK(result.outcome == Outcome::native);
+    const bool is_cast = result.name.starts_with("values/") || result.name.starts_with("rounding/");
+    if (is_cast || result.name.starts_with("quantize/")) CHECK(result.outcome == Outcome::native);
   }
+  check_conformance(opencl_device(), {.only = {"environment"}, .depth = Depth::quick});
 }
 
 TEST_CASE("an entry conforms when it is called directly", "[.][standard]") {
@@ -37,7 +48,8 @@ TEST_CASE("the first device computes a sample by itself", "[.][computations]") {
 
 TEST_CASE("a sample conforms with a GPU's kernels and minimal floats", "[.][as-gpu]") {
   check_conformance(opencl_device(as_minimal_gpu),
-                    {.only = {"values/*/*/checked", "known/layout", "expression", "algorithm"},
+                    {.only = {"values/*/*/checked", "rounding", "known/layout", "expression",
+                              "algorithm", "quantize/int4"},
                      .depth = Depth::quick});
 }
 
@@ -47,7 +59,7 @@ TEST_CASE("a further driver conforms with either kind of kernels", "[.][quick]")
   options["self_test"] = "true";
   const crosscast::Device device = opencl_device(options);
   check_conformance(device, {.skip = {"entry"}, .depth = Depth::quick});
-  // All 900 entries would take thousands of kernels.
+  // All the entries would take thousands of kernels.
   check_conformance(device,
                     {.only = {"entry/float32/float16/checked", "entry/float64/uint8/exact",
                               "entry/int16/bfloat16/saturate", "entry/bool/int64/unchecked"},
@@ -59,6 +71,10 @@ TEST_CASE("the built-ins conform where Intel's runtime is known to need correcti
   check_conformance(opencl_device(as_gpu),
                     {.only = {"builtin/*int32*/function", "builtin/int64/*", "builtin/float32/*",
                               "builtin/float*x3/function"}});
+}
+
+TEST_CASE("every pair and every rounding conforms", "[.][long]") {
+  check_conformance(opencl_device(), {.only = {"values", "rounding", "environment"}});
 }
 
 TEST_CASE("every computation conforms", "[.][long]") {

@@ -1,6 +1,6 @@
 // The rules of docs/numerics.md, stated apart from the library's own so that the two can disagree.
 //
-// An element is its bits, in the low end of a uint64_t. Every dtype must be a built-in one.
+// An element is its bits, in the low end of a uint64_t. Every dtype must be a real built-in one.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 
 #include "crosscast/dtype.hpp"
 #include "crosscast/mode.hpp"
+#include "crosscast/rounding.hpp"
 
 namespace crosscast::conformance {
 
@@ -23,6 +24,11 @@ struct Conversion {
 
 /// Uses integer arithmetic only, so the floating-point environment cannot affect it.
 Conversion reference_conversion(DType from, DType to, std::uint64_t bits);
+
+/// With a chosen rounding, for the element at a row-major index. Its floating-point operations are
+/// all exact.
+Conversion reference_rounded(DType from, DType to, std::uint64_t bits, const Rounding& rounding,
+                             std::int64_t index = 0);
 
 /// XC_MODE_ROUND_TO_ODD, for a destination that is a float.
 std::uint64_t reference_round_to_odd(DType from, DType to, std::uint64_t bits);

@@ -13,8 +13,9 @@ namespace crosscast::conformance {
 /// of both dtypes, the thresholds of overflow, underflow and lost digits, infinities and NaNs.
 std::vector<std::uint64_t> boundary_values(DType from, DType to);
 
-/// Every value of an 8- or 16-bit source. For a wider one: the boundary values, the powers of two,
-/// the destination's ties with the values that lie just off them, NaN payloads and random values.
+/// Every bit pattern of a source of one or two bytes. For a wider one: the boundary values, the
+/// powers of two, the destination's ties with the values that lie just off them, NaN payloads and
+/// random values.
 std::vector<std::uint64_t> source_values(DType from, DType to, Depth depth = Depth::standard,
                                          std::uint64_t seed = 0);
 

@@ -10,6 +10,8 @@ enum DeviceType : std::int32_t { cpu = 1, cuda = 2, cuda_host = 3, cuda_managed 
 
 inline constexpr std::uint64_t read_only_flag = 1;
 inline constexpr std::uint64_t copied_flag = 2;
+/// Each element of fewer than 8 bits has a byte to itself. Without it, they are packed.
+inline constexpr std::uint64_t padded_flag = 4;
 
 struct Tensor {
   void* data;
@@ -23,6 +25,10 @@ struct Tensor {
   std::int64_t* strides;  ///< In elements. Null means row-major.
   std::uint64_t byte_offset;
 };
+
+constexpr bool is_packed(const Tensor& tensor, std::uint64_t flags) {
+  return tensor.bits < 8 && (flags & padded_flag) == 0;
+}
 
 struct Legacy {
   Tensor tensor;

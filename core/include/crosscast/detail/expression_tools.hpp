@@ -18,6 +18,10 @@ using View = std::function<Array(const Array&)>;
 /// since it takes constant arrays as they are now. Requires an expression with a device.
 CROSSCAST_API Expression viewed(const Expression& expression, const View& view);
 
+/// What to assign to an array of this shape and dtype, for it to be rounded as a copy would be.
+CROSSCAST_API Expression rounded_for(const Expression& value, const Dims& shape, DType dtype,
+                                     const Rounding& rounding, Mode mode);
+
 /// For each value, as an int64, how many elements of a sorted vector come before it, with NaN last.
 /// With `counts_equals`, so do those that equal it.
 CROSSCAST_API Expression rank_among(const Array& sorted, const Expression& values,

@@ -27,6 +27,9 @@ struct RegisteredEntry {
   bool is_dense_only;
   bool is_between_devices;
   decltype(xc_copy_entry::copy) function;  ///< To tell which entries share their code.
+  /// What to give an entry whose `mode` is XC_MODE_WITH_ROUNDING.
+  Mode rounded_mode = Mode::checked;
+  Rounding rounding = {};
 };
 
 struct EntryResult {

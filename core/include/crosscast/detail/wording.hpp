@@ -45,6 +45,9 @@ class Worded : public Base, public PythonMessage {
   template <class Facts>
   Worded(const Facts& facts, const Wording& message)
       : Base(facts, message.native), PythonMessage(message.python) {}
+  template <class Facts, class More>
+  Worded(const Facts& facts, const More& more, const Wording& message)
+      : Base(facts, more, message.native), PythonMessage(message.python) {}
 };
 
 /// The remedy for an array that must be dense, aligned or writable.

@@ -11,6 +11,7 @@
 #include "crosscast/device.hpp"
 #include "crosscast/dtype.hpp"
 #include "crosscast/mode.hpp"
+#include "crosscast/rounding.hpp"
 #include "crosscast/runtime.hpp"
 
 namespace crosscast::formats {
@@ -41,6 +42,8 @@ struct ConvertOptions {
   ProgressCallback on_progress = {};
   /// Whether warnings name Python's keywords, and not the command's flags. Errors carry both.
   bool is_from_python = false;
+  /// A stochastic one gives each tensor of a safetensors file a seed of its own, by its name.
+  Rounding rounding = {};
 };
 
 struct ConvertSummary {

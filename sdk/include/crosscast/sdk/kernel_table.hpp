@@ -1,8 +1,10 @@
 // Named kernels for C++: a table that owns its descriptions, and functions that may throw.
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <functional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -50,8 +52,35 @@ class KernelTable {
                   .run = [](void* context, const xc_kernel_call* call, xc_sink* sink) {
                     return guarded(sink, [&] { return (*static_cast<Run*>(context))(*call); });
                   }};
-    list_.push_back(&row.kernel);
+    add(row.kernel);
+  }
+
+  /// One that is described already, and outlives the table.
+  void add(const xc_kernel& kernel) {
+    list_.push_back(&kernel);
     table_ = {sizeof(xc_kernels), std::ssize(list_), list_.data()};
+  }
+
+  /// Turns `count` whole blocks into their values. Several threads may call it at once.
+  using Decode = std::function<void(const std::uint8_t* blocks, std::int64_t count, float* values)>;
+
+  /// Adds a block encoding in host memory, which `dequantize` then knows by this name. It is the
+  /// kernel (blocks: uint8[count, bytes]) -> (values: float32[count, elements]).
+  void add_block_encoding(const char* name, int elements, int bytes, Decode decode) {
+    const auto rows_of = [this](int extent) {
+      return shapes_.emplace_back("[count, " + std::to_string(extent) + "]").c_str();
+    };
+    add(name, XC_CONTAINER_HOST,
+        {input("blocks", XC_UINT8, rows_of(bytes)),
+         output("values", XC_FLOAT32, rows_of(elements))},
+        [decode = std::move(decode)](const xc_kernel_call& call) -> xc_status {
+          const auto start = [](const xc_kernel_array* array) {
+            return static_cast<std::uint8_t*>(array->handle) + array->offset;
+          };
+          decode(start(call.inputs[0]), call.inputs[0]->extents[0],
+                 reinterpret_cast<float*>(start(call.outputs[0])));
+          return XC_OK;
+        });
   }
 
   const xc_kernels* extension() const noexcept { return &table_; }
@@ -65,6 +94,7 @@ class KernelTable {
   };
 
   std::deque<Row> rows_;  // Its elements never move.
+  std::deque<std::string> shapes_;
   std::vector<const xc_kernel*> list_;
   xc_kernels table_{sizeof(xc_kernels), 0, nullptr};
 };

@@ -13,6 +13,7 @@
 #include <type_traits>
 
 #include "crosscast/abi.h"
+#include "crosscast/abi_vocabulary.h"
 
 namespace crosscast::sdk {
 
@@ -50,6 +51,12 @@ xc_status guarded(xc_sink* sink, const Body& body) noexcept {
   } catch (...) {
     return fail(XC_FAILED, "an unknown exception");
   }
+}
+
+/// The xc_rounding of a copy, which an older host has no field for.
+inline std::uint64_t rounding_of(const xc_copy& copy) {
+  return XC_HAS_FIELD(xc_copy, &copy, first_draw) ? copy.rounding
+                                                  : std::uint64_t{XC_ROUNDING_DEFAULT};
 }
 
 /// A base for objects that the ABI knows by an opaque pointer.
@@ -116,6 +123,11 @@ class Host {
   }
   void register_device(const xc_device_info& info) const { submit(table_->register_device, info); }
   void register_copy(const xc_copy_entry& entry) const { submit(table_->register_copy, entry); }
+
+  /// Whether the host has a dtype, a mode or a node kind. Ask before naming one from after 0.1.0.
+  bool knows(xc_term_kind kind, std::uint32_t number) const {
+    return xc_host_knows(table_, kind, number) != 0;
+  }
 
   std::optional<std::string> option(const char* name) const {
     const char* value = table_->option(table_, name);
