@@ -14,7 +14,8 @@ function(test_examples name page)
   target_compile_options(docs_${name}_test PRIVATE -O0 -Wno-shadow -Wno-unused)
 endfunction()
 
-foreach(page algorithms arrays devices embedding expressions functions indexing kernels numerics typed-views)
+foreach(page algorithms arrays devices embedding expressions functions indexing kernels numerics
+             quantization typed-views)
   test_examples(${page} docs/${page}.md)
 endforeach()
 
