@@ -1,5 +1,7 @@
 #include "command_line.hpp"
 
+#include <charconv>
+
 #include <CLI/CLI.hpp>
 
 #include "crosscast/error.hpp"
@@ -58,6 +60,14 @@ CLI::Option* add_optional(CLI::App& app, const std::string& name, std::optional<
       name, [&value](const std::string& text) { value = text; }, description);
 }
 
+/// CLI11 would wrap a negative number, and saturate one that is too large.
+std::string check_seed(const std::string& text) {
+  std::uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+  const bool is_valid = error == std::errc() && end == text.data() + text.size();
+  return is_valid ? "" : "a seed is a whole number from 0 to 2^64 - 1";
+}
+
 void add_mode(CLI::App& command, std::string& mode) {
   command.add_option("--mode", mode, "What to do with a value that does not fit")->type_name("M");
 }
@@ -85,7 +95,7 @@ void describe(CLI::App& command, ConvertArguments& arguments) {
       ->type_name("R");
   command.add_option("--seed", arguments.seed, "What stochastic rounding draws by (default: 0)")
       ->type_name("N")
-      ->check(CLI::Validator(CLI::NonNegativeNumber).description(""));
+      ->check(check_seed);
   add_optional(command, "--device", arguments.device,
                "Where to convert: cpu, cuda, opencl:1, auto (default: cpu)")
       ->type_name("DEV");

@@ -48,7 +48,8 @@ Trial try_with_fault(const Call& call, crosscast_status usual, Arm arm, int step
 int fail_each_allocation(const Call& call, crosscast_status usual) {
   int failures = 0;
   for (const Arm arm : {heap::fail_after, heap::run_out_after}) {
-    for (int step = 0;; ++step) {
+    // Only starting a runtime takes thousands, most of them in loops.
+    for (int step = 0;; step += 1 + step / 1000 * 3) {
       const Trial trial = try_with_fault(call, usual, arm, step);
       if (!trial.has_struck) break;
       if (trial.status != usual) ++failures;
@@ -92,7 +93,8 @@ TEST_CASE("a first call may run out of memory, and then work when it is made aga
   const std::vector<Call> calls = good_calls(first);
   for (std::size_t k = 0; k < calls.size(); ++k) {
     if (calls[k].name == "crosscast_reduce_with") continue;  // Each trial could run a compiler.
-    for (int step = 0;; ++step) {
+    // Each trial starts a runtime, so of a call with very many allocations only some are tried.
+    for (int step = 0;; step += 1 + step / 100) {
       CAPTURE(calls[k].name, step);
       Scene scene;
       const Call call = good_calls(scene)[k];

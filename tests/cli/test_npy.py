@@ -154,10 +154,14 @@ def test_the_names_of_numpy_1_are_read(old, name):
 
 
 @pytest.mark.parametrize("name", ["float8_e4m3fnuz", "float8_e4m3", "float4_e2m1fn", "int4"])
-def test_a_named_type_that_cannot_be_converted_gives_its_codes(name):
+def test_a_rare_named_type_gives_its_codes(name):
     values = np.arange(-3, 3).astype(name)
     write_named(name, values)
-    assert f"cannot convert {name}" in refused("in.npy", "out.npy", "--dtype", "f32")
+    if name == "float8_e4m3":
+        assert f"cannot convert {name}" in refused("in.npy", "out.npy", "--dtype", "f32")
+    else:
+        convert("in.npy", "out.npy", "--dtype", "f32")
+        assert_same(np.load("out.npy"), values.astype("f4"))
     assert f"it holds {name}" in refused("in.npy", "out.npy", "--input-dtype", "float8_e4m3fn")
     convert("in.npy", "out.npy", "--input-dtype", "uint8")
     assert_same(np.load("out.npy"), values.view("u1"))
@@ -184,7 +188,7 @@ def test_types_that_only_npy_has_pass_through_it(dtype):
 
 def test_complex_numbers_do_not_lose_a_part():
     np.save("in.npy", sample(3, "c8"))
-    assert "cannot convert complex64 to float32" in refused("in.npy", "out.npy", "--dtype", "f32")
+    assert "has an imaginary part" in refused("in.npy", "out.npy", "--dtype", "f32", status=1)
 
 
 @needs_long_double

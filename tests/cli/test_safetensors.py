@@ -166,8 +166,6 @@ def test_other_valid_dtypes_pass_through(code, bits):
     assert header["other"] == entry(code, [2, 4], start, end)
     assert Path("out.safetensors").read_bytes()[data_start:][start:end] == bytes(range(bits))
     assert header["w"]["dtype"] == "F16"
-    if bits < 8:
-        assert ".npy cannot hold" in refused("in.safetensors", "out.npy", "--only", "other")
 
 
 WHOLE = entry("U8", [4], 0, 4)

@@ -163,8 +163,7 @@ TEST_CASE("an entry runs even if the planner would choose another") {
   }>();
   const std::string name = "entry/float32/float16/checked/host/host/strided";
   CHECK(verdicts.at(name) == "native");
-  CHECK_THAT(verdicts.at(name + "-2"),
-             contains("-65520 (0xc77ff000) does not fit, but the entry succeeded"));
+  CHECK_THAT(verdicts.at(name + "-2"), contains("= -65520 (0xc77ff000)"));
   CHECK_THAT(verdicts.at(name + "-3"), contains("is the first misfit, but the entry names"));
   CHECK_THAT(verdicts.at(name + "-4"), contains("the source was written"));
 }

@@ -57,12 +57,12 @@ std::string failure_of(const std::string& name) {
 TEST_CASE("every case has a name of its own") {
   const Names names = case_names({.include_huge = true});
   CHECK(std::set(names.begin(), names.end()).size() == names.size());
-  CHECK(case_names({.only = {"values"}}).size() == 900);
+  CHECK(case_names({.only = {"values"}}).size() == std::size_t{27} * 27 * 4);
 }
 
 TEST_CASE("patterns pick cases") {
   CHECK(case_names({.only = {values_case}}) == Names{values_case});
-  CHECK(case_names({.only = {"values/*/bool"}}).size() == 60);
+  CHECK(case_names({.only = {"values/*/bool"}}).size() == std::size_t{27} * 4);
   CHECK(case_names({.only = {"values/int8/bool"}, .skip = {"*checked"}}) ==
         Names{"values/int8/bool/exact", "values/int8/bool/saturate"});
   CHECK(case_names({.only = {"val"}}).empty());
@@ -73,17 +73,24 @@ TEST_CASE("huge cases run only on request") {
   CHECK_FALSE(case_names({.only = {"huge"}, .include_huge = true}).empty());
 }
 
-TEST_CASE("the quick sample has each dtype on each side in each mode") {
+TEST_CASE("the quick sample has each dtype on each side, and the first fifteen in each mode") {
   for (const xc::DType dtype : xc::builtin_dtypes) {
     for (const xc::Mode mode : xc::all_modes) {
       const std::string name(dtype.name());
       for (const std::string& pair : {name + "/*/", "*/" + name + "/"}) {
         const std::string pattern = "values/" + pair + std::string(to_string(mode));
         CAPTURE(pattern);
-        CHECK(case_names({.only = {pattern}, .depth = Depth::quick}).size() == 1);
+        CHECK_FALSE(case_names({.only = {pattern}, .depth = Depth::quick}).empty());
       }
     }
   }
+  for (const xc::DType dtype : xc::all_dtypes) {
+    const std::string name(dtype.name());
+    CAPTURE(name);
+    for (const std::string& pattern : {"values/" + name, "values/*/" + name})
+      CHECK_FALSE(case_names({.only = {pattern}, .depth = Depth::quick}).empty());
+  }
+  CHECK(case_names({.only = {"values"}, .depth = Depth::quick}).size() == 84);
 }
 
 TEST_CASE("each result is announced, in the order of the names") {

@@ -53,7 +53,9 @@ std::string fault_in(const KernelSample& sample, const Compiler::Output& output)
       functions) {
     return "it uses local memory:\n" + output.log;
   }
-  if (count_of("float64", sample.name) == 0 && count_of(".f64", output.ptx) > 0) {
+  const bool has_doubles =
+      count_of("float64", sample.name) + count_of("complex128", sample.name) > 0;
+  if (!has_doubles && count_of(".f64", output.ptx) > 0) {
     return "it has a float64 instruction";
   }
   return {};

@@ -86,8 +86,8 @@ def test_modes_and_dtypes_go_by_name():
         values.to(dtype="flaot16")
     with pytest.raises(ValueError, match="saturate"):
         xc.copy(values, values, mode="saturated")
-    with pytest.raises(TypeError, match="complex"):
-        values.to(dtype=np.complex64)
+    with pytest.raises(TypeError, match="datetime"):
+        values.to(dtype=np.datetime64)
 
 
 def test_an_array_behaves_as_a_sequence_of_numbers():

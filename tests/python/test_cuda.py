@@ -167,7 +167,7 @@ def test_an_import_by_the_interface_keeps_its_source_and_its_terms():
     ("changes", "reason"),
     [
         ({"mask": object()}, "mask"),
-        ({"typestr": "<c8"}, "complex64"),
+        ({"typestr": "<M8"}, "datetime64"),
         ({"typestr": ">f4"}, "byte order"),
         ({"shape": (100,)}, "reaches outside"),
         ({"strides": (2,)}, "misaligned"),

@@ -110,7 +110,7 @@ def test_swapped_and_misaligned_input_gives_right_values():
         np.array(["a"]),
         "text",
         np.ma.masked_array([1], [True]),
-        np.zeros(1, complex),
+        np.zeros(1, np.clongdouble),
         np.zeros(1, "M8[s]"),
         np.zeros(1, np.longdouble),
         {1: 2},

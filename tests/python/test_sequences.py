@@ -56,7 +56,7 @@ def test_normal_values_have_the_normal_moments(device, dtype):
 
 
 def test_bad_random_arguments_are_refused():
-    with pytest.raises(ValueError, match="must be a float"):
+    with pytest.raises(ValueError, match="must be a signed float"):
         xc.random_uniform(3, 0, "int32")
     with pytest.raises(ValueError, match="a seed is"):
         xc.random_normal(3, -1)

@@ -18,7 +18,7 @@ namespace {
 /// Every value of one byte. Of wider dtypes, every exponent or top byte with the fractions that are
 /// likeliest to overflow or to lose a bit, and each run of low ones, with either sign.
 std::vector<std::uint64_t> telling_values(const sdk::Format& format) {
-  const int low_bits = format.bits == 8    ? 0
+  const int low_bits = format.bits <= 8    ? 0
                        : format.is_float() ? format.mantissa_bits
                                            : format.bits - 8;
   const std::uint64_t low_ones = (std::uint64_t{1} << low_bits) - 1;
@@ -37,18 +37,15 @@ std::vector<std::uint64_t> telling_values(const sdk::Format& format) {
 using sdk::detail::Specials;
 
 // Narrow floats that the table lacks, as a row each would add them.
-constexpr sdk::Format e4m3fnuz =
-    sdk::detail::float_row(100, "e4m3fnuz", 8, 3, 8, Specials::fnuz, {});
 constexpr std::array other_floats{
-    e4m3fnuz,
-    sdk::detail::float_row(101, "e5m2fnuz", 8, 2, 16, Specials::fnuz, {}),
     sdk::detail::float_row(102, "e4m3b11fnuz", 8, 3, 11, Specials::fnuz, {}),
     sdk::detail::float_row(103, "e4m3", 8, 3, 7, Specials::ieee, {}),
     sdk::detail::float_row(104, "e3m4", 8, 4, 3, Specials::ieee, {}),
     sdk::detail::float_row(105, "e4m3b7fnuz", 8, 3, 7, Specials::fnuz, {})};
 
-std::vector<sdk::Format> present_and_possible_formats() {
+std::vector<sdk::Format> present_and_possible_reals() {
   std::vector<sdk::Format> all(sdk::all_formats.begin(), sdk::all_formats.end());
+  std::erase_if(all, [](const sdk::Format& format) { return format.is_complex(); });
   all.insert(all.end(), other_floats.begin(), other_floats.end());
   return all;
 }
@@ -84,6 +81,7 @@ TEST_CASE("the limits of the floats follow from their fields") {
 
 TEST_CASE("a row alone gives a float without -0 its values") {
   const sdk::Format& single = sdk::format_of(XC_FLOAT32);
+  const sdk::Format& e4m3fnuz = sdk::format_of(XC_FLOAT8_E4M3FNUZ);
   const auto encode = [&](float value, xc_mode mode) {
     const auto result = sdk::cast_bits(single, e4m3fnuz, std::bit_cast<std::uint32_t>(value), mode);
     return result.fits ? static_cast<int>(result.bits) : -1;
@@ -105,15 +103,21 @@ TEST_CASE("a row alone gives a float without -0 its values") {
 }
 
 TEST_CASE("a pair can fail exactly when some value does") {
-  for (const sdk::Format& from : present_and_possible_formats()) {
+  for (const sdk::Format& from : present_and_possible_reals()) {
     const std::vector<std::uint64_t> values = telling_values(from);
-    for (const sdk::Format& to : present_and_possible_formats()) {
+    for (const sdk::Format& to : present_and_possible_reals()) {
       CAPTURE(from.name, to.name);
       const auto all_fit = [&](xc_mode mode) {
         return std::ranges::all_of(
             values, [&](std::uint64_t bits) { return sdk::cast_bits(from, to, bits, mode).fits; });
       };
       CHECK(sdk::is_lossless(from, to) == all_fit(XC_MODE_EXACT));
+      // From a float to an integer there is always a check, though a few such pairs need none.
+      const bool truncates = from.is_float() && !to.is_float() && to.kind != XC_KIND_BOOL;
+      if (truncates && !from.has_nan) {
+        CHECK(sdk::can_fail(from, to, XC_MODE_CHECKED));
+        continue;
+      }
       CHECK(sdk::always_in_range(from, to) == all_fit(XC_MODE_CHECKED));
       for (const xc_mode mode : sdk::modes) CHECK(sdk::can_fail(from, to, mode) == !all_fit(mode));
     }

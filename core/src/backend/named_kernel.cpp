@@ -30,19 +30,26 @@ bool has_newer_role(const xc_kernel_parameter& parameter) {
 NamedKernel::Parameter read_parameter(const xc_kernel_parameter& given, const std::string& kernel,
                                       std::span<const DType> plugin_dtypes) {
   NamedKernel::Parameter parameter{text_or_empty(given.name), DType(given.dtype), std::nullopt};
-  const std::string subject = "the parameter " + quote(parameter.name) + " of " + kernel;
-  require(is_snake_case(parameter.name), subject + " needs a name like \"group_size\"");
-  require(given.role != 0, subject + " has no role");
+  // Each runtime reads hundreds of parameters as it starts, so a message is made only on failure.
+  const auto require_that = [&](bool holds, std::string_view problem) {
+    if (!holds)
+      require(false,
+              "the parameter " + quote(parameter.name) + " of " + kernel + std::string(problem));
+  };
+  require_that(is_snake_case(parameter.name), " needs a name like \"group_size\"");
+  require_that(given.role != 0, " has no role");
   if (given.role == XC_PARAMETER_SCALAR) {
-    require(parameter.dtype.is_builtin() && given.shape == nullptr,
-            subject + " is a scalar, so it needs a built-in dtype and no shape");
+    require_that(parameter.dtype.is_builtin() && given.shape == nullptr,
+                 " is a scalar, so it needs a built-in dtype and no shape");
   }
-  require(parameter.dtype.is_builtin() || std::ranges::count(plugin_dtypes, parameter.dtype) != 0,
-          subject + " has a dtype that is neither built in nor the plugin's own");
-  if (given.shape != nullptr) {
-    parameter.shape = ShapePattern::parse(given.shape);
-    require(parameter.shape.has_value(), subject + " has the shape " + quote(given.shape) +
-                                             R"(; write one like "[rows, 3]" or "[..., n]")");
+  require_that(
+      parameter.dtype.is_builtin() || std::ranges::count(plugin_dtypes, parameter.dtype) != 0,
+      " has a dtype that is neither built in nor the plugin's own");
+  if (given.shape == nullptr) return parameter;
+  parameter.shape = ShapePattern::parse(given.shape);
+  if (!parameter.shape) {
+    require_that(false, " has the shape " + quote(given.shape) +
+                            R"(; write one like "[rows, 3]" or "[..., n]")");
   }
   return parameter;
 }
@@ -63,14 +70,14 @@ std::vector<NamedKernel> read_kernels(const xc_kernels& table, std::span<const D
     require(kernel.container == XC_CONTAINER_HOST ||
                 std::ranges::count(containers, kernel.container) != 0,
             subject + " must be for host memory, or for the container of one of its devices");
-    std::set<std::string> names;
+    std::set<std::string_view> names;
     for (const xc_kernel_parameter& parameter : parameters) {
       auto& list = parameter.role == XC_PARAMETER_INPUT    ? kernel.inputs
                    : parameter.role == XC_PARAMETER_OUTPUT ? kernel.outputs
                                                            : kernel.scalars;
       list.push_back(read_parameter(parameter, subject, dtypes));
-      require(names.insert(list.back().name).second,
-              subject + " has two parameters named " + quote(list.back().name));
+      if (!names.insert(parameter.name).second)
+        require(false, subject + " has two parameters named " + quote(parameter.name));
     }
     require(!kernel.outputs.empty(), subject + " has no output");
     kernels.push_back(std::move(kernel));

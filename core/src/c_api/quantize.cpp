@@ -5,6 +5,7 @@
 
 #include "c_api/errors.hpp"
 #include "crosscast/packing.hpp"
+#include "quantization/schemes.hpp"
 
 using namespace crosscast;
 using namespace crosscast::c_api;
@@ -40,7 +41,8 @@ crosscast_status crosscast_quantized_create(const char* scheme, crosscast_array*
                                             crosscast_quantized** result, crosscast_error** error) {
   return produce(result, error, [&] {
     const std::string_view name = text_of(scheme, "scheme");
-    if (scales == nullptr) return QuantizedArray(name, value_of(codes, "codes"));
+    const bool is_encoding = scales == nullptr && detail::find_scheme(name) == nullptr;
+    if (is_encoding) return QuantizedArray(name, value_of(codes, "codes"));
     return QuantizedArray(name, value_of(codes, "codes"), value_of(scales, "scales"), tensor_scale);
   });
 }

@@ -48,7 +48,7 @@ static void only_a_scalar_keeps_its_dtype(void) {
 
   xc_dtype wide;
   OK(crosscast_dtype_find(runtime, "float64x16", &wide, &error));
-  FAILS(CROSSCAST_INVALID_ARGUMENT, "a scalar has a built-in dtype",
+  FAILS(CROSSCAST_INVALID_ARGUMENT, "a scalar has a real built-in dtype",
         crosscast_expression_scalar(wide, &half, &literal, &error));
 }
 

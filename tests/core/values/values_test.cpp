@@ -60,7 +60,7 @@ TEST_CASE("aliases parse in any letter case") {
 TEST_CASE("an unknown name gets the nearest one, or the list") {
   CHECK_ERROR(invalid_argument, R"(unknown dtype "flaot32"; did you mean "float32"?)",
               xc::parse_dtype("flaot32"));
-  CHECK_ERROR(invalid_argument, "the known ones are bool, int8,", xc::parse_dtype("complex64"));
+  CHECK_ERROR(invalid_argument, "the known ones are bool, int8,", xc::parse_dtype("quaternion"));
   CHECK_ERROR(invalid_argument, R"(unknown dtype "")", xc::parse_dtype(""));
   CHECK_ERROR(invalid_argument, R"("\x1b[2J")", xc::parse_dtype("\x1b[2J"));
   CHECK_ERROR(invalid_argument, R"(aaa..."; the known)", xc::parse_dtype(std::string(9999, 'a')));
