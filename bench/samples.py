@@ -64,7 +64,7 @@ def uniform(size: int, seed: int) -> Values:
 
 
 def require_same_bits(actual: Values, expected: Values, who: str) -> None:
-    bits = f"u{expected.itemsize}"
+    bits = f"V{expected.itemsize}" if expected.itemsize > 8 else f"u{expected.itemsize}"
     if actual.dtype != expected.dtype or not np.array_equal(actual.view(bits), expected.view(bits)):
         raise SystemExit(f"{who} gave a wrong result")
 

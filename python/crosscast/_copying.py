@@ -79,7 +79,7 @@ def copy(
     destination = dst if type(dst) is Array else destination_of(dst)
     if rounding is not None:
         source = _source_of(src, None, mode)
-        return _core.copy(source, destination, mode, chosen_rounding(rounding, seed))
+        return _core.copy_rounded(source, destination, mode, chosen_rounding(rounding, seed))
     source = src if type(src) is Array else _source_of(src, destination._dtype, mode)
     return _core.copy(source, destination, mode)
 

@@ -11,16 +11,13 @@ DType dtype_named(const Array& array, std::string_view name) {
 }
 
 /// Giving up the interpreter's lock takes longer than a small copy on the host does.
-void copy_arrays(const Array& source, const Array& destination, std::string_view mode,
-                 const OptionalRounding& rounding) {
+void copy_arrays(const Array& source, const Array& destination, std::string_view mode) {
   std::optional<Unlocked> unlocked;
   if (destination.size() > 4096 || !source.is_host_accessible() ||
       !destination.is_host_accessible()) {
     unlocked.emplace();
   }
-  const CopyOptions options{.mode = mode == "checked" ? Mode::checked : parse_mode(mode)};
-  rounding ? copy_rounded(source, destination, *rounding, options)
-           : copy(source, destination, options);
+  copy(source, destination, {.mode = mode == "checked" ? Mode::checked : parse_mode(mode)});
 }
 
 Array convert(const Array& self, std::optional<std::string_view> device,
@@ -91,8 +88,15 @@ void bind_array(nb::module_& module) {
       .def("_to", convert, nb::arg().none(), nb::arg().none(), nb::arg(),
            nb::arg("rounding") = nb::none(), RunsUnlocked());
 
-  module.def("copy", copy_arrays, nb::arg(), nb::arg(), nb::arg(),
-             nb::arg("rounding") = nb::none());
+  module.def("copy", copy_arrays);
+  module.def(
+      "copy_rounded",
+      [](const Array& source, const Array& destination, std::string_view mode,
+         const OptionalRounding& rounding) {
+        copy_rounded(source, destination, rounding.value_or(Rounding()),
+                     {.mode = parse_mode(mode)});
+      },
+      RunsUnlocked());
 
   nb::class_<Plan>(module, "Plan")
       .def(

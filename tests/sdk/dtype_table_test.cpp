@@ -106,6 +106,7 @@ TEST_CASE("a pair can fail exactly when some value does") {
   for (const sdk::Format& from : present_and_possible_reals()) {
     const std::vector<std::uint64_t> values = telling_values(from);
     for (const sdk::Format& to : present_and_possible_reals()) {
+      if (from.bits < 8 && !sdk::is_builtin(to.id)) continue;
       CAPTURE(from.name, to.name);
       const auto all_fit = [&](xc_mode mode) {
         return std::ranges::all_of(

@@ -67,9 +67,9 @@ HWY_INLINE auto decode_power(V bits) {
 }
 
 /// A float with fewer exponent bits than float16 has. With its fields moved into that one's, it
-/// reads too small by the difference of the biases, and its NaN reads as a number.
+/// reads too small by `float16_shortfall`.
 template <xc_dtype Id, class V>
-HWY_INLINE auto decode_as_float16(V bits) {
+HWY_INLINE auto move_into_float16(V bits) {
   constexpr sdk::Format from = format<Id>;
   constexpr sdk::Format half = format<XC_FLOAT16>;
   constexpr int gap = half.bits - half.mantissa_bits - (from.bits - from.mantissa_bits);
@@ -82,9 +82,11 @@ HWY_INLINE auto decode_as_float16(V bits) {
                                                : code == splat(code, -0x80);
     moved = hn::IfThenElse(is_nan, moved | splat(moved, half.nan_bits()), moved);
   }
-  const auto values = hn::PromoteTo(Like<float, V>(), hn::BitCast(Float16Like<V>(), moved));
-  return values * splat(values, 1 << (half.bias() - from.bias()));
+  return as_unsigned(moved);
 }
+
+template <xc_dtype Id>
+inline constexpr float float16_shortfall = 1 << (format<XC_FLOAT16>.bias() - format<Id>.bias());
 
 /// The exact values: double lanes for float64, and float lanes for the rest.
 template <xc_dtype Id, class V>
@@ -104,7 +106,8 @@ HWY_INLINE auto decode(V bits) {
   } else if constexpr (Id == XC_FLOAT8_E5M2) {
     return decode<XC_FLOAT16>(hn::ShiftLeft<8>(resize<std::uint16_t>(bits)));
   } else {
-    return decode_as_float16<Id>(bits);
+    const auto values = decode<XC_FLOAT16>(move_into_float16<Id>(bits));
+    return values * splat(values, float16_shortfall<Id>);
   }
 }
 

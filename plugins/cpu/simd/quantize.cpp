@@ -181,18 +181,45 @@ HWY_INLINE auto load_codes(const std::byte* codes) {
   }
 }
 
-/// For values that fit. A NaN comes from a code, so it has no low bits that rounding could carry
-/// from.
+/// Rounds to a bfloat16 in the high half of each word. It is for values that fit. A NaN comes from
+/// a code, so it has no low bits that rounding could carry from.
+template <class V>
+HWY_INLINE auto round_high_halves(V values) {
+  const auto bits = as_unsigned(values);
+  return bits + splat(bits, 0x7FFF) + (hn::ShiftRight<16>(bits) & splat(bits, 1));
+}
+
 template <xc_dtype To, class V>
 HWY_INLINE auto round_safely(V values) {
   if constexpr (To == XC_BFLOAT16) {
-    const auto bits = as_unsigned(values);
-    return resize<Bits<To>>(hn::ShiftRight<16>(bits + splat(bits, 0x7FFF) +
-                                               (hn::ShiftRight<16>(bits) & splat(bits, 1))));
+    return resize<Bits<To>>(hn::ShiftRight<16>(round_high_halves(values)));
   } else {
     return encode<To>(values);
   }
 }
+
+#if HWY_TARGET != HWY_SCALAR
+/// Two vectors of codes to one of bfloat16, so that the work on 16-bit lanes is done only once.
+template <xc_dtype Code>
+HWY_INLINE auto decode_two_safely(const std::byte* codes, float first_scale, float second_scale) {
+  const hn::ScalableTag<std::uint16_t> halves;
+  const auto join = [&](auto first, auto second) HWY_ATTR {
+    return hn::ConcatOdd(
+        halves, hn::BitCast(halves, round_high_halves(second * splat(second, second_scale))),
+        hn::BitCast(halves, round_high_halves(first * splat(first, first_scale))));
+  };
+  if constexpr (Code == XC_FLOAT8_E4M3FN && has_float16_instructions) {
+    const auto moved =
+        move_into_float16<Code>(load(hn::Rebind<std::uint8_t, decltype(halves)>(), codes));
+    first_scale *= float16_shortfall<Code>;
+    second_scale *= float16_shortfall<Code>;
+    return join(decode<XC_FLOAT16>(hn::LowerHalf(moved)),
+                decode<XC_FLOAT16>(hn::UpperHalf(hn::Half<decltype(halves)>(), moved)));
+  } else {
+    return join(load_codes<Code>(codes), load_codes<Code>(codes + lanes));
+  }
+}
+#endif
 
 enum class Work { encode, decode, decode_safely };
 
@@ -220,15 +247,23 @@ HWY_INLINE std::int64_t run_turns(const std::byte* source, std::byte* destinatio
     if constexpr (turn * sizeof(Bits<From>) > cache_line)
       __builtin_prefetch(source + k * sizeof(Bits<From>) + ahead + cache_line, 0, 2);
     if constexpr (!Streams) __builtin_prefetch(destination + k * size + prefetch_distance);
-    for (const std::int64_t at : {k, k + lanes}) {
-      const auto results =
-          scaled<From, To, Kind>(source + at * sizeof(Bits<From>), scales[at >> shift], misfits);
+    const auto write = [&](auto results, std::int64_t at) HWY_ATTR {
       if constexpr (Streams) {
         stream(results, destination + at * size);
       } else {
         store(results, destination + at * size);
       }
+    };
+#if HWY_TARGET != HWY_SCALAR
+    if constexpr (Kind == Work::decode_safely && To == XC_BFLOAT16) {
+      write(decode_two_safely<From>(source + k, scales[k >> shift], scales[(k + lanes) >> shift]),
+            k);
+      continue;
     }
+#endif
+    for (const std::int64_t at : {k, k + lanes})
+      write(scaled<From, To, Kind>(source + at * sizeof(Bits<From>), scales[at >> shift], misfits),
+            at);
   }
   return count & -turn;
 }
@@ -252,7 +287,9 @@ bool run_scaled(const ScaledRun& run) {
     std::int64_t done = 0;
     if constexpr (lanes * size >= 16) {
       if (run.stores == Stores::streamed &&
-          reinterpret_cast<std::uintptr_t>(destination) % (lanes * size) == 0)
+          reinterpret_cast<std::uintptr_t>(destination) %
+                  std::min<std::int64_t>(cache_line, 2 * lanes * size) ==
+              0)
         done = run_turns<From, To, Kind, true>(source, destination, count, scales, shift, run.ahead,
                                                misfits);
     }
