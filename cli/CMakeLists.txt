@@ -15,7 +15,12 @@ add_executable(
   explain.cpp
   main.cpp
   offered_plugins.cpp
-  progress_bar.cpp)
+  progress_bar.cpp
+  reports/findings.cpp
+  reports/json.cpp
+  reports/reports.cpp
+  reports/table.cpp)
+crosscast_embed(crosscast_cli page reports/page.html)
 crosscast_compile_options(crosscast_cli)
 set_target_properties(crosscast_cli PROPERTIES OUTPUT_NAME crosscast)
 target_include_directories(crosscast_cli PRIVATE .)

@@ -26,6 +26,15 @@ std::string dtypes_help() {
          "\n  Short names such as f16, bf16, f32 and F8_E4M3 work too, in any letter case.\n";
 }
 
+std::string schemes_help() {
+  std::string text = "\nSchemes:\n ";
+  for (const std::string& name : scheme_names()) text += ' ' + name;
+  return text + '\n';
+}
+
+constexpr const char* input_help =
+    "A model folder, a shard index, or a .safetensors, .npy, .npz, .gguf, .pt, .pth or .bin file";
+
 constexpr const char* modes_help = R"(
 Modes:
   exact      Fail if a value would change
@@ -39,8 +48,21 @@ Examples:
   crosscast convert model.safetensors small.safetensors --dtype bf16
   crosscast convert model.safetensors small.safetensors --dtype f16 --skip '*norm*'
   crosscast convert model.safetensors wte.npy --only wte.weight
+  crosscast convert my-model my-model-nvfp4 --quantize nvfp4
+  crosscast convert my-model-nvfp4 restored --dtype bf16
 
 Exit status: 0 done; 1 a value did not fit; 2 anything else.)";
+
+constexpr const char* inspect_examples = R"(
+Examples:
+  crosscast inspect my-model
+  crosscast inspect my-model --dtype f16                       What would overflow or vanish
+  crosscast inspect my-model --quantize nvfp4 --html cost.html)";
+
+constexpr const char* diff_example = R"(Example:
+  crosscast diff my-model my-model-fp8 --tolerance 0.03
+
+Exit status: 0 they agree within the tolerance; 1 they do not; 2 anything else.)";
 
 constexpr const char* explain_example = R"(
 Example:
@@ -78,17 +100,21 @@ void add_config(CLI::App& command, CommandLine& line) {
       ->type_name("FILE");
 }
 
-void describe(CLI::App& command, ConvertArguments& arguments) {
-  command.add_option("IN", arguments.input, "A .npy or .safetensors file")
-      ->type_name("")
-      ->required();
-  command.add_option("OUT", arguments.output, "Likewise; it appears whole or not at all")
-      ->type_name("")
-      ->required();
-  add_optional(command, "--dtype", arguments.dtype,
-               "The new type of a .npy, or of the floating-point tensors")
+void add_path(CLI::App& command, const char* name, std::string& path, const char* description) {
+  command.add_option(name, path, description)->type_name("")->required();
+}
+
+void add_reading(CLI::App& command, ConversionArguments& arguments) {
+  command.add_flag("--raw", arguments.raw, "Take codes and scales for ordinary tensors");
+  add_optional(command, "--input-dtype", arguments.input_dtype,
+               "What a .npy of type V2, V1 or f1 really holds")
       ->type_name("D");
-  add_mode(command, arguments.mode);
+}
+
+void add_conversion(CLI::App& command, ConversionArguments& arguments) {
+  add_optional(command, "--dtype", arguments.dtype,
+               "The new type of a .npy, or of the floating-point and the quantised tensors")
+      ->type_name("D");
   add_optional(command, "--rounding", arguments.rounding,
                "nearest, toward_zero, up, down or stochastic (default: nearest, but toward_zero to "
                "an integer)")
@@ -96,19 +122,63 @@ void describe(CLI::App& command, ConvertArguments& arguments) {
   command.add_option("--seed", arguments.seed, "What stochastic rounding draws by (default: 0)")
       ->type_name("N")
       ->check(check_seed);
-  add_optional(command, "--device", arguments.device,
-               "Where to convert: cpu, cuda, opencl:1, auto (default: cpu)")
-      ->type_name("DEV");
+  auto* quantize = add_optional(command, "--quantize", arguments.quantize,
+                                "A scheme for the weights of linear layers")
+                       ->type_name("SCHEME");
+  command
+      .add_option_function<std::int64_t>(
+          "--group-size", [&arguments](std::int64_t size) { arguments.group_size = size; },
+          "The weights that share a scale in int4 (default: 128)")
+      ->type_name("N")
+      ->needs(quantize);
+  add_optional(command, "--scales", arguments.scales,
+               "best, which may search for them (the default), or amax")
+      ->type_name("HOW")
+      ->needs(quantize);
   command.add_option("--only", arguments.only, "Convert just these tensors, of whatever type")
       ->type_name("GLOB")
       ->allow_extra_args(false);
   command.add_option("--skip", arguments.skip, "Leave these tensors as they are")
       ->type_name("GLOB")
       ->allow_extra_args(false);
-  add_optional(command, "--input-dtype", arguments.input_dtype,
-               "What a .npy of type V2, V1 or f1 really holds")
-      ->type_name("D");
-  command.footer(dtypes_help() + modes_help + convert_examples);
+  add_reading(command, arguments);
+}
+
+void add_report(CLI::App& command, ReportArguments& arguments) {
+  command.add_flag("--json", arguments.json, "Print JSON, for programs");
+  add_optional(command, "--html", arguments.html, "Also write a page with tables and charts")
+      ->type_name("FILE");
+}
+
+void describe(CLI::App& command, ConvertArguments& arguments) {
+  add_path(command, "IN", arguments.input, input_help);
+  add_path(command, "OUT", arguments.output,
+           "A .safetensors, .npy or .npz file, or a new folder; it appears whole or not at all");
+  add_conversion(command, arguments.conversion);
+  add_mode(command, arguments.mode);
+  add_optional(command, "--device", arguments.device,
+               "Where to convert: cpu, cuda, opencl:1, auto (default: cpu)")
+      ->type_name("DEV");
+  command.footer(dtypes_help() + schemes_help() + modes_help + convert_examples);
+}
+
+void describe(CLI::App& command, InspectArguments& arguments) {
+  add_path(command, "IN", arguments.input, input_help);
+  add_conversion(command, arguments.conversion);
+  add_report(command, arguments.report);
+  command.footer(dtypes_help() + schemes_help() + inspect_examples);
+}
+
+void describe(CLI::App& command, DiffArguments& arguments) {
+  add_path(command, "A", arguments.first, input_help);
+  add_path(command, "B", arguments.second, "Likewise, in any format");
+  command
+      .add_option("--tolerance", arguments.tolerance,
+                  "The relative RMS error that each tensor may have (default: 0)")
+      ->type_name("T");
+  add_reading(command, arguments.conversion);
+  add_report(command, arguments.report);
+  command.footer(diff_example);
 }
 
 void describe(CLI::App& command, DevicesArguments& arguments) {
@@ -173,6 +243,8 @@ void add_command(CLI::App& app, CommandLine& line, Arguments& arguments, const s
 std::optional<CommandLine> parse_command_line(int argc, const char* const* argv) {
   CommandLine line;
   ConvertArguments convert;
+  InspectArguments inspect;
+  DiffArguments diff;
   DevicesArguments devices;
   ExplainArguments explain;
   ConformArguments conform;
@@ -183,7 +255,10 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv)
       "crosscast");
   app.set_version_flag("--version", "crosscast " + std::string(version()));
   app.require_subcommand(0, 1);
-  add_command(app, line, convert, "convert", "Convert a .npy or .safetensors file");
+  add_command(app, line, convert, "convert", "Convert, quantise or dequantise a file or a model");
+  add_command(app, line, inspect, "inspect",
+              "List the tensors, or tell what a conversion would cost");
+  add_command(app, line, diff, "diff", "Compare two files or models by value");
   add_command(app, line, devices, "devices", "List the devices, and why a backend has none");
   add_command(app, line, explain, "explain", "Show the route that a copy would take");
   add_command(app, line, conform, "conform", "Test a device or a plugin against the rules");
@@ -198,7 +273,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv)
     throw_usage_error(app, error.what());
   }
   if (app.get_subcommands().empty()) {
-    throw_usage_error(app, "name a command: convert, devices, explain or conform");
+    throw_usage_error(app, "name a command: convert, inspect, diff, devices, explain or conform");
   }
   return line;
 }

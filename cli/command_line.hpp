@@ -10,7 +10,9 @@ namespace crosscast::cli {
 
 struct CommandLine {
   Settings settings;
-  std::variant<ConvertArguments, DevicesArguments, ExplainArguments, ConformArguments> command;
+  std::variant<ConvertArguments, InspectArguments, DiffArguments, DevicesArguments,
+               ExplainArguments, ConformArguments>
+      command;
 };
 
 /// Returns nothing after answering --help or --version. Throws Error for a mistake.

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "crosscast/formats/convert_file.hpp"
 #include "crosscast/runtime.hpp"
 #include "offered_plugins.hpp"
 
@@ -13,7 +14,7 @@ namespace crosscast::cli {
 
 enum class ExitStatus {
   done = 0,
-  refused = 1,  ///< A value did not fit, or a device did not conform.
+  refused = 1,  ///< A value did not fit, two models differ, or a device did not conform.
   failed = 2
 };
 
@@ -26,17 +27,47 @@ struct Settings {
   }
 };
 
-struct ConvertArguments {
-  std::string input;
-  std::string output;
+/// How the tensors are read, and what is done to them.
+struct ConversionArguments {
   std::optional<std::string> dtype;
-  std::string mode = "checked";
-  std::optional<std::string> device;
   std::vector<std::string> only;
   std::vector<std::string> skip;
   std::optional<std::string> input_dtype;
   std::optional<std::string> rounding;
   std::uint64_t seed = 0;
+  bool raw = false;
+  std::optional<std::string> quantize;
+  std::optional<std::string> scales;
+  std::optional<std::int64_t> group_size;
+
+  formats::ConvertOptions options(const Runtime& runtime) const;
+};
+
+struct ConvertArguments {
+  std::string input;
+  std::string output;
+  ConversionArguments conversion;
+  std::string mode = "checked";
+  std::optional<std::string> device;
+};
+
+struct ReportArguments {
+  bool json = false;
+  std::optional<std::string> html;
+};
+
+struct InspectArguments {
+  std::string input;
+  ConversionArguments conversion;
+  ReportArguments report;
+};
+
+struct DiffArguments {
+  std::string first;
+  std::string second;
+  double tolerance = 0;
+  ConversionArguments conversion;
+  ReportArguments report;
 };
 
 struct DevicesArguments {
@@ -66,8 +97,10 @@ struct ConformArguments {
 
 /// It takes no runtime, since only its child processes may load plugins.
 ExitStatus run(const Settings& settings, const ConformArguments& arguments);
+ExitStatus run(const Settings& settings, const DiffArguments& arguments);
 
 void run(const Runtime& runtime, const ConvertArguments& arguments);
+void run(const Runtime& runtime, const InspectArguments& arguments);
 void run(const Runtime& runtime, const DevicesArguments& arguments);
 void run(const Runtime& runtime, const ExplainArguments& arguments);
 

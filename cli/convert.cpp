@@ -30,30 +30,52 @@ formats::ConvertSummary convert_with_progress(const Runtime& runtime,
   return formats::convert_file(runtime, arguments.input, arguments.output, options);
 }
 
+std::string tensors(std::size_t count) {
+  return std::to_string(count) + (count == 1 ? " tensor" : " tensors");
+}
+
 /// "converted 148 of 160 tensors to bfloat16 on cpu, 522.7 MiB -> 285.4 MiB in 0.21 s"
-std::string describe(const formats::ConvertSummary& summary, std::optional<DType> dtype,
+std::string describe(const formats::ConvertSummary& summary, const formats::ConvertOptions& options,
                      const Device& device, Seconds time) {
-  const char* const tensors = summary.tensors == 1 ? " tensor" : " tensors";
+  const std::string all = tensors(summary.tensors);
   std::ostringstream line;
-  if (dtype && summary.converted > 0) {
-    line << "converted " << summary.converted << " of " << summary.tensors << tensors << " to "
-         << *dtype << " on " << device.name();
+  if (options.quantize) {
+    line << "quantised " << summary.quantized << " of " << all << " to " << *options.quantize
+         << " on " << device.name();
+  } else if (options.dtype && summary.converted > 0) {
+    line << "converted " << summary.converted << " of " << all << " to " << *options.dtype << " on "
+         << device.name();
+    if (summary.dequantized > 0)
+      line << ", " << summary.dequantized << " of them through their scales";
   } else {
-    line << "copied " << summary.tensors << tensors;
+    line << "copied " << all;
   }
   line << ", " << byte_size(summary.input_bytes) << " -> " << byte_size(summary.output_bytes)
        << " in " << std::fixed << std::setprecision(2) << time.count() << " s";
   return line.str();
 }
 
+/// `left 61 tensors (norms): "a", "b", "c" and 58 more`
+std::string describe(const formats::LeftTensors& left) {
+  return "left " + tensors(left.names.size()) + " (" + left.reason +
+         "): " + formats::some_names(left.names);
+}
+
 }  // namespace
 
+formats::ConvertOptions ConversionArguments::options(const Runtime& runtime) const {
+  formats::ConvertOptions result{
+      .only = only, .skip = skip, .raw = raw, .quantize = quantize, .group_size = group_size};
+  if (rounding) result.rounding = parse_rounding(*rounding, seed);
+  if (dtype) result.dtype = runtime.dtype(*dtype);
+  if (input_dtype) result.input_dtype = runtime.dtype(*input_dtype);
+  if (scales) result.scales = parse_scales(*scales);
+  return result;
+}
+
 void run(const Runtime& runtime, const ConvertArguments& arguments) {
-  formats::ConvertOptions options{
-      .mode = parse_mode(arguments.mode), .only = arguments.only, .skip = arguments.skip};
-  if (arguments.rounding) options.rounding = parse_rounding(*arguments.rounding, arguments.seed);
-  if (arguments.dtype) options.dtype = runtime.dtype(*arguments.dtype);
-  if (arguments.input_dtype) options.input_dtype = runtime.dtype(*arguments.input_dtype);
+  formats::ConvertOptions options = arguments.conversion.options(runtime);
+  options.mode = parse_mode(arguments.mode);
   const Device device =
       arguments.device ? runtime.device(*arguments.device) : runtime.default_device();
   options.device = device;
@@ -65,8 +87,9 @@ void run(const Runtime& runtime, const ConvertArguments& arguments) {
   for (const std::string& warning : summary.warnings) {
     std::cerr << "crosscast: warning: " << warning << '\n';
   }
+  for (const formats::LeftTensors& left : summary.left) std::cerr << describe(left) << '\n';
   std::cerr << formats::printable(arguments.output) << ": "
-            << describe(summary, options.dtype, device, time) << '\n';
+            << describe(summary, options, device, time) << '\n';
 }
 
 }  // namespace crosscast::cli

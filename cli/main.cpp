@@ -1,3 +1,6 @@
+#include <sys/resource.h>
+
+#include <algorithm>
 #include <exception>
 #include <iostream>
 #include <new>
@@ -17,7 +20,16 @@ ExitStatus run(const Settings& settings, const Arguments& arguments) {
   return ExitStatus::done;
 }
 
+/// All the shards of a model are open at once, and some have more than the usual limit of 1024.
+void allow_many_files() {
+  if (rlimit limit{}; ::getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 1 << 16));
+    ::setrlimit(RLIMIT_NOFILE, &limit);
+  }
+}
+
 ExitStatus run_program(int argc, const char* const* argv) {
+  allow_many_files();
   ExitStatus status = ExitStatus::done;
   if (const std::optional<CommandLine> line = parse_command_line(argc, argv)) {
     status = std::visit([&](const auto& arguments) { return run(line->settings, arguments); },

@@ -10,8 +10,10 @@ install(FILES cmake/crosscast-config.cmake cmake/crosscast-plugin.cmake cmake/pl
               ${PROJECT_BINARY_DIR}/crosscast-config-version.cmake DESTINATION ${package_dir})
 
 file(RELATIVE_PATH includedir_from_libdir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(cmake/crosscast.pc.in crosscast.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/crosscast.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+foreach(library crosscast crosscast-formats)
+  configure_file(cmake/${library}.pc.in ${library}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${library}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
 
 include(cmake/manual.cmake)
 

@@ -1,5 +1,7 @@
 add_subdirectory(cpu)
 add_subdirectory(cuda)
+add_subdirectory(gguf)
+crosscast_ship(crosscast_gguf)
 
 set(CROSSCAST_OPENCL AUTO CACHE STRING "Build the OpenCL plugin: AUTO, ON or OFF")
 set_property(CACHE CROSSCAST_OPENCL PROPERTY STRINGS AUTO ON OFF)

@@ -10,8 +10,9 @@ endfunction()
 set(prefix $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX})
 set(folder ${prefix}/${libdir}/crosscast)
 file(GLOB plugins ${folder}/*.so)
-file(GET_RUNTIME_DEPENDENCIES MODULES ${plugins} RESOLVED_DEPENDENCIES_VAR libraries
-     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
+set(formats ${prefix}/${libdir}/libcrosscast_formats.so.0)
+file(GET_RUNTIME_DEPENDENCIES MODULES ${plugins} LIBRARIES ${formats} RESOLVED_DEPENDENCIES_VAR libraries
+     PRE_EXCLUDE_REGEXES "^ld-linux" "^libcrosscast" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
 
 set(renames)
 set(copies)
@@ -28,11 +29,6 @@ foreach(file IN LISTS plugins copies)
   patch(${file} --set-rpath $ORIGIN)
 endforeach()
 
-# The module and the program convert files on oneTBB's threads, which they share with the CPU plugin.
-file(GLOB converters ${prefix}/_core*.so ${prefix}/bin/crosscast)
-foreach(file IN LISTS converters)
-  cmake_path(GET file PARENT_PATH home)
-  file(RELATIVE_PATH way ${home} ${folder})
-  patch(${file} ${renames})
-  patch(${file} --force-rpath --add-rpath $ORIGIN/${way})
-endforeach()
+# Files are converted on oneTBB's threads too, which that library shares with the CPU plugin.
+patch(${formats} ${renames})
+patch(${formats} --set-rpath $ORIGIN:$ORIGIN/crosscast)

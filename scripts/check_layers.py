@@ -25,6 +25,10 @@ CORE = [
     "core/src/c_api",
 ]
 
+# The same for formats/src, whose own files may include them all.
+FORMATS = ["formats/src/io", "formats/src/files", "formats/src/model", "formats/src/work"]
+FORMATS_BASE = [*PUBLIC, "formats/include", "sdk/threads"]
+
 # These stand for a vendor's plugin, so they use only what is promised: nothing in `detail` either.
 KIT_PLUGINS = ["plugins/cuda", "plugins/opencl"]
 
@@ -38,7 +42,10 @@ ALLOWED = {
     **{folder: [*PUBLIC, *CORE[:level]] for level, folder in enumerate(CORE)},
     "plugins/cpu": ["sdk/include", "sdk/kit", "sdk/threads"],
     **{folder: ["sdk/include", "sdk/kit/include"] for folder in KIT_PLUGINS},
-    "formats": [*PUBLIC, "sdk/threads"],
+    "plugins/gguf": ["sdk/include"],
+    "formats/include": PUBLIC,
+    **{folder: [*FORMATS_BASE, *FORMATS[:level]] for level, folder in enumerate(FORMATS)},
+    "formats/src": FORMATS_BASE,
     "conformance": PUBLIC,
     "cli": APPLICATION,
     "python": APPLICATION,
@@ -52,6 +59,7 @@ LIBRARIES = {
     "hwy/": "plugins/cpu",
     "nvrtc.h": "plugins/cuda",
     "oneapi/": "sdk/threads",
+    "unzip.h": "formats/src",
 }
 
 
@@ -66,6 +74,7 @@ def breaches(folder: str) -> Iterator[str]:
                 ROOT / "sdk",
                 ROOT / "sdk/kit/include",
                 ROOT / "core/src",
+                ROOT / "formats/src",
                 *(ROOT / each for each in APPLICATION),
             ]
             header = next((base / name for base in bases if (base / name).is_file()), None)
@@ -78,7 +87,7 @@ def breaches(folder: str) -> Iterator[str]:
             else:
                 homes = [folder, *ALLOWED[folder]]
                 is_allowed = any(header.resolve().is_relative_to(ROOT / home) for home in homes)
-            is_unpromised = folder in KIT_PLUGINS and "/detail/" in name
+            is_unpromised = folder in [*KIT_PLUGINS, "plugins/gguf"] and "/detail/" in name
             if not is_allowed or is_unpromised:
                 yield f"{file.relative_to(ROOT)} may not include {name}"
 

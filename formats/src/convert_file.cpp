@@ -1,89 +1,181 @@
 #include "crosscast/formats/convert_file.hpp"
 
+#include <deque>
+#include <system_error>
 #include <utility>
 
-#include "convert_tensors.hpp"
-#include "file_error.hpp"
-#include "file_format.hpp"
-#include "header.hpp"
-#include "input_file.hpp"
-#include "npy.hpp"
-#include "output_file.hpp"
-#include "output_path.hpp"
-#include "safetensors.hpp"
-#include "selection.hpp"
+#include "crosscast/formats/detail/sharing.hpp"
+#include "io/file_error.hpp"
+#include "io/output_folder.hpp"
+#include "model/model.hpp"
+#include "work/folder_plan.hpp"
+#include "work/metadata.hpp"
+#include "work/selection.hpp"
+#include "work/tensor_file.hpp"
 
 namespace crosscast::formats {
 namespace {
 
-Contents read_header(const InputFile& file, FileFormat format, std::optional<DType> input_dtype) {
-  require_signature(file, format);
-  if (format == FileFormat::npy) return read_npy_header(file, input_dtype);
-  if (input_dtype) {
-    fail(ErrorCode::invalid_argument, file.path(),
-         "states the type of each tensor; " + option("input_dtype") +
-             " is for .npy inputs, so leave it out");
-  }
-  return read_safetensors_header(file);
-}
+namespace fs = std::filesystem;
 
-/// NumPy, too, reads only the first of several arrays that were saved to one open file.
-void warn_of_unread_bytes(const InputFile& file, const Contents& contents,
-                          std::vector<std::string>& warnings) {
-  if (contents.tensors.empty()) return;
-  const InputTensor& last = contents.tensors.back();
-  if (const std::int64_t unread = file.size() - last.offset - last.size_bytes; unread > 0) {
-    warnings.push_back(
-        about(file.path(), "ignored the " + std::to_string(unread) + " bytes after its array"));
+/// What both kinds of output start from.
+class Job {
+ public:
+  Job(const Runtime& runtime, const fs::path& input, fs::path output, const ConvertOptions& options)
+      : cpu_(runtime.cpu()),
+        output_(std::move(output)),
+        options_(options),
+        model_(open_model(cpu_, input, {options.input_dtype, looks_through_scales(options)})) {}
+
+  /// A name with an unknown extension is more likely a mistake than a folder, unless the input is
+  /// one.
+  bool is_for_folder() const {
+    if (find_format(output_) != nullptr || output_.empty()) return false;
+    std::error_code ignored;
+    return !model_.is_one_file || !output_.has_extension() || fs::is_directory(output_, ignored);
   }
-}
+
+  ConvertSummary write_file() {
+    const OutputPath path = resolve_output(output_);
+    const FileFormat& format = output_format(output_);
+    if (options_.quantize && !format.is_safetensors())
+      fail(ErrorCode::invalid_argument, output_,
+           "cannot hold a quantised model; write a folder or a .safetensors file");
+    Selection selection = select_tensors(cpu_, model_, options_, format.has_one_tensor);
+    if (path.is_link) {
+      selection.warnings.push_back(
+          about(output_, "is a symbolic link, so the file that was written is " +
+                             printable(path.target.native())));
+    }
+    std::deque<std::string> kept;
+    const ComponentSelection& first = selection.components.front();
+    const std::string_view metadata =
+        first.shards.empty()
+            ? ""
+            : metadata_for(first, *first.shards.front().shard, /*is_in_folder=*/false, kept);
+    std::vector<OutputTensor> tensors = selection.all_tensors();
+    selection.components.clear();
+    fit_to_format(cpu_, tensors, format, options_.raw);
+
+    const TensorFile file(format, std::move(tensors), 0, metadata, output_);
+    ProgressMeter meter(options_.on_progress, file.input_bytes(), output_);
+    file.write(path, conversion(file.tensors().size() > 1), meter,
+               [&] { model_.require_unchanged(); });
+    count(file);
+    std::error_code ignored;
+    const auto size = format.archive != nullptr
+                          ? static_cast<std::int64_t>(fs::file_size(path.target, ignored))
+                          : file.size();
+    return summary(std::move(selection), model_.file_bytes(), size);
+  }
+
+  /// Without `write_shards`, it writes them itself.
+  ConvertSummary write_folder(const detail::ShardWriter& write_shards = {}) {
+    Selection selection = select_tensors(cpu_, model_, options_);
+    const FolderPlan plan(cpu_, model_, selection, options_, output_);
+    std::int64_t total = plan.copied_bytes();
+    for (const TensorFile& shard : plan.shards()) {
+      total += write_shards ? 0 : shard.input_bytes();
+      count(shard);
+    }
+
+    ProgressMeter meter(options_.on_progress, total, output_);
+    OutputFolder folder(output_, plan.size());
+    if (write_shards) {
+      write_shards(folder.draft(), std::ssize(plan.shards()));
+      plan.require_shards(folder.draft());
+    } else {
+      for (std::size_t k = 0; k < plan.shards().size(); ++k)
+        plan.write_shard(k, folder.draft(), conversion(true), meter);
+    }
+    plan.write_other_files(folder.draft(), meter);
+    model_.require_unchanged();
+    meter.report();
+    folder.commit();
+    return summary(std::move(selection), model_.file_bytes() + plan.copied_bytes(), plan.size());
+  }
+
+  void write_shard(const fs::path& draft, std::size_t number) {
+    Selection selection = select_tensors(cpu_, model_, options_);
+    const FolderPlan plan(cpu_, model_, selection, options_, output_);
+    ProgressMeter meter(options_.on_progress,
+                        number < plan.shards().size() ? plan.shards()[number].input_bytes() : 0,
+                        output_);
+    plan.write_shard(number, draft, conversion(true), meter);
+  }
+
+ private:
+  Conversion conversion(bool has_several) {
+    return {options_.device ? *options_.device : cpu_.runtime().default_device(),
+            options_.mode,
+            options_.rounding,
+            !model_.is_nameless(),
+            has_several,
+            &zeros_};
+  }
+
+  void count(const TensorFile& file) {
+    summary_.tensors += std::ssize(file.tensors());
+    for (const OutputTensor& tensor : file.tensors()) {
+      summary_.converted += tensor.is_converted() ? 1 : 0;
+      summary_.quantized += tensor.encoder ? 1 : 0;
+      summary_.dequantized += tensor.source->quantization != nullptr ? 1 : 0;
+    }
+  }
+
+  ConvertSummary summary(Selection selection, std::int64_t input_bytes, std::int64_t output_bytes) {
+    summary_.input_bytes = input_bytes;
+    summary_.output_bytes = output_bytes;
+    summary_.warnings = std::move(selection.warnings);
+    summary_.left = std::move(selection.left);
+    // A few small values always vanish. This many means that the dtype does not suit them.
+    if (zeros_.became_zero > zeros_.values / 4) {
+      const Wording warning =
+          std::to_string(zeros_.became_zero) + " of the " + std::to_string(zeros_.values) +
+          " converted values became zero; to keep small weights, give them scales with " +
+          option("quantize");
+      summary_.warnings.push_back(
+          about(model_.path, options_.is_from_python ? warning.python : warning.native));
+    }
+    return std::move(summary_);
+  }
+
+  Device cpu_;
+  fs::path output_;
+  const ConvertOptions& options_;
+  Model model_;
+  ZeroCounts zeros_;
+  ConvertSummary summary_;
+};
 
 }  // namespace
 
-ConvertSummary convert_file(const Runtime& runtime, const std::filesystem::path& input,
-                            const std::filesystem::path& output, const ConvertOptions& options) {
-  const InputFile source(input);
-  const OutputPath output_path = resolve_output(output);
-  const FileFormat from = format_of(input);
-  const FileFormat to = format_of(output);
-  const Contents contents = read_header(source, from, options.input_dtype);
-  auto [tensors, warnings] = select_tensors(contents.tensors, input, from, to, options);
-  warn_of_unread_bytes(source, contents, warnings);
-  if (output_path.is_link) {
-    warnings.push_back(about(output, "is a symbolic link, so the file that was written is " +
-                                         printable(output_path.target.native())));
-  }
-  const Device device = options.device ? *options.device : runtime.default_device();
-
-  const Header header = to == FileFormat::npy
-                            ? lay_out_npy(tensors.front())
-                            : lay_out_safetensors(tensors, contents.metadata, output);
-  ConvertSummary summary{.tensors = std::ssize(tensors),
-                         .input_bytes = source.size(),
-                         .output_bytes = header.size,
-                         .warnings = std::move(warnings)};
-  std::int64_t total = 0;
-  for (const OutputTensor& tensor : tensors) {
-    summary.converted += tensor.is_converted() ? 1 : 0;
-    summary.output_bytes += tensor.size_bytes();
-    total += tensor.source->size_bytes;
-  }
-  const auto report = [&](std::int64_t done) {
-    if (options.on_progress && !options.on_progress({done, total})) {
-      fail(ErrorCode::cancelled, output, "was not written: the conversion was cancelled");
-    }
-  };
-
-  OutputFile destination(output_path, summary.output_bytes);
-  write_header(header, destination);
-  report(0);
-  convert_tensors(tensors, source, destination, device,
-                  {options.mode, options.rounding, from != FileFormat::npy}, report);
-  source.require_unchanged();
-  destination.flush();
-  report(total);
-  destination.commit();
-  return summary;
+ConvertSummary convert_file(const Runtime& runtime, const fs::path& input, const fs::path& output,
+                            const ConvertOptions& options) {
+  Job job(runtime, input, output, options);
+  return job.is_for_folder() ? job.write_folder() : job.write_file();
 }
 
 }  // namespace crosscast::formats
+
+namespace crosscast::detail {
+
+formats::ConvertSummary convert_by_shards(const Runtime& runtime,
+                                          const std::filesystem::path& input,
+                                          const std::filesystem::path& output,
+                                          const formats::ConvertOptions& options,
+                                          const ShardWriter& write_shards) {
+  formats::Job job(runtime, input, output, options);
+  if (!job.is_for_folder())
+    formats::fail(ErrorCode::invalid_argument, output,
+                  "names a file, and only the shards of a folder can be shared out");
+  return job.write_folder(write_shards);
+}
+
+void convert_shard(const Runtime& runtime, const std::filesystem::path& input,
+                   const std::filesystem::path& output, const formats::ConvertOptions& options,
+                   const std::filesystem::path& draft, std::int64_t number) {
+  formats::Job(runtime, input, output, options).write_shard(draft, number);
+}
+
+}  // namespace crosscast::detail

@@ -8,6 +8,7 @@
 from . import _core
 from ._array import Array
 from ._builtins import *  # noqa: F403
+from ._checkpoints import Checkpoint, load, save
 from ._computing import (
     ExpressionPlan,
     Function,
@@ -73,6 +74,7 @@ __version__ = _core.version
 __all__ = [
     "Array",
     "BackendError",
+    "Checkpoint",
     "CompileError",
     "ConversionError",
     "ConvertSummary",
@@ -119,6 +121,7 @@ __all__ = [
     "inclusive_scan",
     "inclusive_scan_by_key",
     "linspace",
+    "load",
     "make_vector",
     "max",
     "mean",
@@ -132,6 +135,7 @@ __all__ = [
     "reduce_by_key",
     "reduce_vectors",
     "release_idle_memory",
+    "save",
     "scatter",
     "sort",
     "sort_by_key",

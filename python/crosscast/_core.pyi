@@ -315,13 +315,42 @@ def convert_file(
     runtime: Runtime,
     source: _Path,
     destination: _Path,
+    options: dict[str, Any],
+    progress: Callable[[int, int], object] | None,
+    write_shards: Callable[[_Path, int], object] | None,
+    /,
+) -> tuple[int, int, int, int, list[str], dict[str, str]]: ...
+def convert_shard(
+    runtime: Runtime,
+    source: _Path,
+    destination: _Path,
+    options: dict[str, Any],
+    draft: _Path,
+    number: int,
+    /,
+) -> None: ...
+
+class Checkpoint:
+    def names(self) -> list[bytes]: ...
+    def read(self, name: bytes, /) -> Array: ...
+    def metadata(self) -> dict[str, str]: ...
+
+def load(
+    runtime: Runtime,
+    path: _Path,
+    device: str | None,
     dtype: str | None,
     mode: str,
-    device: str | None,
-    only: Sequence[str],
-    skip: Sequence[str],
     input_dtype: str | None,
-    progress: Callable[[int, int], object] | None,
-    rounding: Rounding | None,
+    raw: bool,
     /,
-) -> tuple[int, int, int, int, list[str]]: ...
+) -> Checkpoint: ...
+def save(
+    runtime: Runtime,
+    path: _Path,
+    arrays: Sequence[tuple[str, Array]],
+    metadata: dict[str, str],
+    dtype: str | None,
+    mode: str,
+    /,
+) -> None: ...

@@ -1,27 +1,31 @@
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
 
 #include "bindings.hpp"
+#include "crosscast/formats/checkpoint.hpp"
 #include "crosscast/formats/convert_file.hpp"
+#include "crosscast/formats/detail/sharing.hpp"
+#include "crosscast/formats/printable.hpp"
 
 namespace crosscast::python {
 namespace {
 
+using formats::ConvertOptions;
 using Name = std::optional<std::string_view>;
+using Path = std::filesystem::path;
 using Patterns = std::vector<std::string>;
 
-nb::tuple convert_file(const Runtime& runtime, const std::filesystem::path& input,
-                       const std::filesystem::path& output, Name dtype, std::string_view mode,
-                       Name device, const Patterns& only, const Patterns& skip, Name input_dtype,
-                       const nb::object& progress, const OptionalRounding& rounding) {
-  formats::ConvertOptions options{.mode = parse_mode(mode),
-                                  .only = only,
-                                  .skip = skip,
-                                  .is_from_python = true,
-                                  .rounding = rounding.value_or(Rounding())};
-  if (dtype) options.dtype = runtime.dtype(*dtype);
-  if (input_dtype) options.input_dtype = runtime.dtype(*input_dtype);
-  if (device) options.device = runtime.device(*device);
-  options.on_progress = [&progress](const formats::Progress& now) {
+std::optional<DType> dtype_or_none(const Runtime& runtime, Name name) {
+  return name ? std::optional(runtime.dtype(*name)) : std::nullopt;
+}
+
+std::optional<Device> device_or_none(const Runtime& runtime, Name name) {
+  return name ? std::optional(runtime.device(*name)) : std::nullopt;
+}
+
+/// It also runs signal handlers. `progress` may be None, and must outlive the result.
+formats::ProgressCallback callback_for(nb::handle progress) {
+  return [progress](const formats::Progress& now) {
     if (is_left_behind()) return false;
     const nb::gil_scoped_acquire lock;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
@@ -30,18 +34,100 @@ nb::tuple convert_file(const Runtime& runtime, const std::filesystem::path& inpu
     call_python([&] { return PyObject_CallObject(progress.ptr(), arguments.ptr()); });
     return true;
   };
-  const formats::ConvertSummary summary =
-      run_unlocked([&] { return formats::convert_file(runtime, input, output, options); });
+}
+
+/// From the dictionary that `_files.py` makes, in which all is plain data, so that it can go to
+/// other processes.
+ConvertOptions options_of(const Runtime& runtime, const nb::dict& given, nb::handle progress) {
+  const auto name = [&](const char* key) { return nb::cast<Name>(given[key]); };
+  return {.dtype = dtype_or_none(runtime, name("dtype")),
+          .mode = parse_mode(name("mode").value_or("")),
+          .device = device_or_none(runtime, name("device")),
+          .only = nb::cast<Patterns>(given["only"]),
+          .skip = nb::cast<Patterns>(given["skip"]),
+          .input_dtype = dtype_or_none(runtime, name("input_dtype")),
+          .on_progress = callback_for(progress),
+          .is_from_python = true,
+          .rounding = name("rounding") ? parse_rounding(name("rounding").value_or(""),
+                                                        nb::cast<std::uint64_t>(given["seed"]))
+                                       : Rounding(),
+          .raw = nb::cast<bool>(given["raw"]),
+          .quantize = nb::cast<std::optional<std::string>>(given["quantize"]),
+          .scales = parse_scales(name("scales").value_or("")),
+          .group_size = nb::cast<std::optional<std::int64_t>>(given["group_size"])};
+}
+
+/// With `write_shards`, that is called to have the shards written elsewhere.
+nb::tuple convert_file(const Runtime& runtime, const Path& input, const Path& output,
+                       const nb::dict& given, const nb::object& progress,
+                       const nb::object& write_shards) {
+  const ConvertOptions options = options_of(runtime, given, progress);
+  const auto delegate = [&](const Path& draft, std::int64_t count) {
+    const nb::gil_scoped_acquire lock;
+    const nb::tuple arguments = nb::make_tuple(draft, count);
+    call_python([&] { return PyObject_CallObject(write_shards.ptr(), arguments.ptr()); });
+  };
+  const bool is_shared = !write_shards.is_none();
+  const formats::ConvertSummary summary = run_unlocked([&] {
+    return is_shared ? detail::convert_by_shards(runtime, input, output, options, delegate)
+                     : formats::convert_file(runtime, input, output, options);
+  });
+  nb::dict left;
+  for (const auto& [reason, names] : summary.left)
+    left[reason.c_str()] = nb::cast(formats::some_names(names));
   return nb::make_tuple(summary.tensors, summary.converted, summary.input_bytes,
-                        summary.output_bytes, summary.warnings);
+                        summary.output_bytes, summary.warnings, left);
+}
+
+void convert_shard(const Runtime& runtime, const Path& input, const Path& output,
+                   const nb::dict& given, const Path& draft, std::int64_t number) {
+  const ConvertOptions options = options_of(runtime, given, Py_None);
+  run_unlocked([&] {
+    detail::convert_shard(runtime, input, output, options, draft, number);
+    return true;
+  });
+}
+
+formats::Checkpoint load(const Runtime& runtime, const Path& path, Name device, Name dtype,
+                         std::string_view mode, Name input_dtype, bool raw) {
+  return formats::load(runtime, path,
+                       {device_or_none(runtime, device), dtype_or_none(runtime, dtype),
+                        parse_mode(mode), dtype_or_none(runtime, input_dtype), raw});
+}
+
+void save(const Runtime& runtime, const Path& path, const formats::NamedArrays& arrays,
+          const formats::Metadata& metadata, Name dtype, std::string_view mode) {
+  formats::save(path, arrays,
+                {metadata, dtype_or_none(runtime, dtype), parse_mode(mode), callback_for(Py_None)});
+}
+
+/// A name in a file need not be UTF-8, and must still find its tensor.
+nb::list names_of(const formats::Checkpoint& checkpoint) {
+  nb::list names;
+  for (const std::string& name : checkpoint.names())
+    names.append(nb::bytes(name.data(), name.size()));
+  return names;
+}
+
+Array read(const formats::Checkpoint& checkpoint, const nb::bytes& name) {
+  const std::string_view key(name.c_str(), name.size());
+  return run_unlocked([&] { return checkpoint.read(key); });
 }
 
 }  // namespace
 
 void bind_files(nb::module_& module) {
-  module.def("convert_file", convert_file, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
-             nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
-             nb::arg().none());
+  module.def("convert_file", convert_file, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none(), nb::arg().none());
+  module.def("convert_shard", convert_shard);
+  nb::class_<formats::Checkpoint>(module, "Checkpoint")
+      .def("names", names_of)
+      .def("read", read)
+      .def("metadata", &formats::Checkpoint::metadata);
+  module.def("load", load, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
+             nb::arg().none(), nb::arg(), RunsUnlocked());
+  module.def("save", save, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+             RunsUnlocked());
 }
 
 }  // namespace crosscast::python

@@ -10,7 +10,6 @@
 #include <thread>
 #include <vector>
 
-#include "budget.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/formats/printable.hpp"
 #include "crosscast/sdk/plugin.hpp"
@@ -18,6 +17,7 @@
 #include "support/catch.hpp"
 #include "support/temporary_directory.hpp"
 #include "tiny_device.hpp"
+#include "work/budget.hpp"
 
 namespace crosscast::formats {
 namespace {
@@ -173,7 +173,7 @@ TEST_CASE("the failure is the first in row-major order, even if a later tile hol
 }
 
 TEST_CASE("the workers keep to the CPU backend's limit on threads") {
-  const InputTensor input{.type = &element_type_of(float32), .size_bytes = 1 << 30};
+  const InputTensor input{.type = &element_type_of(float32), .shape = {1 << 28}};
   const std::vector<OutputTensor> tensors{{&input, input.type}};
   const auto workers = [&](const std::string& threads) {
     const BackendConfig cpu{.name = "cpu", .options = {{"threads", threads}}};

@@ -1,10 +1,10 @@
-#include "output_file.hpp"
+#include "io/output_file.hpp"
 
 #include <span>
 #include <string_view>
 
 #include "files.hpp"
-#include "free_space.hpp"
+#include "io/free_space.hpp"
 #include "support/catch.hpp"
 #include "support/temporary_directory.hpp"
 

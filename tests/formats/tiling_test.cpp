@@ -1,4 +1,4 @@
-#include "tiling.hpp"
+#include "work/tiling.hpp"
 
 #include <algorithm>
 #include <cstdint>

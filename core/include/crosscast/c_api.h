@@ -63,7 +63,8 @@ enum {
   CROSSCAST_FAILED = 8,         /* Anything else, such as a failure inside a driver. */
   CROSSCAST_OUT_OF_BOUNDS = 64, /* An axis or a position is outside the array. */
   CROSSCAST_NO_ROUTE = 65,      /* No backend can make the copy, or run the kernel. */
-  CROSSCAST_CONFIG_ERROR = 66
+  CROSSCAST_CONFIG_ERROR = 66,
+  CROSSCAST_FILE_ERROR = 67 /* A file cannot be read or written, or breaks its format's rules. */
 };
 
 /* The fields after `status` are zero unless it is CROSSCAST_DOES_NOT_FIT. */

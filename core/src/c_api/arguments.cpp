@@ -1,4 +1,4 @@
-#include "c_api/arguments.hpp"
+#include "crosscast/detail/c_api/arguments.hpp"
 
 #include <span>
 

@@ -3,9 +3,9 @@
 #include <memory>
 #include <string>
 
-#include "c_api/errors.hpp"
 #include "c_api/release_callback.hpp"
 #include "crosscast/creation.hpp"
+#include "crosscast/detail/c_api/errors.hpp"
 #include "crosscast/native.hpp"
 
 using namespace crosscast;

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "c_api/errors.hpp"
 #include "crosscast/creation.hpp"
+#include "crosscast/detail/c_api/errors.hpp"
 
 using namespace crosscast;
 using namespace crosscast::c_api;

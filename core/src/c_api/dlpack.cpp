@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "c_api/errors.hpp"
+#include "crosscast/detail/c_api/errors.hpp"
 #include "crosscast/detail/dlpack_structures.hpp"
 
 using namespace crosscast;

@@ -1,4 +1,4 @@
-#include "c_api/errors.hpp"
+#include "crosscast/detail/c_api/errors.hpp"
 
 #include <exception>
 #include <new>
@@ -38,9 +38,10 @@ crosscast_status status_of(ErrorCode code) {
       return CROSSCAST_DEVICE_LOST;
     case ErrorCode::compile:
       return CROSSCAST_COMPILE_ERROR;
-    case ErrorCode::backend:
     case ErrorCode::io:
     case ErrorCode::file_format:
+      return CROSSCAST_FILE_ERROR;
+    case ErrorCode::backend:
     case ErrorCode::cancelled:
       break;
   }

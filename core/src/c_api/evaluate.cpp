@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "c_api/errors.hpp"
+#include "crosscast/detail/c_api/errors.hpp"
 #include "crosscast/detail/expression_tools.hpp"
 
 using namespace crosscast;

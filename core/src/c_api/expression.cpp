@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "c_api/errors.hpp"
+#include "crosscast/detail/c_api/errors.hpp"
 #include "crosscast/sequences.hpp"
 
 using namespace crosscast;

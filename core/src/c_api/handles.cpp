@@ -1,4 +1,4 @@
-#include "c_api/handles.hpp"
+#include "crosscast/detail/c_api/handles.hpp"
 
 #include <cstring>
 

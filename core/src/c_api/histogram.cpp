@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "c_api/errors.hpp"
+#include "crosscast/detail/c_api/errors.hpp"
 
 using namespace crosscast;
 using namespace crosscast::c_api;

@@ -1,7 +1,7 @@
 // Indices, masks and joins.
 #include "crosscast/indexing.hpp"
 
-#include "c_api/errors.hpp"
+#include "crosscast/detail/c_api/errors.hpp"
 
 using namespace crosscast;
 using namespace crosscast::c_api;

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "c_api/errors.hpp"
+#include "crosscast/detail/c_api/errors.hpp"
 #include "crosscast/packing.hpp"
 #include "quantization/schemes.hpp"
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "c_api/errors.hpp"
 #include "crosscast/algorithms.hpp"
 #include "crosscast/axes.hpp"
 #include "crosscast/creation.hpp"
+#include "crosscast/detail/c_api/errors.hpp"
 #include "crosscast/detail/expression_tools.hpp"
 
 using namespace crosscast;

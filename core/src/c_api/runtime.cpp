@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "c_api/errors.hpp"
 #include "c_api/release_callback.hpp"
+#include "crosscast/detail/c_api/errors.hpp"
 
 using namespace crosscast;
 using namespace crosscast::c_api;

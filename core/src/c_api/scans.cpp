@@ -2,9 +2,9 @@
 #include <optional>
 
 #include "algorithms/operands.hpp"
-#include "c_api/errors.hpp"
 #include "crosscast/axes.hpp"
 #include "crosscast/by_key.hpp"
+#include "crosscast/detail/c_api/errors.hpp"
 
 using namespace crosscast;
 using namespace crosscast::c_api;

@@ -1,7 +1,7 @@
 // Sorts of whole arrays, by key and along an axis.
-#include "c_api/errors.hpp"
 #include "crosscast/algorithms.hpp"
 #include "crosscast/axes.hpp"
+#include "crosscast/detail/c_api/errors.hpp"
 
 using namespace crosscast;
 using namespace crosscast::c_api;

@@ -1,7 +1,7 @@
 // Streams and events.
 #include "crosscast/stream.hpp"
 
-#include "c_api/errors.hpp"
+#include "crosscast/detail/c_api/errors.hpp"
 #include "crosscast/native.hpp"
 
 using namespace crosscast;

@@ -6,6 +6,9 @@
 #include "crosscast/copy.hpp"
 #include "crosscast/creation.hpp"
 #include "crosscast/error.hpp"
+#include "crosscast/runtime.hpp"
+#include "runtime/access.hpp"
+#include "runtime/runtime_state.hpp"
 #include "values/shape.hpp"
 #include "values/shape_pattern.hpp"
 
@@ -19,10 +22,20 @@ std::int64_t row_length(const std::vector<KernelParameter>& parameters, DType dt
   return pattern ? pattern->row_length() : 0;
 }
 
+/// Starting every backend can load large drivers, so the one that the name starts with is asked
+/// first.
+Kernel find_decoder(const Device& device, std::string_view name) {
+  if (std::optional<Kernel> own = find_kernel(device, name)) return *own;
+  const Runtime runtime = device.runtime();
+  Access::state(runtime)->start_if_present(name.substr(0, name.find('.')));
+  const std::optional<Kernel> on_host = find_kernel(runtime.cpu(), name);
+  return on_host ? *on_host : Kernel(runtime, name);
+}
+
 }  // namespace
 
-BlockEncoding::BlockEncoding(const Runtime& runtime, std::string_view name)
-    : decoder_(runtime, name) {
+BlockEncoding::BlockEncoding(const Device& device, std::string_view name)
+    : decoder_(find_decoder(device, name)) {
   const KernelSignature& signature = decoder_.versions().front().signature;
   bytes_ = row_length(signature.inputs, uint8);
   elements_ = row_length(signature.outputs, float32);

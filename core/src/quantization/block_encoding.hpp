@@ -10,8 +10,9 @@ namespace crosscast::detail {
 
 class BlockEncoding {
  public:
-  /// Throws Error if no plugin has a kernel of that name, or it is no decoder.
-  BlockEncoding(const Runtime& runtime, std::string_view name);
+  /// For blocks on a device. Throws Error if no plugin has a kernel of that name, or it is no
+  /// decoder.
+  BlockEncoding(const Device& device, std::string_view name);
 
   const std::string& name() const { return decoder_.name(); }
   std::int64_t elements() const { return elements_; }

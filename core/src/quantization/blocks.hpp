@@ -7,17 +7,10 @@
 #include <vector>
 
 #include "crosscast/array.hpp"
+#include "crosscast/detail/scaled_blocks.hpp"
 #include "crosscast/kernel.hpp"
 
 namespace crosscast::detail {
-
-/// The values and the codes have one shape, with some elements. The scales have one for each block.
-struct BlockedArrays {
-  Array values;
-  Array codes;
-  Array scales;
-  Dims block;
-};
 
 /// Views in which each block is whole and has axes of its own, on which the scales have the extent
 /// one. A [200, 256] matrix in squares of 128 gives [1, 128, 2, 128], and [1, 72, 2, 128] for its

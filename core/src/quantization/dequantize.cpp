@@ -31,6 +31,8 @@ bool dequantize_by_kernel(const BlockedArrays& arrays, float tensor_scale) {
     return array.is_contiguous() && !array.is_constant();
   };
   if (!is_dense(arrays.values) || !is_dense(arrays.codes) || !is_dense(arrays.scales)) return false;
+  // A kernel works along a block's rows, so they should fill a vector.
+  if (arrays.scales.size() > 1 && arrays.block[arrays.block.size() - 1] < 8) return false;
   const std::optional<Kernel> kernel =
       find_kernel(arrays.codes.device(), sdk::detail::dequantize_kernel);
   return kernel &&
@@ -45,6 +47,12 @@ bool dequantize_by_kernel(const BlockedArrays& arrays, float tensor_scale) {
 }
 
 }  // namespace
+
+void dequantize_blocks(const BlockedArrays& arrays, float tensor_scale, Mode mode) {
+  if (mode == Mode::exact || !dequantize_by_kernel(arrays, tensor_scale))
+    dequantize_by_expression(arrays, tensor_scale, mode);
+}
+
 }  // namespace detail
 
 Array dequantize(const QuantizedArray& quantized, DType dtype, Mode mode) {
@@ -69,8 +77,7 @@ void dequantize_into(const QuantizedArray& quantized, const Array& destination, 
       detail::may_share_bytes(quantized.scales(), destination))
     return copy(dequantize(quantized, destination.dtype(), mode), destination);
   if (detail::find_scheme(quantized.scheme()) == nullptr)
-    return detail::BlockEncoding(device.runtime(), quantized.scheme())
-        .decode(codes, destination, mode);
+    return detail::BlockEncoding(device, quantized.scheme()).decode(codes, destination, mode);
   if (!detail::rounds_correctly(device)) {
     const Device cpu = device.runtime().cpu();
     const QuantizedArray staged(quantized.scheme(), codes.to(cpu), quantized.scales().to(cpu),
@@ -78,11 +85,9 @@ void dequantize_into(const QuantizedArray& quantized, const Array& destination, 
     return copy(dequantize(staged, destination.dtype(), mode), destination);
   }
 
-  const detail::BlockedArrays arrays{destination, codes, quantized.scales(),
-                                     quantized.block_shape()};
-  if (mode != Mode::exact && detail::dequantize_by_kernel(arrays, quantized.tensor_scale())) return;
   try {
-    detail::dequantize_by_expression(arrays, quantized.tensor_scale(), mode);
+    detail::dequantize_blocks({destination, codes, quantized.scales(), quantized.block_shape()},
+                              quantized.tensor_scale(), mode);
   } catch (const ConversionError&) {
     detail::throw_first_misfit(quantized, destination.dtype(), mode);
   }

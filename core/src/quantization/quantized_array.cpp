@@ -70,7 +70,7 @@ QuantizedArray::QuantizedArray(std::string_view encoding, Array bytes)
   if (const Scheme* row = detail::find_scheme(encoding))
     detail::refuse("make an array of " + std::string(row->name),
                    "it needs scales beside its codes");
-  const detail::BlockEncoding found(codes_.device().runtime(), encoding);
+  const detail::BlockEncoding found(codes_.device(), encoding);
   scheme_ = found.name();
   if (codes_.dtype() != uint8 || shape_.empty() || shape_[shape_.size() - 1] % found.bytes() != 0) {
     detail::refuse("make an array of " + scheme_,

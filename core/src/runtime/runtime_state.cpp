@@ -104,6 +104,12 @@ void RuntimeState::release_idle_memory() {
   for (DeviceState* device : devices) device->release_idle_memory();
 }
 
+void RuntimeState::start_if_present(std::string_view name) {
+  for (Slot& slot : slots_) {
+    if (slot.config.name == name) start(slot);
+  }
+}
+
 std::vector<const Backend*> RuntimeState::start_all() {
   std::vector<const Backend*> running;
   for (Slot& slot : slots_) {

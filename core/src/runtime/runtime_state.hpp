@@ -29,6 +29,8 @@ class RuntimeState : public std::enable_shared_from_this<RuntimeState> {
 
   /// Starts it if need be. Throws Error if there is none of that name, or it cannot start.
   const Backend& backend(std::string_view name) { return require(slot_named(name)); }
+  /// The same, if there is one of that name. A failure is only kept, as the reason in its status.
+  void start_if_present(std::string_view name);
   /// Owns a device that no backend lists, from now on.
   DeviceState& keep(std::unique_ptr<DeviceState> device);
   void release_idle_memory();

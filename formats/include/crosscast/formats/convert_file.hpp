@@ -1,4 +1,4 @@
-// Streaming conversion of .npy and safetensors files. See docs/command-line.md for the rules.
+// Streaming conversion of files and model folders. See docs/command-line.md and docs/models.md.
 #pragma once
 
 #include <cstdint>
@@ -8,9 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "crosscast/detail/export.hpp"
 #include "crosscast/device.hpp"
 #include "crosscast/dtype.hpp"
 #include "crosscast/mode.hpp"
+#include "crosscast/quantize.hpp"
 #include "crosscast/rounding.hpp"
 #include "crosscast/runtime.hpp"
 
@@ -26,7 +28,7 @@ struct Progress {
 using ProgressCallback = std::function<bool(const Progress&)>;
 
 struct ConvertOptions {
-  /// Absent: every tensor keeps its type.
+  /// Absent: every tensor keeps its type. With it, quantised tensors are dequantised.
   std::optional<DType> dtype = std::nullopt;
   Mode mode = Mode::checked;
   /// Where values are converted. Absent: the runtime's default device.
@@ -44,6 +46,18 @@ struct ConvertOptions {
   bool is_from_python = false;
   /// A stochastic one gives each tensor of a safetensors file a seed of its own, by its name.
   Rounding rounding = {};
+  /// Whether codes and scales are taken for ordinary tensors.
+  bool raw = false;
+  /// A scheme for the weights of linear layers. The patterns then choose among those.
+  std::optional<std::string> quantize = std::nullopt;
+  Scales scales = Scales::best;
+  std::optional<std::int64_t> group_size = std::nullopt;
+};
+
+/// Tensors that were not quantised, for one reason.
+struct LeftTensors {
+  std::string reason;
+  std::vector<std::string> names = {};
 };
 
 struct ConvertSummary {
@@ -53,16 +67,21 @@ struct ConvertSummary {
   std::int64_t output_bytes = 0;
   /// What the user may not have meant, such as a pattern that matches nothing. Safe to print.
   std::vector<std::string> warnings;
+  /// Both count among those that were converted.
+  std::int64_t quantized = 0;
+  std::int64_t dequantized = 0;
+  std::vector<LeftTensors> left = {};
 };
 
-/// Converts a file in bounded memory. Each path's extension gives its format; the two may be the
-/// same file.
+/// Converts a file, a shard index or a model folder in bounded memory. Each path's extension gives
+/// its format, and an output with none is a folder. The two may be the same file.
 ///
 /// On return the output is whole and on the disk; after an exception it is as it was. Throws
 /// ConversionError for the first value that does not fit, Error with ErrorCode::cancelled if the
 /// callback returns false, and Error for anything else.
-ConvertSummary convert_file(const Runtime& runtime, const std::filesystem::path& input,
-                            const std::filesystem::path& output,
-                            const ConvertOptions& options = {});
+CROSSCAST_API ConvertSummary convert_file(const Runtime& runtime,
+                                          const std::filesystem::path& input,
+                                          const std::filesystem::path& output,
+                                          const ConvertOptions& options = {});
 
 }  // namespace crosscast::formats

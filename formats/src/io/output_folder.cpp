@@ -1,0 +1,60 @@
+#include "io/output_folder.hpp"
+
+#include <sys/stat.h>
+
+#include <cstdio>
+#include <system_error>
+
+#include "io/file_error.hpp"
+#include "io/free_space.hpp"
+#include "io/output_file.hpp"
+
+namespace crosscast::formats {
+
+namespace fs = std::filesystem;
+
+OutputFolder::OutputFolder(const fs::path& path, std::int64_t size)
+    : path_(resolve_output(path.has_filename() ? path : path.parent_path())) {
+  std::error_code error;
+  const fs::file_status existing = fs::status(path_.target, error);
+  // Replacing a folder would delete whatever else the user keeps there.
+  if (fs::exists(existing) && !(fs::is_directory(existing) && fs::is_empty(path_.target, error))) {
+    fail(ErrorCode::io, path,
+         "exists and is not an empty folder; remove it, or choose another name");
+  }
+  if (path_.target.filename() == ".")
+    fail(ErrorCode::io, path, "is the working folder, which cannot be replaced; name a new one");
+  require_free_space(path_, size);
+
+  const fs::path draft = unused_name_beside(path_.target);
+  if (::mkdir(draft.c_str(), 0777) != 0) fail_with_errno(path, "create it");
+  draft_ = draft;
+  if (fs::exists(existing))
+    fs::permissions(draft_, existing.permissions() | fs::perms::owner_all, error);
+}
+
+OutputFolder::~OutputFolder() {
+  std::error_code ignored;
+  if (!draft_.empty()) fs::remove_all(draft_, ignored);
+}
+
+void OutputFolder::commit() {
+  flush_folder(draft_);
+  if (std::rename(draft_.c_str(), path_.target.c_str()) != 0)
+    fail_with_errno(path_.given, "create it");
+  draft_.clear();
+  flush_folder(path_.target.parent_path());
+}
+
+OutputPath place_in_draft(const fs::path& folder, const fs::path& draft, const fs::path& name) {
+  // One level at a time, so that a draft which has been removed is not made again.
+  fs::path parent = draft;
+  for (const fs::path& level : name.parent_path()) {
+    parent /= level;
+    if (::mkdir(parent.c_str(), 0777) != 0 && errno != EEXIST)
+      fail_with_errno(folder / name, "create its folder");
+  }
+  return {folder / name, draft / name};
+}
+
+}  // namespace crosscast::formats

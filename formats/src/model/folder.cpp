@@ -1,0 +1,266 @@
+#include "model/folder.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <tuple>
+#include <utility>
+
+#include "io/file_error.hpp"
+#include "model/shard_index.hpp"
+
+namespace crosscast::formats {
+namespace {
+
+namespace fs = std::filesystem;
+using Paths = std::vector<fs::path>;
+
+constexpr std::size_t most_files = 100'000;
+constexpr int most_levels = 16;
+
+constexpr std::array<std::string_view, 4> standard_stems{
+    "model", "pytorch_model", "diffusion_pytorch_model", "adapter_model"};
+
+/// The format of a file of weights, or that of an index's shards. Null for any other file.
+const FileFormat* weights_format(const fs::path& file) {
+  const std::string name = file.filename();
+  return find_format(is_shard_index(file) ? name.substr(0, name.rfind(".index.")) : name);
+}
+
+bool is_safetensors(const fs::path& file) {
+  const FileFormat* format = weights_format(file);
+  return format != nullptr && format->is_safetensors();
+}
+
+/// Other .bin files, such as training_args.bin, are no tensors.
+bool is_pytorch_model(const fs::path& file) {
+  const FileFormat* format = weights_format(file);
+  return format != nullptr && format->extension == ".bin" && has_standard_name(file);
+}
+
+/// For "model-00002-of-00004.safetensors": its number, their count, and its name without the first.
+struct Numbering {
+  int number = 0;
+  int count = 0;
+  std::string family;
+};
+
+Numbering numbering_of(const fs::path& file) {
+  constexpr std::size_t digits = 5;
+  constexpr std::string_view of = "-of-";
+  std::string name = file;
+  const std::size_t mark = name.rfind(of);
+  Numbering result;
+  const auto read = [&](std::size_t start, int& value) {
+    return start + digits <= name.size() &&
+           std::from_chars(&name[start], &name[start + digits], value).ptr == &name[start + digits];
+  };
+  if (mark == std::string::npos || mark < digits || !read(mark - digits, result.number) ||
+      !read(mark + of.size(), result.count))
+    return {.family = name};
+  result.family = name.replace(mark - digits, digits, digits, '*');
+  return result;
+}
+
+class FolderReader {
+ public:
+  FolderReader(const fs::path& path, const fs::path& folder, std::optional<DType> input_dtype)
+      : model_{path, folder}, input_dtype_(input_dtype) {}
+
+  Model read_all() && {
+    list({}, 0, /*descends=*/true);
+    for (const auto& [folder, files] : folders_) {
+      const bool has_safetensors = std::ranges::any_of(files, is_safetensors);
+      add_weights(files, has_safetensors ? is_safetensors : is_pytorch_model);
+    }
+    if (model_.components.empty())
+      add_weights(folders_[{}],
+                  [](const fs::path& file) { return weights_format(file) != nullptr; });
+    if (model_.components.empty()) {
+      fail(ErrorCode::invalid_argument, model_.path,
+           "is a folder with no weights; it needs .safetensors files, or PyTorch's, GGUF or NumPy "
+           "files");
+    }
+    return finish();
+  }
+
+  Model read_one(const fs::path& index) && {
+    add(open_indexed(model_.folder, index), /*merges=*/false);
+    list({}, 0, /*descends=*/false);
+    return finish();
+  }
+
+ private:
+  /// It follows links, since a cached snapshot is made of them.
+  void list(const fs::path& folder, int level, bool descends) {
+    const fs::path real = model_.folder / folder / ".";
+    if (level > most_levels)
+      fail(ErrorCode::io, model_.path,
+           "has folders that nest deeper than the limit of 16 levels, or a loop of links");
+    std::error_code error;
+    for (fs::directory_iterator entry(real, error), end; !error && entry != end;
+         entry.increment(error)) {
+      if (++file_count_ > most_files)
+        fail(ErrorCode::io, model_.path, "has more than the limit of 100,000 files");
+      const fs::path name = entry->path().filename();
+      std::error_code ignored;
+      if (name == ".git" || name == ".cache" || name.native().starts_with("._") ||
+          name.native().starts_with(".crosscast-"))
+        continue;
+      if (!entry->is_directory(ignored)) {
+        folders_[folder].push_back(folder / name);
+      } else if (descends) {
+        list(folder / name, level + 1, descends);
+      }
+    }
+    if (error) fail(ErrorCode::io, model_.folder / folder, "cannot list it: " + error.message());
+  }
+
+  /// The standard names come first, and of those an index, and then the plainest variant.
+  void add_weights(Paths files, bool (*is_weights)(const fs::path&)) {
+    std::erase_if(files, [&](const fs::path& file) { return !is_weights(file); });
+    std::ranges::sort(files, {}, [](const fs::path& file) {
+      const std::string name = file.filename();
+      const auto tags = std::ranges::count(name, '.') - (is_shard_index(file) ? 2 : 0);
+      return std::tuple(!has_standard_name(file), name.starts_with("adapter"), tags,
+                        !is_shard_index(file), name);
+    });
+    // Shards that an index lists must not be taken for loose files, wherever they sort.
+    std::map<fs::path, Component> indexed;
+    for (const fs::path& file : files) {
+      if (is_shard_index(file))
+        claim(indexed.emplace(file, open_indexed(model_.folder, file)).first->second);
+    }
+    const bool merges = std::ranges::none_of(files, has_standard_name) && indexed.empty();
+    for (const fs::path& file : files) {
+      if (indexed.contains(file)) {
+        add(std::move(indexed.at(file)), merges);
+      } else if (!taken_.contains(file)) {
+        add(open_family(file, files), merges);
+      }
+    }
+  }
+
+  /// A file with no index, and the others of its numbered series.
+  Component open_family(const fs::path& file, const Paths& files) const {
+    const Numbering numbering = numbering_of(file);
+    Paths members{file};
+    if (numbering.count > 0) {
+      members.clear();
+      std::ranges::copy_if(files, std::back_inserter(members), [&](const fs::path& other) {
+        return numbering_of(other).family == numbering.family;
+      });
+    }
+    if (std::ssize(members) < numbering.count) {
+      fail(ErrorCode::io, model_.folder / file,
+           "is one of " + std::to_string(numbering.count) + " shards, and " +
+               std::to_string(numbering.count - std::ssize(members)) +
+               " of them are missing; fetch them first");
+    }
+    Component component{file.parent_path()};
+    for (const fs::path& member : members)
+      component.shards.push_back(open_shard(model_.folder, member, input_dtype_));
+    return component;
+  }
+
+  void claim(const Component& component) {
+    taken_.insert(component.index);
+    for (const Shard& shard : component.shards) taken_.insert(shard.name);
+  }
+
+  /// Loose files make one set, as long as their names differ.
+  void add(Component component, bool merges) {
+    claim(component);
+    std::set<std::string_view> names;
+    for (const Shard& shard : component.shards) {
+      for (const InputTensor& tensor : shard.contents.tensors) {
+        if (!names.insert(tensor.name).second)
+          shard.file->reject("has " + label(tensor) + ", which another shard has too");
+      }
+      tensor_count_ += shard.contents.tensors.size();
+      require_few_tensors(*shard.file, tensor_count_);
+    }
+    const bool is_first = main_ == nullptr || main_->folder != component.folder;
+    if (is_first) main_names_.clear();
+    const bool joins =
+        !is_first && merges && std::ranges::none_of(names, [&](std::string_view name) {
+          return main_names_.contains(name);
+        });
+    if (is_first || joins) main_names_.merge(names);
+    if (joins) {
+      std::ranges::move(component.shards, std::back_inserter(main_->shards));
+      return;
+    }
+    component.is_extra = !is_first;
+    const fs::path own_name =
+        component.index.empty() ? component.shards.front().name : component.index;
+    component.prefix = (is_first ? component.folder : own_name) / "";
+    model_.components.push_back(std::move(component));
+    if (is_first) main_ = &model_.components.back();
+  }
+
+  Model finish() {
+    for (auto& [folder, files] : folders_) {
+      std::ranges::sort(files);
+      for (const fs::path& file : files) {
+        if (taken_.contains(file)) continue;
+        (is_safetensors(file) || is_pytorch_model(file) ? model_.superseded : model_.other_files)
+            .push_back(file);
+      }
+    }
+    return std::move(model_);
+  }
+
+  Model model_;
+  std::optional<DType> input_dtype_;
+  std::map<fs::path, Paths> folders_;
+  std::set<fs::path> taken_;
+  Component* main_ = nullptr;  ///< The first of the folder that is being read.
+  std::set<std::string_view> main_names_;
+  std::size_t file_count_ = 0;
+  std::size_t tensor_count_ = 0;
+};
+
+}  // namespace
+
+Model open_folder(const fs::path& folder, std::optional<DType> input_dtype) {
+  return FolderReader(folder, folder, input_dtype).read_all();
+}
+
+Model open_index(const fs::path& index) {
+  return FolderReader(index, index.parent_path(), std::nullopt).read_one(index.filename());
+}
+
+std::vector<fs::path> indexes_in(const fs::path& folder) {
+  Paths indexes;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder / ".", error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (is_shard_index(entry->path())) indexes.push_back(entry->path().filename());
+  }
+  std::ranges::sort(indexes);
+  return indexes;
+}
+
+bool has_standard_name(const fs::path& file) {
+  const std::string name = file.filename();
+  return std::ranges::count(standard_stems, name.substr(0, name.find_first_of(".-"))) > 0;
+}
+
+fs::path as_safetensors(const fs::path& file) {
+  if (is_safetensors(file)) return file;
+  std::string name = file.filename();
+  const std::size_t end = is_shard_index(file) ? name.rfind(".index.") : name.size();
+  const std::size_t length = weights_format(file)->extension.size();
+  name.replace(end - length, length, ".safetensors");
+  constexpr std::string_view framework = "pytorch_";
+  if (has_standard_name(file) && name.starts_with(framework)) name.erase(0, framework.size());
+  return file.parent_path() / name;
+}
+
+}  // namespace crosscast::formats

@@ -1,0 +1,142 @@
+#include "model/recognition.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "crosscast/quantize.hpp"
+#include "files/elements.hpp"
+#include "model/candidate.hpp"
+
+namespace crosscast::formats {
+namespace {
+
+bool recognise_blocks(Candidate& candidate) {
+  const InputTensor* codes = &candidate.codes;
+  const BlockType* block = codes->block_type;
+  if (block == nullptr) return false;
+  std::int64_t& length = candidate.shape[candidate.shape.size() - 1];
+  length = length / block->bytes * block->elements;
+  candidate.quantization.scheme = block->name;
+  candidate.quantization.granule = block->elements;
+  candidate.quantization.decode = [=](std::int64_t first, const Array& values, Mode mode) {
+    const auto bytes = [&](std::int64_t count) { return count / block->elements * block->bytes; };
+    dequantize_into(
+        {block->name, read_array(values.device(), *codes, bytes(first), bytes(values.size()))},
+        values, mode);
+  };
+  return true;
+}
+
+/// A layout that is only known by sight: the ends of the names of its codes, and of one other part.
+struct OtherLayout {
+  std::string_view codes;
+  std::string_view companion;
+  std::string_view scheme;
+};
+
+constexpr auto other_layouts = std::to_array<OtherLayout>({
+    {"weight", "SCB", "bitsandbytes int8"},
+    {"weight", "scales", "MLX"},
+    {"weight._data", "weight._scale", "quanto"},
+    {"_weight_qdata", "_weight_scale", "torchao"},
+    {"W_q", "scale", "HQQ"},
+    {"q_weight", "q_scale", "EXL2"},
+    {"trellis", "suh", "EXL3"},
+    {"codes", "codebooks", "AQLM"},
+    {"compressed", "bitmask", "sparse"},
+});
+
+bool is_wide_float(const InputTensor& tensor) {
+  return is_one_of(tensor, {float16, bfloat16, float32, float64});
+}
+
+/// Casting such codes would give nonsense, so they are known in order to be refused.
+bool recognise_other(Candidate& candidate) {
+  const std::string& name = candidate.codes.name;
+  const bool is_wide = is_wide_float(candidate.codes);
+  for (const auto& [codes, companion, scheme] : other_layouts) {
+    if (!name.ends_with(codes) || (is_wide && codes == "weight")) continue;
+    if (candidate.claim(name.substr(0, name.size() - codes.size()).append(companion)) == nullptr)
+      continue;
+    candidate.quantization.scheme = scheme;
+    throw Undecodable{"that layout is not read"};
+  }
+  const bool is_code =
+      !is_wide && candidate.leaf() == "weight" && candidate.codes.shape.size() >= 2;
+  if (!is_code || candidate.hints.settings.is_null()) return false;
+  candidate.quantization.scheme = std::string(candidate.codes.type->name) + " in a quantised model";
+  throw Undecodable{"its scales were not found"};
+}
+
+constexpr std::array recognisers{recognise_blocks,        recognise_packed_weight,
+                                 recognise_bitsandbytes,  recognise_scaled_weight,
+                                 recognise_expert_blocks, recognise_gptq_or_awq,
+                                 recognise_other};
+
+bool recognise(Candidate& candidate) {
+  try {
+    if (std::ranges::none_of(recognisers, [&](auto recogniser) { return recogniser(candidate); }))
+      return false;
+    const Json& transforms = member_of(candidate.hints.settings, "transform_config");
+    require(transforms.empty(),
+            "the model's weights were also rotated, as its transform_config says");
+    require(candidate.name == candidate.codes.name || !candidate.tensors.contains(candidate.name),
+            "another tensor has that name already");
+  } catch (const Undecodable& refusal) {
+    candidate.quantization.problem = refusal.problem;
+    if (candidate.tensors.contains(candidate.name)) candidate.name = candidate.codes.name;
+  }
+  return true;
+}
+
+bool is_leftover(const InputTensor& tensor) {
+  constexpr std::array<std::string_view, 7> leaves{
+      "q_scale", "k_scale", "v_scale", "kv_scale", "k_zero_point", "v_zero_point", "scaled_fp8"};
+  const std::string_view leaf =
+      std::string_view(tensor.name).substr(tensor.name.find_last_of("./") + 1);
+  return tensor.whole == nullptr && std::ranges::count(leaves, leaf) > 0;
+}
+
+}  // namespace
+
+bool may_be_quantized(const Component& component) {
+  return std::ranges::any_of(component.shards, [](const Shard& shard) {
+    return std::ranges::any_of(shard.contents.tensors, [](const InputTensor& tensor) {
+      return !is_wide_float(tensor) || tensor.name.find("scale") != std::string::npos;
+    });
+  });
+}
+
+void find_quantized(const Device& cpu, Component& component, const Json& settings) {
+  std::map<std::string_view, InputTensor*> tensors;
+  for (Shard& shard : component.shards) {
+    for (InputTensor& tensor : shard.contents.tensors) tensors.emplace(tensor.name, &tensor);
+  }
+  const Hints hints(settings);
+  for (const auto& [name, codes] : tensors) {
+    // No layout has names this long, and each try would copy one.
+    constexpr std::size_t longest_name = 4096;
+    if (codes->whole != nullptr || name.size() > longest_name) continue;
+    Candidate candidate{cpu, tensors, hints, *codes};
+    if (!recognise(candidate)) continue;
+
+    const Quantization& quantization =
+        component.quantizations.emplace_back(std::move(candidate.quantization));
+    InputTensor& whole =
+        component.quantized.emplace_back(InputTensor{.name = std::move(candidate.name),
+                                                     .type = &element_type_of(float32),
+                                                     .shape = candidate.shape,
+                                                     .source = codes->source,
+                                                     .quantization = &quantization});
+    for (const InputTensor* part : quantization.parts) {
+      tensors.at(part->name)->whole = &whole;
+      whole.size_bytes += part->size_bytes;
+    }
+  }
+  for (const auto& [name, tensor] : tensors) {
+    if (!component.quantized.empty() && is_leftover(*tensor)) component.leftovers.push_back(tensor);
+  }
+}
+
+}  // namespace crosscast::formats

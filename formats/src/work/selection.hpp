@@ -1,0 +1,53 @@
+// Which tensors an output gets, and as what.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "crosscast/formats/convert_file.hpp"
+#include "files/file_format.hpp"
+#include "model/model.hpp"
+#include "work/output_tensor.hpp"
+
+namespace crosscast::formats {
+
+struct ShardSelection {
+  const Shard* shard;
+  std::vector<OutputTensor> tensors = {};  ///< In the input's order. They have no offsets yet.
+};
+
+struct ComponentSelection {
+  const Component* component;
+  std::vector<ShardSelection> shards = {};
+  /// The modules that are no longer quantised; and whether that is all that were.
+  std::vector<std::string> dequantized_modules = {};
+  bool is_all_dequantized = false;
+  Json new_settings = {};  ///< The value of `quantization_config`, if it is quantised now.
+};
+
+struct Selection {
+  std::vector<ComponentSelection> components;
+  std::vector<std::string> warnings;
+  std::vector<LeftTensors> left;
+
+  /// A copy of every shard's.
+  std::vector<OutputTensor> all_tensors() const;
+};
+
+/// Whether the options need to know which tensors are codes and scales.
+inline bool looks_through_scales(const ConvertOptions& options) {
+  return (options.dtype || options.quantize) && !options.raw;
+}
+
+/// Throws Error if the options ask for something that these tensors rule out. With `picks_one`, the
+/// patterns choose the only tensor of the output.
+Selection select_tensors(const Device& cpu, const Model& model, const ConvertOptions& options,
+                         bool picks_one = false);
+
+/// Gives the tensors their types as a format stores them. Throws Error if it cannot hold one, or
+/// one cannot be decoded.
+void fit_to_format(const Device& cpu, std::span<OutputTensor> tensors, const FileFormat& format,
+                   bool is_raw);
+
+}  // namespace crosscast::formats
