@@ -1,16 +1,14 @@
 """`crosscast convert --dtype bf16` on a real checkpoint, beside PyTorch's load, cast and save."""
 
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from case import Bench
 from huggingface_hub import hf_hub_download
+from processes import run_measured
 from results import OURS, Result
 from timing import Entrants, SelfTimed
 
@@ -25,7 +23,7 @@ tensors = load_file(sys.argv[1])
 cast = {k: v.to(torch.bfloat16) if v.is_floating_point() else v for k, v in tensors.items()}
 save_file(cast, sys.argv[2])
 os.fsync(os.open(sys.argv[2], os.O_RDONLY))
-print(time.perf_counter() - start)
+print("seconds:", time.perf_counter() - start)
 """
 
 
@@ -52,7 +50,6 @@ class Conversion:
     def __init__(self, program: Path, folder: Path) -> None:
         model = str(hf_hub_download(MODEL, "model.safetensors"))
         ours, theirs, copy = (folder / f"{name}.safetensors" for name in "abc")
-        self._report = folder / "report"
         self._outputs = {OURS: ours, "PyTorch": theirs, "a file copy": copy}
         self._commands = {
             OURS: [str(program), "convert", model, str(ours), "--dtype=bf16"],
@@ -73,16 +70,8 @@ class Conversion:
             yield Result(f"beside {peer}; at the peak, {' and '.join(peaks)} MiB", seconds)
 
     def _run(self, name: str) -> tuple[float, float]:
-        """Seconds and peak resident MiB.
-
-        GNU time takes the peak, since a child of this large process would inherit ours.
-        """
         self._outputs[name].unlink(missing_ok=True)
-        os.sync()
-        start = time.perf_counter()
-        measured = ["time", "--format=%M", f"--output={self._report}", *self._commands[name]]
-        printed = subprocess.run(measured, check=True, capture_output=True, text=True).stdout
-        return float(printed or time.perf_counter() - start), int(self._report.read_text()) / 1024
+        return run_measured(self._commands[name])
 
 
 def checkpoint(bench: Bench) -> Iterator[Conversion]:

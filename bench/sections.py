@@ -27,6 +27,8 @@ SECTIONS = {
     "normalisations": "axes",
     "indexing": "axes",
     "checkpoint": "checkpoint",
+    "model_quantizing": "models",
+    "model_dequantizing": "models",
     "opencl_copies": "opencl",
     "opencl_computations": "opencl",
 }

@@ -14,6 +14,9 @@ set_tests_properties(
   PROPERTIES ENVIRONMENT_MODIFICATION CROSSCAST_DEVICE=unset: PASS_REGULAR_EXPRESSION
              "Reading 1 of sensor 2, 70000, is beyond float16.*Sensor 2 holds 0.25 65504 -1.5 8\n")
 
+add_subdirectory(rescale)
+crosscast_compile_options(rescale)
+
 add_subdirectory(c_host)
 crosscast_compile_options(c_host)
 set_target_properties(c_host PROPERTIES LINKER_LANGUAGE CXX)  # For a sanitizer's runtime.

@@ -49,7 +49,7 @@ ALLOWED = {
     "conformance": PUBLIC,
     "cli": APPLICATION,
     "python": APPLICATION,
-    "examples": PUBLIC,
+    "examples": [*PUBLIC, "formats/include"],
 }
 # Where each library's headers may be included.
 LIBRARIES = {

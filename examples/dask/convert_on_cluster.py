@@ -1,6 +1,6 @@
 """Converts data that is larger than one machine, on dask.distributed.
 
-    python convert_on_cluster.py SHARDS OUT [--dtype bfloat16] [--scheduler ADDRESS]
+    python convert_on_cluster.py MODEL OUT [--dtype bfloat16] [--scheduler ADDRESS]
 
 Dask does the scheduling. Crosscast converts each chunk or file where it lies, and an error that a
 worker meets comes back as it was raised. The workers need crosscast, and both folders.
@@ -31,24 +31,16 @@ def convert_array(array: Any, dtype: str) -> Any:
     return array.map_blocks(convert_chunk, dtype, meta=model)
 
 
-def convert_shards(client: Client, shards: Path, out: Path, dtype: str) -> list[xc.ConvertSummary]:
-    """One task for each file. Each output appears whole or not at all."""
-    out.mkdir(parents=True, exist_ok=True)
-    files = sorted(shards.glob("*.safetensors"))
-    outputs = [out / file.name for file in files]
-    return list(client.gather(client.map(xc.convert_file, files, outputs, dtype=dtype, pure=False)))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shards", type=Path)
+    parser.add_argument("model", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--dtype", default="bfloat16")
     parser.add_argument("--scheduler", help="default: a cluster on this machine")
     arguments = parser.parse_args()
     with Client(arguments.scheduler) as client:
-        done = convert_shards(client, arguments.shards, arguments.out, arguments.dtype)
-    print(f"{sum(each.converted for each in done)} tensors converted in {len(done)} files")
+        done = xc.convert_file(arguments.model, arguments.out, arguments.dtype, client=client)
+    print(f"{done.converted} of {done.tensors} tensors converted")
 
 
 if __name__ == "__main__":

@@ -53,8 +53,7 @@ class Job {
         first.shards.empty()
             ? ""
             : metadata_for(first, *first.shards.front().shard, /*is_in_folder=*/false, kept);
-    std::vector<OutputTensor> tensors = selection.all_tensors();
-    selection.components.clear();
+    std::vector<OutputTensor> tensors = selection.take_tensors();
     fit_to_format(cpu_, tensors, format, options_.raw);
 
     const TensorFile file(format, std::move(tensors), 0, metadata, output_);

@@ -53,7 +53,7 @@ Checkpoint load(const Runtime& runtime, const std::filesystem::path& path,
   const auto state = std::make_shared<Checkpoint::State>(Checkpoint::State{
       options.device ? *options.device : runtime.default_device(), options.mode,
       open_model(runtime.cpu(), path, {options.input_dtype, looks_through_scales(choice)})});
-  for (OutputTensor& tensor : select_tensors(runtime.cpu(), state->model, choice).all_tensors()) {
+  for (OutputTensor& tensor : select_tensors(runtime.cpu(), state->model, choice).take_tensors()) {
     tensor.type =
         &as_stored_in(*tensor.type, /*is_npy=*/true);  // An array, too, gives each element a byte.
     if (state->tensors.emplace(tensor.source->name, tensor).second)

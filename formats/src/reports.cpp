@@ -83,7 +83,7 @@ void measure_all(const Device& cpu, std::span<OutputTensor> tensors,
                  const std::filesystem::path& subject, const Measure& measure) {
   std::int64_t total = 0;
   for (std::size_t k = 0; k < tensors.size(); ++k) {
-    tensors[k].is_only_read = true;
+    tensors[k].offset = OutputTensor::only_read;
     total += tensors[k].source->size_bytes;
     reports[k]->measures.emplace();
   }
@@ -159,7 +159,7 @@ Report inspect(const Device& cpu, const Model& model, const ConvertOptions& opti
   std::map<std::string, std::string> reasons;
   if (converts) {
     Selection selection = select_tensors(cpu, model, options);
-    for (const OutputTensor& tensor : selection.all_tensors())
+    for (const OutputTensor& tensor : selection.take_tensors())
       planned.emplace(tensor.source, tensor);
     for (const auto& [reason, names] : selection.left) {
       for (const std::string& name : names) reasons.emplace(name, reason);

@@ -37,6 +37,26 @@ class ArraySource final : public Source {
   const std::filesystem::path& path_;
 };
 
+bool is_utf8(std::string_view text) {
+  try {
+    Json(text).dump();
+    return true;
+  } catch (const Json::type_error&) {
+    return false;
+  }
+}
+
+/// As in Contents. It builds no tree, since freeing one needs memory, which may have run out.
+std::string text_of(const Metadata& metadata) {
+  std::string text;
+  for (const auto& [key, value] : metadata)
+    text.append(text.empty() ? "{" : ",")
+        .append(Json(key).dump())
+        .append(":")
+        .append(Json(value).dump());
+  return text.empty() ? text : text + '}';
+}
+
 void check_request(const std::filesystem::path& path, const FileFormat& format,
                    const NamedArrays& arrays, const Metadata& metadata) {
   const auto refuse = [&](const std::string& cause) {
@@ -56,10 +76,13 @@ void check_request(const std::filesystem::path& path, const FileFormat& format,
   std::ranges::sort(names);
   if (const auto twice = std::ranges::adjacent_find(names); twice != names.end())
     refuse("cannot hold two arrays named " + in_quotes(*twice));
-  try {
-    Json{names, metadata}.dump();
-  } catch (const Json::type_error&) {
-    refuse("cannot hold a name or metadata that is not UTF-8");
+  const auto require_text = [&](std::string_view text) {
+    if (!is_utf8(text)) refuse("cannot hold " + in_quotes(text) + ", which is not UTF-8");
+  };
+  std::ranges::for_each(names, require_text);
+  for (const auto& [key, value] : metadata) {
+    require_text(key);
+    require_text(value);
   }
 }
 
@@ -90,7 +113,7 @@ void save(const std::filesystem::path& path, const NamedArrays& arrays,
       (arrays.empty() ? Runtime(Config()) : arrays.front().second.device().runtime()).cpu();
   fit_to_format(cpu, tensors, format, /*is_raw=*/false);
 
-  const std::string metadata = options.metadata.empty() ? "" : Json(options.metadata).dump();
+  const std::string metadata = text_of(options.metadata);
   const TensorFile file(format, std::move(tensors), 0, metadata, path);
   ProgressMeter meter(options.on_progress, file.input_bytes(), path);
   file.write(output, {cpu, options.mode}, meter, [] {});

@@ -81,10 +81,12 @@ Fields fields_of(const Argument& argument) {
 
 TEST_CASE_METHOD(EveryArgument, "every function has a good call") {
   std::set<std::string> declared;
-  std::ifstream header(C_API_HEADER);
   const std::string start = "crosscast_status ";
-  for (std::string line; std::getline(header, line);) {
-    if (line.starts_with(start)) declared.insert(line.erase(line.find('(')).substr(start.size()));
+  for (const char* file : {C_API_HEADER, FORMATS_HEADER}) {
+    std::ifstream header(file);
+    for (std::string line; std::getline(header, line);) {
+      if (line.starts_with(start)) declared.insert(line.erase(line.find('(')).substr(start.size()));
+    }
   }
   std::set<std::string> called{"crosscast_release"};
   for (const Call& call : calls) {

@@ -18,7 +18,7 @@ template <class T>
 constexpr bool is_handle =
     is_one_of<T, crosscast_error*, crosscast_runtime*, crosscast_device*, crosscast_array*,
               crosscast_stream*, crosscast_event*, crosscast_expression*, crosscast_function*,
-              crosscast_kernel*, crosscast_quantized*>;
+              crosscast_kernel*, crosscast_quantized*, crosscast_checkpoint*>;
 
 template <class T>
 T from_word(Word word) {
@@ -52,6 +52,8 @@ Argument describe(T value) {
   std::memcpy(&argument.word, static_cast<const void*>(&value), sizeof(T));
   if constexpr (is_handle<T>) {
     argument.role = Role::handle;
+  } else if constexpr (std::is_same_v<Target, const char* const>) {
+    argument.role = Role::pointer;
   } else if constexpr (std::is_pointer_v<Target> && std::is_const_v<Target>) {
     argument.role = Role::list_of_handles;
   } else if constexpr (std::is_pointer_v<Target>) {
@@ -222,6 +224,10 @@ std::vector<Call> good_calls(Scene& s) {
       CALL(crosscast_quantized_get_info, s.quantized, blank),
       CALL(crosscast_quantized_get_parts, s.quantized, blank, blank),
       CALL(crosscast_dequantize, s.quantized, s.floats, blank),
+      CALL(crosscast_load, s.device, s.saved.c_str(), blank, blank),
+      CALL(crosscast_checkpoint_get_info, s.checkpoint, blank),
+      CALL(crosscast_checkpoint_read, s.checkpoint, "w", blank),
+      CALL(crosscast_save, s.unsaved.c_str(), 1, &s.tensor_name, &s.host, blank),
 
       CALL(crosscast_kernel_find, s.runtime, "acme.scale", blank),
       CALL(crosscast_kernel_find_on, s.cpu, "acme.scale", blank),

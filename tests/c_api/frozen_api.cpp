@@ -9,6 +9,7 @@
 #include "crosscast/c_api.h"
 #include "crosscast/crosscast.hpp"
 #include "crosscast/dlpack.hpp"
+#include "crosscast/formats/c_api.h"
 
 #define FIELD(owner, name, offset, ...)              \
   static_assert(offsetof(owner, name) == (offset) && \
@@ -412,3 +413,41 @@ FUNCTION(crosscast_quantized_get_parts, crosscast_status(crosscast_quantized*, c
 FUNCTION(crosscast_dequantize,
          crosscast_status(crosscast_quantized*, crosscast_array*,
                           const crosscast_dequantize_options*, crosscast_error**));
+
+// ---- <crosscast/formats/c_api.h> ----
+
+static_assert(CROSSCAST_FILE_ERROR == 67 && CROSSCAST_LOAD_RAW == 1);
+
+FIELD(crosscast_load_options, struct_size, 0, size_t);
+FIELD(crosscast_load_options, mode, 8, uint64_t);
+FIELD(crosscast_load_options, flags, 16, uint64_t);
+FIELD(crosscast_load_options, dtype, 24, xc_dtype);
+FIELD(crosscast_load_options, input_dtype, 28, xc_dtype);
+LAST_FIELD(crosscast_load_options, input_dtype);
+
+FIELD(crosscast_checkpoint_info, struct_size, 0, size_t);
+FIELD(crosscast_checkpoint_info, count, 8, int32_t);
+FIELD(crosscast_checkpoint_info, metadata_count, 12, int32_t);
+FIELD(crosscast_checkpoint_info, names, 16, const char* const*);
+FIELD(crosscast_checkpoint_info, metadata_keys, 24, const char* const*);
+FIELD(crosscast_checkpoint_info, metadata_values, 32, const char* const*);
+LAST_FIELD(crosscast_checkpoint_info, metadata_values);
+
+FIELD(crosscast_save_options, struct_size, 0, size_t);
+FIELD(crosscast_save_options, mode, 8, uint64_t);
+FIELD(crosscast_save_options, dtype, 16, xc_dtype);
+FIELD(crosscast_save_options, metadata_count, 20, int32_t);
+FIELD(crosscast_save_options, metadata_keys, 24, const char* const*);
+FIELD(crosscast_save_options, metadata_values, 32, const char* const*);
+LAST_FIELD(crosscast_save_options, metadata_values);
+
+FUNCTION(crosscast_load,
+         crosscast_status(crosscast_device*, const char*, const crosscast_load_options*,
+                          crosscast_checkpoint**, crosscast_error**));
+FUNCTION(crosscast_checkpoint_get_info,
+         crosscast_status(crosscast_checkpoint*, crosscast_checkpoint_info*, crosscast_error**));
+FUNCTION(crosscast_checkpoint_read, crosscast_status(crosscast_checkpoint*, const char*,
+                                                     crosscast_array**, crosscast_error**));
+FUNCTION(crosscast_save,
+         crosscast_status(const char*, int32_t, const char* const*, crosscast_array* const*,
+                          const crosscast_save_options*, crosscast_error**));

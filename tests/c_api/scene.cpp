@@ -71,6 +71,7 @@ Scene::Scene(const FakeModel& model) : fake(model) {
   nibbles = converted(XC_INT4);
   packed = handles.make<crosscast_array>(crosscast_pack, nibbles);
   quantized = handles.make<crosscast_quantized>(crosscast_quantize, floats, "int8", nullptr);
+  checkpoint = handles.make<crosscast_checkpoint>(crosscast_load, device, saved.c_str(), nullptr);
   kernel = handles.make<crosscast_kernel>(crosscast_kernel_find, runtime, "acme.scale");
 
   crosscast_error* error = nullptr;

@@ -12,8 +12,10 @@
 
 #include "crosscast/c_api.h"
 #include "crosscast/detail/dlpack_structures.hpp"
+#include "crosscast/formats/c_api.h"
 #include "support/deferred_streams.hpp"
 #include "support/fake_backend.hpp"
+#include "support/temporary_directory.hpp"
 
 namespace crosscast::testing {
 
@@ -76,6 +78,13 @@ struct Scene {
                                                   .shape = shape.data()}};
   detail::dlpack::Versioned tensor{.tensor = legacy_tensor.tensor};
 
+  TemporaryDirectory folder;
+  std::string saved =
+      folder.write("w.npy", std::string("\x93NUMPY\1\0\x31\0", 10) +
+                                "{'descr':'|u1','fortran_order':False,'shape':()}\n7");
+  std::string unsaved = folder.path() / "out.safetensors";
+  const char* tensor_name = "w";
+
   Handles handles;
   crosscast_runtime* runtime;
   crosscast_device* cpu;
@@ -95,6 +104,7 @@ struct Scene {
   crosscast_array* nibbles;
   crosscast_array* packed;  ///< Of `nibbles`.
   crosscast_quantized* quantized;
+  crosscast_checkpoint* checkpoint;
   crosscast_array* scratch;  ///< On the device, for any call to write.
   std::unique_ptr<crosscast_error, decltype(&crosscast_release)> failure{nullptr,
                                                                          crosscast_release};

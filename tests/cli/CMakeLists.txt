@@ -1,6 +1,6 @@
 find_program(
   CROSSCAST_TEST_PYTHON python3
-  DOC "A Python with pytest, numpy, ml_dtypes and safetensors, for the command line's tests")
+  DOC "A Python with pytest, numpy, ml_dtypes, gguf and safetensors, for the command line's tests")
 
 if(CROSSCAST_TEST_PYTHON)
   set(environment CROSSCAST_PROGRAM=$<TARGET_FILE:crosscast_cli>

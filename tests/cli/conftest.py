@@ -1,6 +1,8 @@
+import shutil
+
 import pytest
 
-pytest.register_assert_rewrite("program", "tensor_files")
+pytest.register_assert_rewrite("model_folders", "program", "tensor_files")
 
 
 @pytest.fixture(autouse=True)
@@ -11,5 +13,7 @@ def empty_folder(tmp_path, monkeypatch):
     monkeypatch.delenv("CROSSCAST_DEVICE", raising=False)
     yield
     for path in tmp_path.iterdir():
-        if path.is_file():
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
             path.unlink()

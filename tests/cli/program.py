@@ -1,5 +1,6 @@
 """Runs the program that CROSSCAST_PROGRAM names."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -20,8 +21,17 @@ def convert(*arguments):
     return result.stderr
 
 
-def folder_contents():
-    return {path.name: path.is_file() and path.read_bytes() for path in Path().iterdir()}
+def report(*arguments, status=0):
+    """What `inspect` or `diff` prints as JSON, with its tensors by name."""
+    found = json.loads(crosscast(*arguments, "--json", status=status).stdout)
+    return {**found, "tensors": {tensor["name"]: tensor for tensor in found["tensors"]}}
+
+
+def folder_contents(folder="."):
+    return {
+        str(path.relative_to(folder)): path.is_file() and path.read_bytes()
+        for path in Path(folder).rglob("*")
+    }
 
 
 def refused(*arguments, status=2, **options):

@@ -5,8 +5,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 SKIPPED = 77
+NEEDED = "gguf", "ml_dtypes", "numpy", "pytest", "safetensors"
 
-if missing := [m for m in ("ml_dtypes", "numpy", "pytest", "safetensors") if not find_spec(m)]:
+if missing := [m for m in NEEDED if not find_spec(m)]:
     print(f"Skipped: {sys.executable} lacks {', '.join(missing)}; set CROSSCAST_TEST_PYTHON")
     sys.exit(SKIPPED)
 else:

@@ -9,12 +9,12 @@ function(test_examples name page)
   configure_file(examples.cpp.in ${name}.cpp @ONLY)
 
   crosscast_add_test_program(docs_${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  target_link_libraries(docs_${name}_test PRIVATE crosscast::crosscast)
+  target_link_libraries(docs_${name}_test PRIVATE crosscast::formats)
   # An example may show a value without using it, and may make a runtime of its own.
   target_compile_options(docs_${name}_test PRIVATE -O0 -Wno-shadow -Wno-unused)
 endfunction()
 
-foreach(page algorithms arrays devices embedding expressions functions indexing kernels numerics
+foreach(page algorithms arrays devices embedding expressions files functions indexing kernels numerics
              quantization typed-views)
   test_examples(${page} docs/${page}.md)
 endforeach()

@@ -6,7 +6,6 @@ import crosscast as xc
 import crosscast.array_api as xp
 import numpy as np
 import pytest
-from safetensors.numpy import load_file, save_file
 
 distributed = pytest.importorskip("distributed")
 da = pytest.importorskip("dask.array")
@@ -38,16 +37,6 @@ def test_a_chunked_array_is_converted_and_a_misfit_comes_back(example, client):
     with pytest.raises(xc.ConversionError) as caught:
         example.convert_array(da.from_array(values, chunks=(2, 5)), "float16").compute()
     assert (caught.value.index, caught.value.value) == ((5, 7), 1e6)
-
-
-def test_shards_are_converted(example, client, tmp_path):
-    for number in range(3):
-        save_file({"w": np.full(4, number * 100.0)}, tmp_path / f"{number}.safetensors")
-    done = example.convert_shards(client, tmp_path, tmp_path / "out", "float16")
-    assert [each.converted for each in done] == [1, 1, 1]
-    assert load_file(tmp_path / "out" / "2.safetensors")["w"].dtype == np.float16
-    with pytest.raises(xc.ConversionError, match=r"2\.safetensors"):
-        example.convert_shards(client, tmp_path, tmp_path / "out", "int8")
 
 
 def test_an_array_goes_to_a_worker_and_back(client):

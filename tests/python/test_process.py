@@ -59,7 +59,15 @@ def test_other_threads_run_during_work():
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/algorithms.md", "docs/indexing.md", "docs/python.md", "docs/quantization.md"]
+    "page",
+    [
+        "README.md",
+        "docs/algorithms.md",
+        "docs/files.md",
+        "docs/indexing.md",
+        "docs/python.md",
+        "docs/quantization.md",
+    ],
 )
 def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

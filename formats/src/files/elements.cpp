@@ -24,10 +24,10 @@ void reverse_each(std::span<std::byte> bytes) {
   }
 }
 
-std::vector<std::int64_t> strides_of(const InputTensor& tensor) {
-  if (!tensor.strides.empty()) return tensor.strides;
+Dims strides_of(const InputTensor& tensor) {
+  if (tensor.strides != nullptr) return *tensor.strides;
   const std::size_t rank = tensor.shape.size();
-  std::vector<std::int64_t> strides(rank);
+  Dims strides = tensor.shape;
   std::int64_t stride = 1;
   for (std::size_t k = 0; k < rank; ++k) {
     const std::size_t axis = tensor.is_column_major ? k : rank - 1 - k;
@@ -110,7 +110,7 @@ void swap_byte_order(std::span<std::byte> bytes, const ElementType& type) {
 void read_elements(const Device& cpu, const InputTensor& tensor, std::int64_t first,
                    std::span<std::byte> bytes) {
   if (bytes.empty()) return;
-  if (tensor.strides.empty() && !needs_transposing(tensor)) {
+  if (tensor.strides == nullptr && !needs_transposing(tensor)) {
     tensor.source->read(tensor.offset + tensor.type->size_of(first), bytes);
   } else {
     gather(cpu, tensor, first, bytes);
@@ -131,11 +131,12 @@ Array read_array(const Device& cpu, const InputTensor& tensor, std::int64_t firs
   return type.is_packed() ? unpack(stored, dtype).offset(skipped, count) : stored;
 }
 
-InputTensor transposed(InputTensor tensor) {
+InputTensor transposed(InputTensor tensor, Dims& strides) {
   const std::size_t last = tensor.shape.size() - 1;
-  tensor.strides = strides_of(tensor);
+  strides = strides_of(tensor);
+  tensor.strides = &strides;
   tensor.is_column_major = false;
-  std::swap(tensor.strides[last - 1], tensor.strides[last]);
+  std::swap(strides[last - 1], strides[last]);
   std::swap(tensor.shape[last - 1], tensor.shape[last]);
   return tensor;
 }

@@ -27,8 +27,9 @@ Array read_array(const Device& cpu, const InputTensor& tensor, std::int64_t firs
 
 void swap_byte_order(std::span<std::byte> bytes, const ElementType& type);
 
-/// A view with the last two axes swapped. Requires a type that is not packed.
-InputTensor transposed(InputTensor tensor);
+/// A view with the last two axes swapped, which keeps its strides in `strides`. Requires a type
+/// that is not packed.
+InputTensor transposed(InputTensor tensor, Dims& strides);
 
 /// Visits, in order, the few boxes of a shape that make up a range of row-major positions.
 void for_each_box(const Dims& shape, std::int64_t first, std::int64_t count,

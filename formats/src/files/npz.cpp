@@ -138,7 +138,7 @@ std::string member_name(const Entry& entry) {
 
 Contents read_npz(const Source& file, std::optional<DType> input_dtype) {
   const auto archive = std::make_shared<Archive>(file);
-  Contents contents{.sources = archive};
+  Contents contents{.owner = archive};
   ZipReader reader(file);
   for (ZipMember& entry : reader.members()) {
     if (entry.name.ends_with("/data.pkl"))

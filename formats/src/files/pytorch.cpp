@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <deque>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -164,9 +166,9 @@ class Walk {
     InputTensor tensor{.name = name_.empty() ? file_.path().stem().string() : kept(name_),
                        .type = type_named(type_name),
                        .shape = numbers(call, 2),
-                       .source = &file_,
-                       .strides = numbers(call, 3)};
-    if (tensor.type == nullptr || tensor.strides.size() != tensor.shape.size())
+                       .source = &file_};
+    std::vector<std::int64_t> strides = numbers(call, 3);
+    if (tensor.type == nullptr || strides.size() != tensor.shape.size())
       reject("is not described as PyTorch describes one");
     if (const std::size_t flags = names_dtype ? 7 : 6;
         flags < call.items.size() && !call.items[flags]->items.empty())
@@ -174,14 +176,15 @@ class Walk {
           "is a conjugated or negated view; call resolve_conj() and resolve_neg() before saving "
           "it");
 
-    place(tensor, item(storage, 2, Kind::text).text, item(call, 1, Kind::integer).number);
-    simplify_strides(tensor);
+    place(tensor, strides, item(storage, 2, Kind::text).text, item(call, 1, Kind::integer).number);
+    keep_strides(tensor, strides);
     if (type_name == float4_pairs) count_halves(tensor);
     require_few_tensors(file_, contents_.tensors.size() + 1);
     contents_.tensors.push_back(std::move(tensor));
   }
 
-  void place(InputTensor& tensor, std::string_view key, std::int64_t first) {
+  void place(InputTensor& tensor, std::vector<std::int64_t>& strides, std::string_view key,
+             std::int64_t first) {
     const auto found = storages_.find(key);
     if (found == storages_.end())
       reject("needs the storage " + in_quotes(key) + ", which the archive lacks");
@@ -201,30 +204,27 @@ class Walk {
     std::int64_t room = storage.size / tensor.type->size() - 1 - first;
     for (std::size_t axis = 0; axis < tensor.shape.size() && room >= 0; ++axis) {
       const std::int64_t steps = tensor.shape[axis] - 1;
-      if (steps == 0) tensor.strides[axis] = 0;
-      room = steps > 0 && tensor.strides[axis] > room / steps ? -1
-                                                              : room - steps * tensor.strides[axis];
+      if (steps == 0) strides[axis] = 0;
+      room = steps > 0 && strides[axis] > room / steps ? -1 : room - steps * strides[axis];
     }
     if (room < 0) reject("reaches outside its storage");
     tensor.offset = storage.offset + first * tensor.type->size();
   }
 
-  static void simplify_strides(InputTensor& tensor) {
+  void keep_strides(InputTensor& tensor, const std::vector<std::int64_t>& strides) {
     const Dims& shape = tensor.shape;
     const bool is_row_major =
-        tensor.size_bytes == 0 ||
-        is_dense(std::reverse_iterator(shape.end()), std::reverse_iterator(shape.begin()),
-                 tensor.strides.rbegin());
-    tensor.is_column_major =
-        !is_row_major && is_dense(shape.begin(), shape.end(), tensor.strides.begin());
-    if (is_row_major || tensor.is_column_major) tensor.strides = std::vector<std::int64_t>();
+        tensor.size_bytes == 0 || is_dense(std::reverse_iterator(shape.end()),
+                                           std::reverse_iterator(shape.begin()), strides.rbegin());
+    tensor.is_column_major = !is_row_major && is_dense(shape.begin(), shape.end(), strides.begin());
+    if (!is_row_major && !tensor.is_column_major) tensor.strides = &strides_->emplace_back(strides);
   }
 
   /// PyTorch's shape counts bytes there, and ours counts elements.
   void count_halves(InputTensor& tensor) const {
     if (tensor.shape.empty()) tensor.shape.push_back(1);
     std::int64_t& length = tensor.shape[tensor.shape.size() - 1];
-    if (tensor.is_column_major || !tensor.strides.empty() || length > file_.size())
+    if (tensor.is_column_major || tensor.strides != nullptr || length > file_.size())
       reject("is packed float4 that is not contiguous; call contiguous() before saving it");
     length *= 2;
     tensor.type = &as_stored_in(element_type_of(float4_e2m1fn), /*is_npy=*/false);
@@ -233,7 +233,8 @@ class Walk {
   const Source& file_;
   const Storages& storages_;
   std::string name_;  ///< Of the value that is being visited.
-  Contents contents_;
+  std::shared_ptr<std::deque<Dims>> strides_ = std::make_shared<std::deque<Dims>>();
+  Contents contents_{.owner = strides_};
   Json metadata_ = Json::object();
   std::int64_t visits_ = 0;
   std::size_t text_bytes_ = 0;

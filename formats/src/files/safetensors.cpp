@@ -96,7 +96,11 @@ Header lay_out_safetensors(std::span<Entry> entries, std::string_view metadata,
              ": that name is reserved; rename the input");
   }
   // Wider types go first, which aligns every tensor without a gap.
-  std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return -entry.type->bits; });
+  // Until then an offset is a number that keeps the order, for which a stable sort would need
+  // memory.
+  for (const Entry& entry : entries) *entry.offset = &entry - entries.data();
+  std::ranges::sort(entries, {},
+                    [](const Entry& entry) { return std::pair(-entry.type->bits, *entry.offset); });
 
   std::uint64_t text_size = 0;
   print_safetensors_json(entries, metadata,

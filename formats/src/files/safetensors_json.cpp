@@ -65,7 +65,9 @@ class HeaderEvents final : public Json::json_sax_t {
 
   bool key(std::string& key) override {
     if (section_ == Section::header) {
-      entry_ = {.name = std::move(key)};
+      // The parser's buffer has room to spare, so only a name that is too long to copy takes it
+      // over.
+      entry_ = {.name = key.size() > 4096 ? std::move(key) : std::string(key)};
       if (is_at_metadata() && std::exchange(has_metadata_, true)) {
         file_.reject("its header has " + in_quotes(metadata_key) + " twice");
       }

@@ -30,7 +30,8 @@ struct BlockType {
   int bytes;
 };
 
-/// A tensor of a file, or the values for which some of those stand together.
+/// A tensor of a file, or the values for which some of those stand together. It is kept small,
+/// since `most_tensors` of them must fit the limit on memory.
 struct InputTensor {
   std::string name;
   const ElementType* type = nullptr;
@@ -40,8 +41,8 @@ struct InputTensor {
   bool is_column_major = false;
   bool is_big_endian = false;
   const Source* source = nullptr;
-  /// In elements, and none is negative. Empty if it is dense, in one of the two orders.
-  std::vector<std::int64_t> strides = {};
+  /// In elements, and none is negative. Null if it is dense, in one of the two orders.
+  const Dims* strides = nullptr;
   /// If this is set, the tensor is bytes, and its last axis holds whole blocks.
   const BlockType* block_type = nullptr;
 
@@ -57,14 +58,14 @@ struct Contents {
   std::vector<InputTensor> tensors;  ///< In the order of their data.
   std::string metadata;              ///< The JSON text of an object of strings; empty if none.
   std::vector<std::string> warnings = {};
-  /// Owns the tensors' sources, where they are not the file itself.
-  std::shared_ptr<const void> sources = nullptr;
+  /// Owns what the tensors point to, other than the file: strides, or the members of an archive.
+  std::shared_ptr<const void> owner = nullptr;
 };
 
 /// A tensor in an output's header. Its data is row-major and little-endian.
 struct Entry {
   std::string_view name;
-  std::string_view suffix;  ///< The rest of its name.
+  const char* suffix;  ///< The rest of its name.
   const ElementType* type;
   const Dims* shape;
   std::int64_t* offset;  ///< Where to put that of its data, from the start of the file.

@@ -65,6 +65,7 @@ Recipe::Recipe(const Device& cpu, const ConvertOptions& options) : scales_(optio
 std::string_view Recipe::scheme() const { return layout_->scheme; }
 bool Recipe::needs_largest_magnitude() const { return layout_->strategy.starts_with("tensor"); }
 bool Recipe::shares_largest_magnitude() const { return layout_->strategy == "tensor_group"; }
+bool Recipe::loads_as_bfloat16() const { return layout_->stored_scale.has_value(); }
 bool Recipe::takes_group_size() const { return layout_->code == int4; }
 std::int64_t Recipe::band_rows() const { return layout_->strategy == "block" ? layout_->side : 1; }
 

@@ -32,6 +32,8 @@ class Recipe {
   /// What the length of a row must be a multiple of.
   std::int64_t row_multiple() const;
   bool takes_group_size() const;
+  /// Whether compressed-tensors decodes it to bfloat16, whatever dtype the rest of the model has.
+  bool loads_as_bfloat16() const;
   /// The rows that are quantised together.
   std::int64_t band_rows() const;
 
@@ -58,7 +60,7 @@ class Encoder {
  public:
   /// A tensor of the output. Its name is the matrix's and the suffix.
   struct Part {
-    std::string_view suffix;
+    const char* suffix;
     const ElementType* type;
     Dims shape;
     std::int64_t offset = 0;

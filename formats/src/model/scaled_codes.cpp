@@ -78,7 +78,8 @@ Array Matrix::read(const Device& cpu, std::int64_t first_row, std::int64_t rows)
     view.shape[last - 1] *= view.shape[last];
     view.shape = Dims(std::span(view.shape.data(), last));
   }
-  if (is_transposed) view = transposed(std::move(view));
+  Dims strides;
+  if (is_transposed) view = transposed(std::move(view), strides);
   if (packing == Packing::along_rows) return read_along_rows(cpu, *this, view, first_row, rows);
   if (packing != Packing::none) return read_down_columns(cpu, *this, view, first_row, rows);
   return read_array(cpu, view, first_row * columns, rows * columns)

@@ -211,7 +211,7 @@ bool recognise_expert_blocks(Candidate& candidate) {
   require(
       rank >= 2 && candidate.codes.shape == expected && is_one_of(scales, {uint8, float8_e8m0fnu}),
       "its blocks and its scales do not suit each other");
-  require(candidate.codes.strides.empty() && !candidate.codes.is_column_major,
+  require(candidate.codes.strides == nullptr && !candidate.codes.is_column_major,
           "its blocks are not contiguous");
   require(scales.shape[rank - 1] <= longest_row, "its rows pass the limit of 2^20 elements");
   const std::int64_t rows = scales.shape[rank - 2];

@@ -111,8 +111,8 @@ IterationSpace space_of(const OutputTensor& tensor) {
 std::int64_t tile_capacity(const OutputTensor& tensor, std::int64_t buffer_size) {
   const InputTensor& source = *tensor.source;
   // What is only read is widened on the way.
-  const int size =
-      std::max({source.type->size(), tensor.type->size(), tensor.is_only_read ? 4 : 1});
+  const int size = std::max(
+      {source.type->size(), tensor.type->size(), tensor.offset == OutputTensor::only_read ? 4 : 1});
   std::int64_t granule = tensor.encoder                   ? tensor.encoder->granule()
                          : source.quantization != nullptr ? source.quantization->granule
                                                           : 1;

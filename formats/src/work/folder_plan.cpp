@@ -114,6 +114,10 @@ void FolderPlan::add_config(const ComponentSelection& selection, const ConvertOp
     exempt_modules(config, selection.dequantized_modules);
   }
   if (is_quantized) config[settings_key] = selection.new_settings;
+  if (selection.must_load_as_bfloat16) {
+    config["dtype"] = "";
+    set_dtype(config, bfloat16);
+  }
   if (config.is_null() || (config == original && !model_.is_one_file)) return;
 
   const fs::path name = component.folder / config_name;

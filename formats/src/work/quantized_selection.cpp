@@ -45,6 +45,7 @@ class Chooser {
     std::vector<std::string_view> left;
     std::vector<std::string_view> quantized;
     groups_.clear();
+    has_other_dtype_ = false;
     for (ShardSelection& shard : selection.shards) {
       for (OutputTensor& tensor : shard.tensors) {
         const std::string_view name =
@@ -60,6 +61,11 @@ class Chooser {
     if (quantized.empty()) return;
     require_free_names(selection);
     selection.new_settings = recipe_.settings(ignored_modules(left, quantized, config));
+    // transformers otherwise decodes the weights at the model's first call, and `generate` calls
+    // the encoder before that.
+    if (member_of(config, "is_encoder_decoder") == true)
+      selection.new_settings["dequantize"] = true;
+    selection.must_load_as_bfloat16 = recipe_.loads_as_bfloat16() && has_other_dtype_;
   }
 
   std::vector<LeftTensors> finish() && {
@@ -110,6 +116,7 @@ class Chooser {
 
   void add_encoder(OutputTensor& tensor, std::string_view name) {
     const DType dtype = tensor.type->dtype.value_or(float32);
+    has_other_dtype_ |= dtype != bfloat16;
     std::shared_ptr<MagnitudeGroup> group;
     if (recipe_.needs_largest_magnitude()) {
       auto& known = groups_[{
@@ -139,7 +146,7 @@ class Chooser {
         for (const Encoder::Part& part :
              tensor.encoder ? std::span(tensor.encoder->parts()) : std::span<Encoder::Part>()) {
           const std::string name = tensor.source->name + std::string(part.suffix);
-          if (!part.suffix.empty() && names.contains(name))
+          if (name != tensor.source->name && names.contains(name))
             refuse("has a tensor " + in_quotes(name) + " already, and quantising needs that name");
         }
       }
@@ -164,6 +171,7 @@ class Chooser {
   const ConvertOptions& options_;
   Recipe recipe_;
   std::map<std::pair<std::string, xc_dtype>, std::shared_ptr<MagnitudeGroup>> groups_;
+  bool has_other_dtype_ = false;  ///< Than bfloat16, among the component's quantised weights.
   std::vector<LeftTensors> left_;
   std::int64_t quantized_elements_ = 0;
   std::int64_t misshapen_elements_ = 0;

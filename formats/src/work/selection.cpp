@@ -90,6 +90,7 @@ class Selector {
       if (shard.is_context) continue;
       std::vector<OutputTensor>& tensors =
           selection.shards.emplace_back(ShardSelection{&shard}).tensors;
+      tensors.reserve(picks_one ? 1 : shard.contents.tensors.size());
       for (const InputTensor& stored : shard.contents.tensors) {
         const bool is_part = stored.whole != nullptr && is_decoded(*stored.whole);
         if (is_part ? stored.whole->quantization->parts.front() != &stored
@@ -164,7 +165,8 @@ class Selector {
 
   void require_one() const {
     std::vector<const InputTensor*> chosen;
-    for (const OutputTensor& tensor : result_.all_tensors()) chosen.push_back(tensor.source);
+    for (const OutputTensor& tensor : Selection(result_).take_tensors())
+      chosen.push_back(tensor.source);
     const std::string rule = "a .npy output holds exactly one tensor, but ";
     if (chosen.empty())
       refuse(rule + (options_.skip.empty() ? "there is none" : option("skip") + " leaves none"));
@@ -229,11 +231,14 @@ void require_packable(const OutputTensor& tensor) {
 
 }  // namespace
 
-std::vector<OutputTensor> Selection::all_tensors() const {
+std::vector<OutputTensor> Selection::take_tensors() {
   std::vector<OutputTensor> all;
-  for (const ComponentSelection& component : components) {
-    for (const ShardSelection& shard : component.shards)
-      all.insert(all.end(), shard.tensors.begin(), shard.tensors.end());
+  for (ComponentSelection& component : components) {
+    for (ShardSelection& shard : component.shards) {
+      std::vector<OutputTensor> own = std::move(shard.tensors);
+      if (all.empty()) std::swap(all, own);
+      all.insert(all.end(), own.begin(), own.end());
+    }
   }
   return all;
 }

@@ -24,6 +24,7 @@ struct ComponentSelection {
   std::vector<std::string> dequantized_modules = {};
   bool is_all_dequantized = false;
   Json new_settings = {};  ///< The value of `quantization_config`, if it is quantised now.
+  bool must_load_as_bfloat16 = false;
 };
 
 struct Selection {
@@ -31,8 +32,8 @@ struct Selection {
   std::vector<std::string> warnings;
   std::vector<LeftTensors> left;
 
-  /// A copy of every shard's.
-  std::vector<OutputTensor> all_tensors() const;
+  /// Takes them out of all the shards.
+  std::vector<OutputTensor> take_tensors();
 };
 
 /// Whether the options need to know which tensors are codes and scales.

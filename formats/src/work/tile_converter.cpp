@@ -205,7 +205,7 @@ std::span<std::byte> TileConverter::current_bytes(std::int64_t size) const {
 void TileConverter::read(const OutputTensor& tensor, const IterationSpace& tile) const {
   const InputTensor& source = *tensor.source;
   const std::span<std::byte> bytes = current_bytes(size_of(tensor, *source.type, tile.size()));
-  if (!source.strides.empty()) return read_elements(cpu_, source, tile.offset(row_major), bytes);
+  if (source.strides != nullptr) return read_elements(cpu_, source, tile.offset(row_major), bytes);
   std::span<std::byte> rest = bytes;
   for_each_run(tile, column_major, [&](std::int64_t position, std::int64_t length) {
     const std::int64_t size = size_of(tensor, *source.type, length);

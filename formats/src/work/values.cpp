@@ -49,7 +49,7 @@ void find_largest_magnitudes(const Device& cpu, std::span<const OutputTensor> te
     if (group == nullptr || group->largest) continue;
     group->largest = 0;
     for (const InputTensor* member : group->members) {
-      members.push_back({.source = member, .type = member->type, .is_only_read = true});
+      members.push_back({member, member->type, OutputTensor::only_read});
       groups.push_back(group);
     }
   }

@@ -98,7 +98,8 @@ static void run(test_case body) {
 
 int main(void) {
   const test_case* const files[] = {runtime_cases,   array_cases,  expression_cases,
-                                    algorithm_cases, kernel_cases, quantize_cases};
+                                    algorithm_cases, kernel_cases, quantize_cases,
+                                    files_cases};
   int cases = 0;
   for (size_t file = 0; file < sizeof files / sizeof *files; ++file) {
     for (const test_case* body = files[file]; *body != NULL; ++body, ++cases) run(*body);

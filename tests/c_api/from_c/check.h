@@ -54,6 +54,7 @@ extern const test_case array_cases[];
 extern const test_case expression_cases[];
 extern const test_case algorithm_cases[];
 extern const test_case kernel_cases[];
+extern const test_case files_cases[];
 extern const test_case quantize_cases[];
 
 #endif
