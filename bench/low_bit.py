@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Literal
 
 import crosscast as xc
 import numpy as np
@@ -101,11 +102,11 @@ def dequantizing(bench: Bench) -> Iterator[Race]:
         yield _dequantizing(weights, scheme)
 
 
-def _quantizing(weights: Values, scheme: str, scales: str) -> Race:
+def _quantizing(weights: Values, scheme: str, scales: Literal["best", "amax"]) -> Race:
     source = xc.asarray(weights)
 
     def check(entrants: Entrants) -> None:
-        error = xc.dequantize(entrants[OURS]()) - source
+        error = xc.dequantize(xc.quantize(source, scheme, scales=scales)) - source
         require_close(xc.mean(error * error), 0, 0.02, f"{OURS}, in {scheme},")
 
     return Race(

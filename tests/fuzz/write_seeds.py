@@ -1,4 +1,4 @@
-"""Writes small valid files into the folders of a corpus, with the command line's tests' own writers."""
+"""Writes small valid files into the folders of a corpus, by the writers of tests/cli."""
 
 import os
 import sys
