@@ -8,6 +8,7 @@
 #include "io/file_error.hpp"
 #include "io/output_folder.hpp"
 #include "model/model.hpp"
+#include "model/model_config.hpp"
 #include "work/folder_plan.hpp"
 #include "work/metadata.hpp"
 #include "work/selection.hpp"
@@ -48,7 +49,14 @@ class Job {
                              printable(path.target.native())));
     }
     std::deque<std::string> kept;
-    const ComponentSelection& first = selection.components.front();
+    ComponentSelection& first = selection.components.front();
+    // The settings of a model that stays quantised must go along, since its config does not.
+    if (!model_.is_one_file && first.new_settings.is_null() && !first.is_all_dequantized) {
+      first.new_settings = quantization_settings(model_, *first.component);
+      if (!first.new_settings.is_null() && !format.is_safetensors())
+        selection.warnings.push_back(
+            about(output_, "cannot hold the quantization_config, which its codes may need"));
+    }
     const std::string_view metadata =
         first.shards.empty()
             ? ""

@@ -77,10 +77,12 @@ class Obstacles {
 /// Gives the tally of a tile, from its tensor's number, its first position and its values.
 using Measure = std::function<Tally(std::size_t number, std::int64_t first, const Array& values)>;
 
-/// Reads the tensors, and gives `reports[k]` the measures of `tensors[k]`.
+/// Reads the tensors, and gives `reports[k]` the measures of `tensors[k]`. The tiles are no smaller
+/// than those of `least`.
 void measure_all(const Device& cpu, std::span<OutputTensor> tensors,
                  std::span<TensorReport* const> reports, const ConvertOptions& options,
-                 const std::filesystem::path& subject, const Measure& measure) {
+                 const std::filesystem::path& subject, const Budget& least,
+                 const Measure& measure) {
   std::int64_t total = 0;
   for (std::size_t k = 0; k < tensors.size(); ++k) {
     tensors[k].offset = OutputTensor::only_read;
@@ -97,7 +99,7 @@ void measure_all(const Device& cpu, std::span<OutputTensor> tensors,
   };
   std::mutex mutex;
   std::map<std::size_t, Unfinished> unfinished;
-  const TileWork work = [&](const OutputTensor& tensor, const IterationSpace& tile) {
+  TileWork work = [&](const OutputTensor& tensor, const IterationSpace& tile) {
     const auto number = static_cast<std::size_t>(&tensor - tensors.data());
     const std::int64_t first = tile.offset(row_major);
     Tally tally = measure(number, first, read_values(cpu, *tensor.source, first, tile.size()));
@@ -111,8 +113,9 @@ void measure_all(const Device& cpu, std::span<OutputTensor> tensors,
     }
     return std::nullopt;
   };
+  const Budget own = budget_for(tensors, cpu);
   for_each_tile(
-      tensors, budget_for(tensors, cpu), [&] { return work; },
+      tensors, least.buffer_size > own.buffer_size ? least : own, [&] { return work; },
       [&](std::int64_t bytes) { meter.add(bytes); });
 }
 
@@ -197,7 +200,7 @@ Report inspect(const Device& cpu, const Model& model, const ConvertOptions& opti
   planned.clear();
 
   const Rehearsal rehearsal(cpu, model, options);
-  measure_all(cpu, to_read, their_reports, options, model.path,
+  measure_all(cpu, to_read, their_reports, options, model.path, {},
               [&](std::size_t number, std::int64_t first, const Array& values) {
                 return rehearsal.tally(to_read[number], first, values, with_histograms);
               });
@@ -227,7 +230,7 @@ Report diff(const Device& cpu, const Model& first, const Model& second,
   report.tensors.reserve(ours.size() + theirs.size());
   Obstacles obstacles(cpu);
   std::vector<OutputTensor> to_read;
-  std::vector<const InputTensor*> partners;
+  std::vector<OutputTensor> partners;
   std::vector<TensorReport*> their_reports;
   for (const InputTensor* tensor : ours) {
     TensorReport& own = report.tensors.emplace_back(describe(*tensor));
@@ -252,16 +255,16 @@ Report diff(const Device& cpu, const Model& first, const Model& second,
       continue;
     }
     to_read.push_back({tensor, tensor->type});
-    partners.push_back(partner.mapped());
+    partners.push_back({partner.mapped(), partner.mapped()->type, OutputTensor::only_read});
     their_reports.push_back(&own);
   }
   for (const auto& [name, tensor] : unpaired)
     report.tensors.emplace_back(describe(*tensor)).problem = "only in the second";
 
-  measure_all(cpu, to_read, their_reports, options, first.path,
+  measure_all(cpu, to_read, their_reports, options, first.path, budget_for(partners, cpu),
               [&](std::size_t number, std::int64_t start, const Array& values) {
                 return Tally(start, values,
-                             read_values(cpu, *partners[number], start, values.size()), {},
+                             read_values(cpu, *partners[number].source, start, values.size()), {},
                              with_histograms);
               });
   first.require_unchanged();

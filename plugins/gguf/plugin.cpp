@@ -49,8 +49,8 @@ class Plugin final : public sdk::Plugin {
 }  // namespace
 }  // namespace crosscast::gguf
 
-xc_status crosscast_plugin_init(const xc_host* table, xc_sink* sink) {
-  return crosscast::sdk::initialize(table, sink, [](const crosscast::sdk::Host& host) {
-    host.register_plugin(std::make_unique<crosscast::gguf::Plugin>());
+xc_status crosscast_plugin_init(const xc_host* host, xc_sink* sink) {
+  return crosscast::sdk::initialize(host, sink, [](const crosscast::sdk::Host& started) {
+    started.register_plugin(std::make_unique<crosscast::gguf::Plugin>());
   });
 }

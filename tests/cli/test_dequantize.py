@@ -1,13 +1,14 @@
 """Each layout of codes and scales, beside its recipe in NumPy."""
 
 import json
+from pathlib import Path
 
 import ml_dtypes
 import numpy as np
 import pytest
 from model_folders import BF16, DTYPES, E4M3, load, load_json, normal, save, save_json, save_model
 from program import convert, crosscast, folder_contents, refused, report
-from tensor_files import assert_same
+from tensor_files import assert_same, entry, write_safetensors
 
 RANDOM = np.random.default_rng(0)
 FLOAT4 = np.arange(16, dtype="u1").view(ml_dtypes.float4_e2m1fn).astype("f4")
@@ -182,6 +183,7 @@ LAYOUTS = {
     "fp8-block, of 96": lambda: deepseek((96, 64)),
     "fp8-block, experts": lambda: deepseek(shape=(3, 130, 1000)),
     "fp8-block, FNUZ": lambda: deepseek(name="scale", dtype=DTYPES["F8_E4M3FNUZ"]),
+    "fp8-block, fused": lambda: deepseek(name="weight_weight_scale"),
     "fp8": lambda: per_row(float8(*SHAPE), scales(ROWS, 1, dtype=BF16)),
     "fp8, one axis": lambda: per_row(float8(*SHAPE, dtype=DTYPES["F8_E5M2"]), scales(ROWS)),
     "fp8-tensor": lambda: per_row(float8(*SHAPE), scales(1)),
@@ -303,6 +305,9 @@ REFUSED = {
     'format "marlin"': lambda: changed(gptq(version="marlin")),
     "also rotated": lambda: changed(mxfp4(), settings={"transform_config": {"a": 1}}),
     "the wrong length": lambda: changed(nf4(False), **{"weight.absmax": scales(3)}),
+    "of ComfyUI's layouts": lambda: changed(nvfp4(True), comfy_quant=integers(9, 5)),
+    '"l.up_blocks", which is uint8': lambda: changed(deepseek(), up_blocks=integers(9, 2, 16)),
+    '"l.up", which is float8_e4m3fn': lambda: changed(deepseek(), up=float8(2, 4, 4)),
     "bitsandbytes int8": lambda: ({"weight": integers(9, 2, 2, dtype="i1"), "SCB": scales(2)}, {}),
     "MLX": lambda: ({"weight": integers(9, 2, 2, dtype="u4"), "scales": scales(2, 1)}, {}),
 }
@@ -313,3 +318,46 @@ def test_codes_with_scales_are_never_cast_in_silence(cause):
     write(*REFUSED[cause]())
     assert cause in refused("in", "out", "--dtype", "bf16")
     convert("in", "out", "--dtype", "bf16", "--raw")
+
+
+def test_scales_of_a_packed_dtype_are_refused():
+    header = {
+        "qweight": entry("I32", [2, 8], 0, 64),
+        "qzeros": entry("I32", [2, 1], 64, 72),
+        "scales": entry("F4", [2, 8], 72, 80),
+    }
+    write_safetensors("in.safetensors", header, bytes(80))
+    assert "a dtype that no layout gives it" in refused(
+        "in.safetensors", "out.npz", "--dtype", "f32"
+    )
+
+
+def test_a_lone_shard_needs_no_config_and_only_the_shards_with_its_scales():
+    tensors, settings, values = deepseek()
+    shards = [{f"l.{name}": each} for name, each in tensors.items()]
+    for config in {"quantization_config": settings}, {"dtype": "float32"}:
+        save_model("in", *shards, {"other.weight": normal(2)}, config=config)
+        Path("in/model-00003-of-00003.safetensors").unlink()
+        convert("in/model-00001-of-00003.safetensors", "out.npy", "--dtype", "f32")
+        assert_same(np.load("out.npy"), values)
+
+
+def test_the_settings_go_along_between_a_folder_and_a_file():
+    write(*deepseek((96, 96), (192, 192))[:2])
+    convert("in", "one.safetensors")
+    convert("one.safetensors", "again")
+    crosscast("diff", "in", "one.safetensors")
+    assert load_json("again/config.json").items() <= load_json("in/config.json").items()
+    save("free.safetensors", {"n": np.arange(2)}, {"quantization_config": "None"})
+    crosscast("inspect", "free.safetensors")
+
+
+def test_what_is_not_decoded_is_neither_cast_nor_dropped():
+    tensors, settings, _ = pack_quantized()
+    both = {f"{layer}.{name}": values for layer in "ab" for name, values in tensors.items()}
+    save_model("in", {**both, "a.k_scale": scales(32)}, config={"quantization_config": settings})
+    convert("in", "part", "--dtype", "f32", "--only", "*", "--skip", "b.weight")
+    for name, values in tensors.items():
+        assert_same(load("part")[f"b.{name}"], values)
+    convert("in", "all", "--dtype", "f32")
+    assert "a.k_scale" in load("all")

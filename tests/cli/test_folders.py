@@ -161,3 +161,20 @@ def test_small_weights_that_become_zero_get_a_warning():
     assert "2 of the 4 converted values became zero" in message
     assert "--quantize" in message
     assert "warning" not in convert("in", "out", "--dtype", "e4m3")
+
+
+def test_a_whole_file_goes_before_an_index_as_it_does_in_transformers():
+    save("in/model.safetensors", {"new": normal(2)})
+    Path(SHARD).unlink()
+    Path("in/model-00001-of-00002.safetensors").unlink()
+    np.save("in/statistics.npy", 1)
+    message = convert("in", "out")
+    assert f'left out "{INDEX}"' in message
+    assert 'took "statistics.npy" for other files' in message
+    assert load("out").keys() == {"new"}
+
+
+def test_shards_may_be_numbered_with_any_digits():
+    save("short/model-1-of-002.safetensors", FIRST)
+    save("short/model-2-of-002.safetensors", SECOND)
+    crosscast("diff", "short", "in")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from model_folders import load, load_json, save_json
+from model_folders import load, load_json, save, save_json
 from program import convert, refused, report
 from tensor_files import assert_same
 
@@ -126,3 +126,10 @@ def test_other_forms_are_named():
     assert "PyTorch before 1.6" in refused("in.pt", "out.safetensors")
     write({})
     assert "cannot tell the format to write" in refused("in.pt", "out.pt")
+
+
+def test_an_adapter_does_not_supersede_the_model():
+    save("in/adapter_model.safetensors", {"lora": STORAGE})
+    write({"w": tensor(0, (2,), (1,))}, "in/pytorch_model.bin")
+    convert("in", "out")
+    assert load("out").keys() == {"lora", "w"}

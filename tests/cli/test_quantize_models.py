@@ -169,3 +169,12 @@ def test_a_value_that_is_not_finite_is_named(scheme):
             "problem"
         ]
     )
+
+
+def test_parts_with_other_loaders_are_left():
+    save_model("in/2_Dense", {"linear.weight": normal(4, 4)})
+    save("in/adapter_model.safetensors", {"lora_A.weight": normal(4, 4)})
+    message = convert("in", "out", "--quantize", "fp8")
+    assert '(in a part that transformers does not load): "2_Dense/linear.weight"' in message
+    assert "1 tensor (an adapter's)" in message
+    assert load_json("out/2_Dense/config.json") == load_json("in/2_Dense/config.json")

@@ -3,7 +3,9 @@
 import pytest
 import torch
 from transformers import (
+    AutoConfig,
     AutoModelForCausalLM,
+    AutoModelForMaskedLM,
     GPT2Config,
     LlamaConfig,
     T5Config,
@@ -64,3 +66,37 @@ def test_gpt2_is_refused(crosscast):
         "in"
     )
     assert "Conv1D" in crosscast("convert", "in", "out", "--quantize", "fp8", status=2)
+
+
+@pytest.mark.parametrize(
+    ("kind", "scheme"),
+    [
+        *(("mixtral", scheme) for scheme in ("fp8", "fp8-tensor", "int4", "mxfp4")),
+        ("albert", "int8"),
+        ("ctrl", "fp8"),
+        ("falcon", "nvfp4"),
+    ],
+)
+def test_other_architectures(crosscast, kind, scheme):
+    torch.manual_seed(0)
+    sizes = {
+        "hidden_size": 128,
+        "intermediate_size": 128,
+        "dff": 128,
+        "num_hidden_layers": 1,
+        "vocab_size": 99,
+    }
+    config = AutoConfig.for_model(kind, **sizes, num_attention_heads=4, num_key_value_heads=4)
+    auto = AutoModelForMaskedLM if kind == "albert" else AutoModelForCausalLM
+    original = auto.from_config(config, dtype="float32" if kind == "ctrl" else "bfloat16").eval()
+    original.save_pretrained("in")
+    crosscast("convert", "in", "small", "--quantize", scheme)
+    with torch.no_grad():
+        exact, small = (
+            model(TOKENS).logits.float() for model in (original, auto.from_pretrained("small"))
+        )
+    assert (small - exact).norm() < 0.3 * exact.norm()
+    if kind == "mixtral":
+        assert "mixture of experts" in crosscast(
+            "convert", "in", "out", "--quantize", "nvfp4", status=2
+        )

@@ -66,6 +66,11 @@ static_assert(XC_KIND_BOOL == 1);
 static_assert(XC_KIND_INT == 2);
 static_assert(XC_KIND_UINT == 3);
 static_assert(XC_KIND_FLOAT == 4);
+static_assert(XC_KIND_COMPLEX == 5);
+static_assert(XC_INT4 == 16 && XC_UINT4 == 17 && XC_INT2 == 18 && XC_UINT2 == 19);
+static_assert(XC_FLOAT8_E4M3FNUZ == 20 && XC_FLOAT8_E5M2FNUZ == 21);
+static_assert(XC_FLOAT6_E2M3FN == 22 && XC_FLOAT6_E3M2FN == 23 && XC_FLOAT4_E2M1FN == 24);
+static_assert(XC_FLOAT8_E8M0FNU == 25 && XC_COMPLEX64 == 26 && XC_COMPLEX128 == 27);
 
 FIELD(xc_dtype_info, struct_size, 0, size_t);
 FIELD(xc_dtype_info, name, 8, const char*);
@@ -83,6 +88,11 @@ static_assert(XC_MODE_EXACT == 1);
 static_assert(XC_MODE_SATURATE == 2);
 static_assert(XC_MODE_UNCHECKED == 3);
 static_assert(XC_MODE_ROUND_TO_ODD == 4);
+static_assert(XC_MODE_WITH_ROUNDING == 5);
+
+TYPE(xc_rounding, uint32_t);
+static_assert(XC_ROUNDING_DEFAULT == 0 && XC_ROUNDING_NEAREST == 1 && XC_ROUNDING_TOWARD_ZERO == 2);
+static_assert(XC_ROUNDING_UP == 3 && XC_ROUNDING_DOWN == 4 && XC_ROUNDING_STOCHASTIC == 5);
 
 TYPE(xc_container, uint32_t);
 static_assert(XC_CONTAINER_HOST == 1);
@@ -155,6 +165,9 @@ FIELD(xc_copy, destination, 24, const xc_operand*);
 FIELD(xc_copy, misfit, 32, xc_misfit*);
 FIELD(xc_copy, stream, 40, xc_stream*);
 FIELD(xc_copy, mode, 48, uint64_t);
+FIELD(xc_copy, rounding, 56, uint64_t);
+FIELD(xc_copy, seed, 64, uint64_t);
+FIELD(xc_copy, first_draw, 72, int64_t);
 static_assert(XC_ENTRY_DENSE_ONLY == 1);
 static_assert(XC_ENTRY_BETWEEN_DEVICES == 2);
 
@@ -234,6 +247,7 @@ static_assert(XC_NODE_LANE == 9);
 static_assert(XC_NODE_STORE == 10);
 static_assert(XC_NODE_SUBSCRIPT == 11);
 static_assert(XC_NODE_GATHER == 12);
+static_assert(XC_NODE_ROUND == 13);
 
 FIELD(xc_node, struct_size, 0, size_t);
 FIELD(xc_node, kind, 8, xc_node_kind);

@@ -78,6 +78,7 @@ const ElementType& as_stored_in(const ElementType& type, bool is_npy) {
   const ElementType* stored = find_type([&](const ElementType& t) {
     return type.dtype && t.dtype == type.dtype && t.is_packed() != is_npy;
   });
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): no type is ever a temporary.
   return stored != nullptr ? *stored : type;
 }
 

@@ -1,7 +1,6 @@
 #include "files/pickle.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "crosscast/formats/printable.hpp"
@@ -169,7 +168,7 @@ class Pickle::Machine {
   template <class Number>
   Number number() {
     Number value;
-    std::memcpy(&value, take(sizeof(value)).data(), sizeof(value));
+    take(sizeof(value)).copy(reinterpret_cast<char*>(&value), sizeof(value));
     return value;
   }
 

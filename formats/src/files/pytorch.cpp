@@ -74,7 +74,7 @@ bool is_allowed(std::string_view name) {
 
 /// Whether strides are those of a dense tensor whose axes are in this order, innermost first.
 template <class Extents, class Strides>
-bool is_dense(Extents extent, Extents end, Strides stride) {
+bool is_dense(Extents extent, const Extents& end, Strides stride) {
   for (std::int64_t expected = 1; extent != end; expected *= *extent++, ++stride) {
     if (*extent > 1 && *stride != expected) return false;
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <streambuf>
 #include <string>
+#include <utility>
 
 #include "io/source.hpp"
 
@@ -56,7 +57,7 @@ class Cursor : public std::streambuf {
 
  private:
   std::int64_t available(std::uint64_t length) const {
-    if (length > static_cast<std::uint64_t>(end_ - position()))
+    if (std::cmp_greater(length, end_ - position()))
       source_.reject("is truncated or damaged: " + std::string(what_) + " ends too soon");
     return static_cast<std::int64_t>(length);
   }

@@ -26,6 +26,7 @@ OutputFolder::OutputFolder(const fs::path& path, std::int64_t size)
     fail(ErrorCode::io, path, "is the working folder, which cannot be replaced; name a new one");
   require_free_space(path_, size);
 
+  discarded_ = unused_name_beside(path_.target);
   const fs::path draft = unused_name_beside(path_.target);
   if (::mkdir(draft.c_str(), 0777) != 0) fail_with_errno(path, "create it");
   draft_ = draft;
@@ -34,8 +35,11 @@ OutputFolder::OutputFolder(const fs::path& path, std::int64_t size)
 }
 
 OutputFolder::~OutputFolder() {
+  if (draft_.empty()) return;
+  // Other processes may still be adding shards, which they cannot once the name is gone.
+  const bool is_moved = std::rename(draft_.c_str(), discarded_.c_str()) == 0;
   std::error_code ignored;
-  if (!draft_.empty()) fs::remove_all(draft_, ignored);
+  fs::remove_all(is_moved ? discarded_ : draft_, ignored);
 }
 
 void OutputFolder::commit() {

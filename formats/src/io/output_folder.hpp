@@ -23,7 +23,8 @@ class OutputFolder {
 
  private:
   OutputPath path_;
-  std::filesystem::path draft_;  ///< Empty once it has taken the path.
+  std::filesystem::path draft_;      ///< Empty once it has taken the path.
+  std::filesystem::path discarded_;  ///< Its name while it is being removed.
 };
 
 /// The place in a draft for the file `folder / name`. It makes the folders on the way.

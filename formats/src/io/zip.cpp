@@ -57,7 +57,7 @@ struct Stream {
       const std::int64_t start = origin == ZLIB_FILEFUNC_SEEK_SET   ? 0
                                  : origin == ZLIB_FILEFUNC_SEEK_CUR ? stream.position
                                                                     : stream.size;
-      if (offset > static_cast<ZPOS64_T>(stream.size - start)) return -1;
+      if (std::cmp_greater(offset, stream.size - start)) return -1;
       stream.position = start + static_cast<std::int64_t>(offset);
       return 0;
     };
@@ -224,7 +224,7 @@ void ZipWriter::add(const std::string& name, const std::string& comment, std::in
   info.tmz_date.tm_year = 1980;
   info.tmz_date.tm_mday = 1;
   void* const archive = state_->archive.get();
-  const int is_large = size >= 0xFFFF'FFFF ? 1 : 0;
+  const int is_large = std::cmp_greater_equal(size, 0xFFFF'FFFF) ? 1 : 0;
   state_->require(zipOpenNewFileInZip4_64(archive, name.c_str(), &info, nullptr, 0, nullptr, 0,
                                           comment.c_str(),
                                           /*method=*/0, 0, 0, 0, 0, 0, nullptr, 0, 0,

@@ -44,12 +44,12 @@ std::optional<Dims> block_for(const Hints& hints, const Dims& plane, const Dims&
   const auto fits = [&](const Dims& block) {
     return divide_up(plane[0], block[0]) == grid[0] && divide_up(plane[1], block[1]) == grid[1];
   };
-  const Dims groups{1, plane[1] / std::max<std::int64_t>(grid[1], 1)};
+  Dims groups{1, plane[1] / std::max<std::int64_t>(grid[1], 1)};
   const bool are_groups_whole = grid[0] == plane[0] && groups[1] * grid[1] == plane[1];
   if (are_groups_whole && std::ranges::count(hints.blocks, groups) > 0) return groups;
   if (const auto stated = std::ranges::find_if(hints.blocks, fits); stated != hints.blocks.end())
     return *stated;
-  if (const Dims usual{128, 128}; hints.blocks.empty() && fits(usual)) return usual;
+  if (Dims usual{128, 128}; hints.blocks.empty() && fits(usual)) return usual;
   return are_groups_whole ? std::optional(groups) : std::nullopt;
 }
 
@@ -76,8 +76,8 @@ const InputTensor& Candidate::claim_required(const std::string& part) {
   const InputTensor* found = claim(part);
   if (found == nullptr) throw Undecodable{"there is no tensor " + in_quotes(part)};
   const std::optional<DType> dtype = found->type->dtype;
-  require(dtype && dtype->is_builtin() && !found->type->is_complex(),
-          label(*found) + " holds no real numbers");
+  require(dtype && dtype->is_builtin() && !found->type->is_complex() && !found->type->is_packed(),
+          label(*found) + " has a dtype that no layout gives it");
   return *found;
 }
 

@@ -23,6 +23,7 @@ struct Hints {
   const Json& settings;
   std::vector<Dims> blocks;  ///< Rows and columns, for each group of layers.
   std::vector<int> bits;
+  bool is_from_comfyui = false;
 };
 
 /// Thrown by a recogniser that knows the layout, but cannot decode this tensor.

@@ -66,6 +66,10 @@ std::string_view Recipe::scheme() const { return layout_->scheme; }
 bool Recipe::needs_largest_magnitude() const { return layout_->strategy.starts_with("tensor"); }
 bool Recipe::shares_largest_magnitude() const { return layout_->strategy == "tensor_group"; }
 bool Recipe::loads_as_bfloat16() const { return layout_->stored_scale.has_value(); }
+bool Recipe::is_packed() const { return layout_->code.bits() < 8; }
+bool Recipe::suits_experts() const {
+  return std::ranges::count(std::array{"fp8", "fp8-tensor", "int4", "mxfp4"}, scheme()) > 0;
+}
 bool Recipe::takes_group_size() const { return layout_->code == int4; }
 std::int64_t Recipe::band_rows() const { return layout_->strategy == "block" ? layout_->side : 1; }
 

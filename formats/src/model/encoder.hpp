@@ -32,6 +32,9 @@ class Recipe {
   /// What the length of a row must be a multiple of.
   std::int64_t row_multiple() const;
   bool takes_group_size() const;
+  bool is_packed() const;
+  /// Whether transformers decodes it rightly in the experts of a mixture.
+  bool suits_experts() const;
   /// Whether compressed-tensors decodes it to bfloat16, whatever dtype the rest of the model has.
   bool loads_as_bfloat16() const;
   /// The rows that are quantised together.

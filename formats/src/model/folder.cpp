@@ -43,28 +43,46 @@ bool is_pytorch_model(const fs::path& file) {
   return format != nullptr && format->extension == ".bin" && has_standard_name(file);
 }
 
-/// For "model-00002-of-00004.safetensors": its number, their count, and its name without the first.
+/// "model" for "pytorch_model.bin", and for the index and the shards of that.
+std::string stem_of(const fs::path& file) {
+  const std::string name = as_safetensors(file).filename();
+  return name.substr(0, name.find_first_of(".-"));
+}
+
+/// For "model-00002-of-00004.safetensors": the count of shards, and its name without its own
+/// number.
 struct Numbering {
-  int number = 0;
   int count = 0;
   std::string family;
 };
 
 Numbering numbering_of(const fs::path& file) {
-  constexpr std::size_t digits = 5;
   constexpr std::string_view of = "-of-";
-  std::string name = file;
+  std::string name = file.filename();
   const std::size_t mark = name.rfind(of);
-  Numbering result;
-  const auto read = [&](std::size_t start, int& value) {
-    return start + digits <= name.size() &&
-           std::from_chars(&name[start], &name[start + digits], value).ptr == &name[start + digits];
-  };
-  if (mark == std::string::npos || mark < digits || !read(mark - digits, result.number) ||
-      !read(mark + of.size(), result.count))
-    return {.family = name};
-  result.family = name.replace(mark - digits, digits, digits, '*');
-  return result;
+  if (mark == std::string::npos || mark == 0) return {0, name};
+  const std::size_t start = name.find_last_not_of("0123456789", mark - 1) + 1;
+  int count = 0;
+  if (start < mark)
+    std::from_chars(name.data() + mark + of.size(), name.data() + name.size(), count);
+  return {count, count > 0 ? name.erase(start, mark - start) : name};
+}
+
+/// As the libraries choose: safetensors before PyTorch's files, and a whole file before an index.
+Paths usual_weights(Paths files) {
+  std::erase_if(
+      files, [](const fs::path& file) { return !is_safetensors(file) && !is_pytorch_model(file); });
+  const std::set<fs::path> all(files.begin(), files.end());
+  std::set<std::string> in_safetensors;
+  for (const fs::path& file : files) {
+    if (is_safetensors(file)) in_safetensors.insert(stem_of(file));
+  }
+  std::erase_if(files, [&](const fs::path& file) {
+    const bool is_stale_index =
+        is_shard_index(file) && all.contains(file.parent_path() / file.stem().stem());
+    return is_stale_index || (!is_safetensors(file) && in_safetensors.contains(stem_of(file)));
+  });
+  return files;
 }
 
 class FolderReader {
@@ -74,13 +92,12 @@ class FolderReader {
 
   Model read_all() && {
     list({}, 0, /*descends=*/true);
-    for (const auto& [folder, files] : folders_) {
-      const bool has_safetensors = std::ranges::any_of(files, is_safetensors);
-      add_weights(files, has_safetensors ? is_safetensors : is_pytorch_model);
+    for (const auto& [folder, files] : folders_) add_weights(usual_weights(files));
+    if (model_.components.empty()) {
+      Paths files = folders_[{}];
+      std::erase_if(files, [](const fs::path& file) { return weights_format(file) == nullptr; });
+      add_weights(files);
     }
-    if (model_.components.empty())
-      add_weights(folders_[{}],
-                  [](const fs::path& file) { return weights_format(file) != nullptr; });
     if (model_.components.empty()) {
       fail(ErrorCode::invalid_argument, model_.path,
            "is a folder with no weights; it needs .safetensors files, or PyTorch's, GGUF or NumPy "
@@ -121,14 +138,13 @@ class FolderReader {
     if (error) fail(ErrorCode::io, model_.folder / folder, "cannot list it: " + error.message());
   }
 
-  /// The standard names come first, and of those an index, and then the plainest variant.
-  void add_weights(Paths files, bool (*is_weights)(const fs::path&)) {
-    std::erase_if(files, [&](const fs::path& file) { return !is_weights(file); });
+  /// The standard names come first, then the plainest variant, and then a whole file before shards.
+  void add_weights(Paths files) {
     std::ranges::sort(files, {}, [](const fs::path& file) {
       const std::string name = file.filename();
       const auto tags = std::ranges::count(name, '.') - (is_shard_index(file) ? 2 : 0);
-      return std::tuple(!has_standard_name(file), name.starts_with("adapter"), tags,
-                        !is_shard_index(file), name);
+      return std::tuple(!has_standard_name(file), is_adapter(file), tags,
+                        numbering_of(file).count > 0, name);
     });
     // Shards that an index lists must not be taken for loose files, wherever they sort.
     std::map<fs::path, Component> indexed;
@@ -213,6 +229,16 @@ class FolderReader {
             .push_back(file);
       }
     }
+    Paths copied = model_.other_files;
+    std::erase_if(copied, [](const fs::path& file) {
+      return find_format(file) == nullptr || file.extension() == ".bin";
+    });
+    if (!copied.empty()) {
+      model_.warnings.push_back(
+          about(model_.path, "took " + some_names(copied, &fs::path::native) +
+                                 " for other files than the model's weights; name one as the input "
+                                 "to read its tensors"));
+    }
     return std::move(model_);
   }
 
@@ -250,6 +276,10 @@ std::vector<fs::path> indexes_in(const fs::path& folder) {
 bool has_standard_name(const fs::path& file) {
   const std::string name = file.filename();
   return std::ranges::count(standard_stems, name.substr(0, name.find_first_of(".-"))) > 0;
+}
+
+bool is_adapter(const fs::path& file) {
+  return file.filename().native().starts_with("adapter_model");
 }
 
 fs::path as_safetensors(const fs::path& file) {

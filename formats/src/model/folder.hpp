@@ -19,6 +19,8 @@ std::vector<std::filesystem::path> indexes_in(const std::filesystem::path& folde
 
 /// Whether the libraries would load it, as they do model.safetensors and its shards.
 bool has_standard_name(const std::filesystem::path& file);
+/// Whether it is named as the weights of a LoRA or another adapter are.
+bool is_adapter(const std::filesystem::path& file);
 /// What a file of weights, or an index, is called once it is converted.
 std::filesystem::path as_safetensors(const std::filesystem::path& file);
 

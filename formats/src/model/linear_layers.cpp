@@ -42,11 +42,11 @@ bool is_embedding(std::string_view module) {
 }
 
 /// These may also be tied to an embedding, or made anew by the loader, and so be in no file.
-constexpr std::array<std::string_view, 12> heads{
-    "lm_head",         "embed_out",         "cls",
-    "classifier",      "pre_classifier",    "classification_head",
-    "score",           "qa_outputs",        "pooler",
-    "vocab_projector", "output_projection", "generator_lm_head"};
+constexpr std::array<std::string_view, 13> heads{
+    "lm_head",          "predictions",    "embed_out",           "cls",
+    "classifier",       "pre_classifier", "classification_head", "score",
+    "qa_outputs",       "pooler",         "vocab_projector",     "output_projection",
+    "generator_lm_head"};
 /// Inside a model, these names are those of ordinary layers.
 constexpr std::array<std::string_view, 5> outermost_heads{"output", "head", "fc", "decoder",
                                                           "proj_out"};
@@ -62,7 +62,7 @@ bool is_head(std::string_view module) {
 
 }  // namespace
 
-std::string_view reason_to_leave(std::string_view name, const Dims& shape) {
+std::string_view reason_to_leave(std::string_view name, const Dims& shape, const Json& config) {
   const std::string module = lower(split(name).parent);
   const std::string_view leaf = split(module).leaf;
   if (has_part(module, "router") || is_among(leaf, {"gate", "shared_expert_gate", "wg"}))
@@ -71,7 +71,10 @@ std::string_view reason_to_leave(std::string_view name, const Dims& shape) {
   if (leaf.find("norm") != std::string_view::npos || leaf.starts_with("ln")) return "norms";
   if (shape.size() < 2) return "biases and other vectors";
   if (!name.ends_with(weight_suffix) || shape.size() > 2) return "not the weights of linear layers";
-  return is_embedding(module) ? "embeddings" : "";
+  // Outside the numbered layers, only a table has a row for each token.
+  const bool has_tokens = member_of(config, "vocab_size") == shape[0] &&
+                          module.find_first_of("0123456789") == std::string::npos;
+  return is_embedding(module) || has_tokens ? "embeddings" : "";
 }
 
 bool is_conv1d(std::string_view name, const Dims& shape, const Json& config) {
@@ -82,6 +85,13 @@ bool is_conv1d(std::string_view name, const Dims& shape, const Json& config) {
   const Json& type = member_of(config, "model_type");
   return type.is_string() && is_among(type.get_ref<const std::string&>(),
                                       {"gpt2", "openai-gpt", "imagegpt", "decision_transformer"});
+}
+
+bool is_fused_expert(std::string_view name, const Json& config) {
+  const auto counts_experts = [&](const char* key) { return member_of(config, key).is_number(); };
+  return has_part(name, "experts") &&
+         std::ranges::any_of(std::array{"num_local_experts", "num_experts", "n_routed_experts"},
+                             counts_experts);
 }
 
 std::string fused_name(std::string_view name) {

@@ -1,9 +1,12 @@
 #include "model/model.hpp"
 
 #include <algorithm>
+#include <array>
+#include <string_view>
 #include <system_error>
 #include <utility>
 
+#include "crosscast/error.hpp"
 #include "model/folder.hpp"
 #include "model/model_config.hpp"
 #include "model/recognition.hpp"
@@ -21,20 +24,47 @@ Model open_file(const fs::path& path, std::optional<DType> input_dtype) {
   return model;
 }
 
-/// One shard of a quantised model may have its scales in another.
-void add_context(Model& model) {
+/// What the parts of one quantised tensor have in common.
+std::string_view stem_of(std::string_view name) {
+  const std::size_t weight = name.rfind(".weight");
+  return name.substr(0, weight != std::string_view::npos ? weight : name.rfind('.'));
+}
+
+bool is_named_as_part(std::string_view name) {
+  constexpr std::array marks{"scale", "zero",   "absmax",  "quant_",
+                             "g_idx", "blocks", "qweight", "weight_"};
+  const std::string_view rest = name.substr(stem_of(name).size());
+  return std::ranges::any_of(
+      marks, [&](const char* mark) { return rest.find(mark) != std::string_view::npos; });
+}
+
+/// One shard may have the scales for its codes in another. This opens those that the index points
+/// to. Unless the model says that it is quantised, a shard that is missing does no harm.
+void add_context(Model& model, bool is_quantized) {
   Component& component = model.components.front();
   const fs::path name = component.shards.front().name;
+  std::map<std::string, bool, std::less<>> has_part;
+  for (const InputTensor& tensor : component.shards.front().contents.tensors)
+    has_part[std::string(stem_of(tensor.name))] |= is_named_as_part(tensor.name);
+  const auto is_wanted = [&](const std::string& tensor) {
+    const auto found = has_part.find(stem_of(tensor));
+    return found != has_part.end() && (found->second || is_named_as_part(tensor));
+  };
+
   for (const fs::path& index : indexes_in(model.folder)) {
-    const ShardIndex listed = read_shard_index(model.folder / index);
-    if (!listed.shards.contains(name)) continue;
-    for (const auto& [other, tensors] : listed.shards) {
-      if (other == name) continue;
-      require_shard(model.folder / index, other);
-      component.shards.push_back(open_shard(model.folder, other));
-      component.shards.back().is_context = true;
+    try {
+      const ShardIndex listed = read_shard_index(model.folder / index);
+      if (!listed.shards.contains(name)) continue;
+      for (const auto& [other, tensors] : listed.shards) {
+        if (other == name || std::ranges::none_of(tensors, is_wanted)) continue;
+        require_shard(model.folder / index, other);
+        component.shards.push_back(open_shard(model.folder, other));
+        component.shards.back().is_context = true;
+      }
+      return;
+    } catch (const Error&) {
+      if (is_quantized) throw;
     }
-    return;
   }
 }
 
@@ -86,7 +116,7 @@ Model open_model(const Device& cpu, const fs::path& path, const OpenOptions& opt
     }
     if (!options.finds_quantized || !may_be_quantized(component)) continue;
     const Json settings = quantization_settings(model, component);
-    if (model.is_one_file && !settings.is_null()) add_context(model);
+    if (model.is_one_file && !model.is_nameless()) add_context(model, !settings.is_null());
     find_quantized(cpu, component, settings);
   }
   return model;

@@ -54,15 +54,22 @@ Json read_config(const Model& model, const Component& component) {
   return read_beside(model, component, config_name);
 }
 
+Json settings_in_metadata(const Shard& shard) {
+  const std::string& text = shard.contents.metadata;
+  if (text.find(in_quotes(settings_key)) == std::string::npos) return {};
+  try {
+    const Json metadata = parse_json(text, shard.file->path());
+    const Json& own = member_of(metadata, settings_key);
+    return own.is_string() ? parse_json(own.get_ref<const std::string&>(), shard.file->path())
+                           : Json();
+  } catch (const Error&) {
+    return {};  // Metadata is free text.
+  }
+}
+
 Json quantization_settings(const Model& model, const Component& component) {
   if (component.shards.empty()) return {};
-  const Shard& shard = component.shards.front();
-  if (const std::string& text = shard.contents.metadata;
-      text.find(in_quotes(settings_key)) != std::string::npos) {
-    const Json metadata = parse_json(text, shard.file->path());
-    if (const Json& own = member_of(metadata, settings_key); own.is_string())
-      return parse_json(own.get_ref<const std::string&>(), shard.file->path());
-  }
+  if (Json own = settings_in_metadata(component.shards.front()); !own.is_null()) return own;
 
   Json config = read_config(model, component);
   Json found;

@@ -7,6 +7,7 @@
 #include "crosscast/quantize.hpp"
 #include "files/elements.hpp"
 #include "model/candidate.hpp"
+#include "model/model_config.hpp"
 
 namespace crosscast::formats {
 namespace {
@@ -62,8 +63,14 @@ bool recognise_other(Candidate& candidate) {
     candidate.quantization.scheme = scheme;
     throw Undecodable{"that layout is not read"};
   }
-  const bool is_code =
-      !is_wide && candidate.leaf() == "weight" && candidate.codes.shape.size() >= 2;
+  // In a quantised model, a matrix of bytes is codes unless it is a mask or some scales.
+  const bool is_small = candidate.codes.type->bits <= 8 && !is_one_of(candidate.codes, {bool_});
+  const auto says = [&](const char* word) {
+    return candidate.leaf().find(word) != std::string_view::npos;
+  };
+  const bool is_code = !is_wide && candidate.codes.shape.size() >= 2 &&
+                       (candidate.leaf() == "weight" ||
+                        (is_small && !says("scale") && !says("mask") && !says("bias")));
   if (!is_code || candidate.hints.settings.is_null()) return false;
   candidate.quantization.scheme = std::string(candidate.codes.type->name) + " in a quantised model";
   throw Undecodable{"its scales were not found"};
@@ -90,12 +97,15 @@ bool recognise(Candidate& candidate) {
   return true;
 }
 
-bool is_leftover(const InputTensor& tensor) {
+/// A model may also have learnt vectors of these names.
+bool is_leftover(const InputTensor& tensor, const Json& settings) {
   constexpr std::array<std::string_view, 7> leaves{
       "q_scale", "k_scale", "v_scale", "kv_scale", "k_zero_point", "v_zero_point", "scaled_fp8"};
   const std::string_view leaf =
       std::string_view(tensor.name).substr(tensor.name.find_last_of("./") + 1);
-  return tensor.whole == nullptr && std::ranges::count(leaves, leaf) > 0;
+  const bool has_cache_scheme = !member_of(settings, "kv_cache_scheme").is_null();
+  return tensor.whole == nullptr && std::ranges::count(leaves, leaf) > 0 &&
+         (has_cache_scheme || element_count(tensor.shape) <= 2);
 }
 
 }  // namespace
@@ -110,10 +120,12 @@ bool may_be_quantized(const Component& component) {
 
 void find_quantized(const Device& cpu, Component& component, const Json& settings) {
   std::map<std::string_view, InputTensor*> tensors;
+  Hints hints(settings);
   for (Shard& shard : component.shards) {
     for (InputTensor& tensor : shard.contents.tensors) tensors.emplace(tensor.name, &tensor);
+    hints.is_from_comfyui |=
+        shard.contents.metadata.find(in_quotes(comfyui_key)) != std::string::npos;
   }
-  const Hints hints(settings);
   for (const auto& [name, codes] : tensors) {
     // No layout has names this long, and each try would copy one.
     constexpr std::size_t longest_name = 4096;
@@ -135,7 +147,8 @@ void find_quantized(const Device& cpu, Component& component, const Json& setting
     }
   }
   for (const auto& [name, tensor] : tensors) {
-    if (!component.quantized.empty() && is_leftover(*tensor)) component.leftovers.push_back(tensor);
+    if (!component.quantized.empty() && is_leftover(*tensor, settings))
+      component.leftovers.push_back(tensor);
   }
 }
 

@@ -41,6 +41,11 @@ void claim_activation_scales(Candidate& candidate) {
 
 void finish(Candidate& candidate, const ScaledCodes& layout) {
   candidate.quantization.scheme = scheme_of(layout, candidate.shape);
+  // Its other layouts have the usual names, but their codes and scales are in other orders.
+  const bool is_comfyui = candidate.hints.is_from_comfyui ||
+                          candidate.tensors.contains(candidate.module() + "comfy_quant");
+  require(!is_comfyui || (is_float8(candidate.codes) && layout.scales.columns == 1),
+          "of ComfyUI's layouts, only float8 with a scale for the tensor or the row is read");
   for (const char* leaf : {"pre_quant_scale", "zero_point"}) {
     require(candidate.find(candidate.module() + leaf) == nullptr,
             "it has a " + std::string(leaf) + ", whose use is not known");
@@ -126,7 +131,9 @@ void claim_groups(Candidate& candidate, ScaledCodes& layout) {
 }
 
 std::optional<std::string> scales_name(const Candidate& candidate) {
-  std::vector<std::string> names{candidate.name + "_scale_inv", candidate.name + "_scale"};
+  std::vector<std::string> names{candidate.name + "_scale_inv", candidate.name + "_scale",
+                                 candidate.name + "_weight_scale_inv",
+                                 candidate.name + "_weight_scale"};
   if (candidate.leaf() == "weight") {
     for (const char* leaf : {"scale_weight", "scale", "qscale_weight"})
       names.push_back(candidate.module() + leaf);
@@ -182,7 +189,7 @@ bool recognise_scaled_weight(Candidate& candidate) {
     candidate.find_blocks(layout, scales.shape);
   }
   if (layout.codes.dtype == float4_e2m1fn && !has_powers)
-    layout.tensor_scale = &candidate.claim_required(candidate.name + "_scale_2");
+    layout.tensor_scale = &candidate.claim_required(*name + "_2");
   if (zeros != nullptr) {
     require(zeros->shape == scales.shape && (is_float8(*zeros) || is_one_of(*zeros, {int8, int32})),
             label(*zeros) + " does not suit the scales");

@@ -36,7 +36,11 @@ constexpr std::int64_t most_bytes_of_value = 16;
 constexpr std::int64_t most_bytes = 128 * mebibyte;
 
 bool is_scattered(const InputTensor& tensor) {
-  return needs_transposing(tensor) ||
+  // Then a step along a row is longer than one down a column.
+  const bool is_permuted =
+      tensor.strides != nullptr && (*tensor.strides)[tensor.strides->size() - 1] >
+                                       std::max<std::int64_t>((*tensor.strides)[0], 1);
+  return needs_transposing(tensor) || is_permuted ||
          (tensor.quantization != nullptr && tensor.quantization->is_scattered);
 }
 
@@ -85,7 +89,7 @@ Budget budget_for(std::span<const OutputTensor> tensors, const Device& device) {
   const Device cpu = device.runtime().cpu();
   if (device != cpu) budget = within_limits_of(device.info());
   budget.buffer_size = std::max(std::min(budget.buffer_size, largest), min_buffer_size);
-  std::int64_t workers =
+  auto workers =
       std::min<std::int64_t>({budget.workers, usable_threads(cpu), total / budget.buffer_size});
   for (const OutputTensor& tensor : tensors) {
     if (tensor.goes_by_values())

@@ -100,6 +100,9 @@ void FolderPlan::add_config(const ComponentSelection& selection, const ConvertOp
 
   const Json original = has_config ? read_config(model_, component) : Json();
   Json config = original;
+  if (Json own = model_.is_one_file ? settings_in_metadata(component.shards.front()) : Json();
+      !own.is_null() && !selection.is_all_dequantized)
+    config[settings_key] = std::move(own);
   const bool is_for_all = options.only.empty() || options.quantize;
   if (const auto dtype = options.dtype; dtype && is_for_all &&
                                         dtype->kind() == DTypeKind::floating_point &&

@@ -16,7 +16,7 @@ std::string_view metadata_for(const ComponentSelection& selection, const Shard& 
   Json metadata = text.empty() ? Json::object() : parse_json(text, shard.file->path());
   if (loses_settings) {
     metadata.erase(settings_key);
-    metadata.erase("_quantization_metadata");  // ComfyUI's.
+    metadata.erase(comfyui_key);
   }
   if (gains_settings) metadata[settings_key] = print_json(selection.new_settings);
   if (gains_format) metadata["format"] = "pt";

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "io/file_error.hpp"
+#include "model/folder.hpp"
 #include "model/linear_layers.hpp"
 #include "model/model_config.hpp"
 #include "work/patterns.hpp"
@@ -37,11 +38,15 @@ class Chooser {
 
   void choose(ComponentSelection& selection) {
     const Component& component = *selection.component;
-    if (!component.quantized.empty() && !selection.is_all_dequantized) {
-      refuse("is quantised already, as " + component.quantized.front().quantization->scheme +
+    const Json config = read_config(model_, component);
+    const std::string whole_reason = reason_for(component, config);
+    if (whole_reason.empty() && !component.quantized.empty() && !selection.is_all_dequantized) {
+      refuse((component.folder.empty()
+                  ? ""
+                  : "its folder " + in_quotes(component.folder.native()) + ' ') +
+             "is quantised already, as " + component.quantized.front().quantization->scheme +
              "; add " + option("dtype", "bfloat16") + " to quantise it anew by way of that type");
     }
-    const Json config = read_config(model_, component);
     std::vector<std::string_view> left;
     std::vector<std::string_view> quantized;
     groups_.clear();
@@ -50,8 +55,8 @@ class Chooser {
       for (OutputTensor& tensor : shard.tensors) {
         const std::string_view name =
             std::string_view(tensor.source->name).substr(component.prefix.size());
-        const std::string reason = component.is_extra ? "beside the model's own weights"
-                                                      : reason_for(tensor, name, config);
+        const std::string reason =
+            whole_reason.empty() ? reason_for(tensor, name, config) : whole_reason;
         reason.empty() ? add_encoder(tensor, name) : leave(*tensor.source, reason);
         if (name.ends_with(weight_suffix) && tensor.source->shape.size() == 2)
           (reason.empty() ? quantized : left)
@@ -61,9 +66,9 @@ class Chooser {
     if (quantized.empty()) return;
     require_free_names(selection);
     selection.new_settings = recipe_.settings(ignored_modules(left, quantized, config));
-    // transformers otherwise decodes the weights at the model's first call, and `generate` calls
-    // the encoder before that.
-    if (member_of(config, "is_encoder_decoder") == true)
+    // transformers otherwise decodes the weights at the model's first call. But `generate` calls an
+    // encoder before that, and many models look for each `weight`, which a packed one lacks.
+    if (recipe_.is_packed() || member_of(config, "is_encoder_decoder") == true)
       selection.new_settings["dequantize"] = true;
     selection.must_load_as_bfloat16 = recipe_.loads_as_bfloat16() && has_other_dtype_;
   }
@@ -80,12 +85,21 @@ class Chooser {
   }
 
  private:
+  /// Why none of it is quantised. Empty if some may be.
+  static std::string reason_for(const Component& component, const Json& config) {
+    if (!component.shards.empty() && is_adapter(component.shards.front().name))
+      return "an adapter's";
+    if (component.is_extra) return "beside the model's own weights";
+    const bool is_foreign = !component.folder.empty() && member_of(config, "model_type").is_null();
+    return is_foreign ? "in a part that transformers does not load" : "";
+  }
+
   std::string reason_for(const OutputTensor& tensor, std::string_view name, const Json& config) {
     const InputTensor& source = *tensor.source;
     const bool is_named = !options_.only.empty();
     if (matches_any(options_.skip, source)) return "skipped";
     if (is_named && !matches_any(options_.only, source)) return "not among those that were named";
-    const std::string_view usual = reason_to_leave(name, source.shape);
+    const std::string_view usual = reason_to_leave(name, source.shape, config);
     const bool is_matrix = source.shape.size() == 2 && name.ends_with(weight_suffix);
     if (!usual.empty() && !(is_named && is_matrix)) return std::string(usual);
     if (usual == "embeddings")
@@ -97,6 +111,12 @@ class Chooser {
              " belongs to a Conv1D layer, as in GPT-2, and loaders take only linear layers "
              "quantised; shrink this model with " +
              option("dtype", "bfloat16") + " instead");
+    }
+    if (!is_named && !recipe_.suits_experts() && is_fused_expert(name, config)) {
+      refuse("is a mixture of experts, which transformers cannot load as " +
+             std::string(recipe_.scheme()) +
+             "; use fp8, fp8-tensor, int4 or mxfp4, or name the layers with " + option("only") +
+             " to write it for another loader");
     }
     if (!is_quantizable(tensor.type->dtype)) return "not float32, float16 or bfloat16";
     if (element_count(source.shape) == 0) return "empty";

@@ -106,7 +106,8 @@ class Selector {
     if (wanted_ == nullptr || !is_chosen(tensor)) return tensor.type;
     const bool is_named = !options_.only.empty() && !options_.quantize;
     // The scales of a tensor that stays quantised must stay as they are too.
-    if (tensor.whole != nullptr && !is_named) return tensor.type;
+    if (tensor.whole != nullptr && (!is_named || matches_any(options_.skip, *tensor.whole)))
+      return tensor.type;
     if (is_named || tensor.type->is_ordinary_float() || tensor.type->is_long_double()) {
       is_dtype_applied_ = true;
       return converted(tensor);

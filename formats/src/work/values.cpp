@@ -56,7 +56,7 @@ void find_largest_magnitudes(const Device& cpu, std::span<const OutputTensor> te
   if (members.empty()) return;
 
   std::mutex mutex;
-  const TileWork work = [&](const OutputTensor& member, const IterationSpace& tile) {
+  TileWork work = [&](const OutputTensor& member, const IterationSpace& tile) {
     MagnitudeGroup& group = *groups[&member - members.data()];
     Array values = read_values(cpu, *member.source, tile.offset(row_major), tile.size());
     if (values.dtype() != group.dtype) values = values.to(group.dtype, Mode::saturate);

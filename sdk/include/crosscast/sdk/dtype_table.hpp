@@ -187,7 +187,7 @@ constexpr const Format& format_of(xc_dtype dtype) {
 
 /// What a complex dtype has two of. Any other dtype is its own part.
 constexpr const Format& part_of(const Format& format) {
-  if (!format.is_complex()) return format;
+  if (!format.is_complex()) return format;  // NOLINT(bugprone-return-const-ref-from-parameter)
   return format_of(format.bits == 64 ? XC_FLOAT32 : XC_FLOAT64);
 }
 
