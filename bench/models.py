@@ -49,7 +49,9 @@ def log_probabilities(folder: Path) -> Any:
     import torch
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
-    text = (Path(__file__).parents[1] / "docs/arrays.md").read_text()
+    text = "".join(
+        page.read_text() for page in sorted(Path(__file__).parents[1].glob("docs/*.md"))
+    )[:20000]
     tokens = AutoTokenizer.from_pretrained(original())(text, return_tensors="pt").input_ids
     with tempfile.TemporaryDirectory(
         dir=folder.parent if folder != original() else None
@@ -57,7 +59,7 @@ def log_probabilities(folder: Path) -> Any:
         xc.convert_file(folder, Path(scratch, "plain"), "float32")
         model = AutoModelForCausalLM.from_pretrained(Path(scratch, "plain"))
         with torch.no_grad():
-            return model(tokens[:, :2048].reshape(-1, 256)).logits.log_softmax(-1)
+            return model(tokens[:, :4096].reshape(-1, 256)).logits.log_softmax(-1)
 
 
 class FolderRace:

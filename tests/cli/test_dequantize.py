@@ -253,7 +253,7 @@ def test_a_lone_shard_finds_its_scales_and_raw_ignores_them():
 def test_a_file_with_no_config_has_blocks_of_128_or_is_refused():
     for block in (128, 128), (96, 64):
         tensors, _, values = deepseek(block)
-        save("in.safetensors", tensors, {"_quantization_metadata": "{}", "kept": "yes"})
+        save("in.safetensors", tensors, {"kept": "yes"})
         if block == (96, 64):
             assert "no config.json gives a block size" in refused(
                 "in.safetensors", "out.npy", "--dtype", "f32"
@@ -262,6 +262,16 @@ def test_a_file_with_no_config_has_blocks_of_128_or_is_refused():
             convert("in.safetensors", "out.safetensors", "--dtype", "f32")
             assert_same(load("out.safetensors")["weight"], values)
             assert report("inspect", "out.safetensors")["metadata"] == {"kept": "yes"}
+
+
+def test_comfyuis_marks_go():
+    tensors, _, values = per_row(float8(2, 2), scales(1))
+    save("in.safetensors", tensors | {"scaled_fp8": float8(2)}, {"_quantization_metadata": "{}"})
+    convert("in.safetensors", "out.safetensors", "--dtype", "f32")
+    assert {name: each.tolist() for name, each in load("out.safetensors").items()} == {
+        "weight": values.tolist()
+    }
+    assert report("inspect", "out.safetensors")["metadata"] == {}
 
 
 def test_a_skipped_tensor_keeps_its_scales_and_the_config_says_so():

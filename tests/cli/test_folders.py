@@ -178,3 +178,10 @@ def test_shards_may_be_numbered_with_any_digits():
     save("short/model-1-of-002.safetensors", FIRST)
     save("short/model-2-of-002.safetensors", SECOND)
     crosscast("diff", "short", "in")
+
+
+def test_an_index_may_be_that_of_one_whole_file():
+    save("one/model.safetensors", SECOND)
+    save_json(f"one/{INDEX}", {"weight_map": {"b": "model.safetensors"}})
+    assert "warning" not in convert("one", "out")
+    assert load("out").keys() == load_json(f"out/{INDEX}")["weight_map"].keys() == {"b"}

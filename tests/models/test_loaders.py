@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from compressed_tensors.entrypoints.convert import CompressedTensorsDequantizer, convert_checkpoint
 from transformers import (
     AutoConfig,
     AutoModelForCausalLM,
@@ -34,6 +35,10 @@ def test_a_quantised_model_loads_and_computes_what_its_dequantised_form_does(cro
     )
     crosscast("convert", "in", "small", "--quantize", scheme)
     crosscast("convert", "small", "back", "--dtype", "bf16")
+
+    if scheme != "int8":  # docs/models.md says why not.
+        convert_checkpoint("small", "theirs", CompressedTensorsDequantizer("small"), device="cpu")
+        crosscast("diff", "back", "theirs", "--tolerance", "0.004" if scheme == "nvfp4" else "0")
 
     original, small, back = map(load, ("in", "small", "back"))
     assert small.generate(TOKENS, min_new_tokens=3, max_new_tokens=3).shape == (1, 27)

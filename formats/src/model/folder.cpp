@@ -68,19 +68,25 @@ Numbering numbering_of(const fs::path& file) {
   return {count, count > 0 ? name.erase(start, mark - start) : name};
 }
 
+/// Whether it lies beside the whole file that it is named after, and is not just about that file.
+bool is_stale_index(const fs::path& index) {
+  const fs::path whole = index.stem().stem();
+  std::error_code ignored;
+  return is_shard_index(index) && fs::exists(index.parent_path() / whole, ignored) &&
+         !read_shard_index(index).shards.contains(whole);
+}
+
 /// As the libraries choose: safetensors before PyTorch's files, and a whole file before an index.
-Paths usual_weights(Paths files) {
+Paths usual_weights(const fs::path& root, Paths files) {
   std::erase_if(
       files, [](const fs::path& file) { return !is_safetensors(file) && !is_pytorch_model(file); });
-  const std::set<fs::path> all(files.begin(), files.end());
   std::set<std::string> in_safetensors;
   for (const fs::path& file : files) {
     if (is_safetensors(file)) in_safetensors.insert(stem_of(file));
   }
   std::erase_if(files, [&](const fs::path& file) {
-    const bool is_stale_index =
-        is_shard_index(file) && all.contains(file.parent_path() / file.stem().stem());
-    return is_stale_index || (!is_safetensors(file) && in_safetensors.contains(stem_of(file)));
+    return is_stale_index(root / file) ||
+           (!is_safetensors(file) && in_safetensors.contains(stem_of(file)));
   });
   return files;
 }
@@ -92,7 +98,7 @@ class FolderReader {
 
   Model read_all() && {
     list({}, 0, /*descends=*/true);
-    for (const auto& [folder, files] : folders_) add_weights(usual_weights(files));
+    for (const auto& [folder, files] : folders_) add_weights(usual_weights(model_.folder, files));
     if (model_.components.empty()) {
       Paths files = folders_[{}];
       std::erase_if(files, [](const fs::path& file) { return weights_format(file) == nullptr; });

@@ -118,7 +118,14 @@ std::vector<std::string> ignored_modules(const std::vector<std::string_view>& le
   const Json& type = member_of(config, "model_type");
   const std::set<std::string> bodies{"model.", "transformer.",
                                      type.is_string() ? type.get<std::string>() + '.' : "model."};
+  // Tools that see only names need to be told of the norms too.
+  const auto is_norm = [](std::string_view module) {
+    return module.ends_with("norm") || module.ends_with("Norm");
+  };
+  const bool has_rule_for_norms = std::ranges::none_of(quantized, is_norm);
+  if (has_rule_for_norms) ignored.emplace("re:.*[nN]orm$");
   for (const std::string_view module : left) {
+    if (has_rule_for_norms && is_norm(module)) continue;
     ignored.emplace(module);
     const auto body = std::ranges::find_if(
         bodies, [&](const std::string& each) { return module.starts_with(each); });

@@ -58,7 +58,7 @@ class Chooser {
         const std::string reason =
             whole_reason.empty() ? reason_for(tensor, name, config) : whole_reason;
         reason.empty() ? add_encoder(tensor, name) : leave(*tensor.source, reason);
-        if (name.ends_with(weight_suffix) && tensor.source->shape.size() == 2)
+        if (name.ends_with(weight_suffix))
           (reason.empty() ? quantized : left)
               .push_back(name.substr(0, name.size() - weight_suffix.size()));
       }
