@@ -1,6 +1,7 @@
-"""Fused expressions and algorithms on the CPU, in float32."""
+"""Fused expressions and algorithms on the CPU."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import crosscast as xc
@@ -10,36 +11,67 @@ from results import OURS
 from samples import Values, aligned, close_to, uniform
 from timing import Work
 
-ARITHMETIC = ["x*y + z*x - y", "(x - y) * (x - y) / (z + 1)", "where(x > y, x * 2, z - y)"]
-MATH = ["sin(x)*exp(y) + sqrt(z)", "log(x + 1) * cos(y)", "tanh(x) / (1 + exp(-y))"]
+FORMULAS = {
+    "GELU": "0.5 * x * (1 + erf(x * 0.70710678))",
+    "GELU by `tanh`": "0.5 * x * (1 + tanh(0.79788456 * (x + 0.044715 * x * x * x)))",
+    "SiLU": "x / (1 + exp(-x))",
+    "SwiGLU": "x / (1 + exp(-x)) * y",
+    "ELU": "where(x > 0, x, expm1(x))",
+    "softplus": "log1p(exp(x))",
+    "soft-capping": "30 * tanh(x / 30)",
+    "a Gaussian": "exp(-0.5 * (x - 1) * (x - 1)) * 0.39894228",
+    "a distance": "sqrt(x*x + y*y + z*z)",
+    "products": "x*y + z*x - y",
+    "a quotient": "(x - y) * (x - y) / (z + 5)",
+    "a choice": "where(x > y, x * 2, z - y)",
+    "a damped wave": "sin(x) * exp(y) + sqrt(z + 4)",
+    "a logarithm": "log(x + 5) * cos(y)",
+    "a gate": "tanh(x) / (1 + exp(-y))",
+}
 
 
-def written_for(library: Any, text: str, *operands: Any) -> Any:
-    """The formula with that library's functions, on the operands x, y and z."""
-    names = "cos", "exp", "log", "sin", "sqrt", "tanh", "where"
-    functions = {name: getattr(library, name) for name in names}
-    return eval(text, functions, dict(zip("xyz", operands, strict=True)))
+def _formula(name: str, inputs: dict[str, Values]) -> Race:
+    text = FORMULAS[name]
+    names = compile(text, "", "eval").co_names
+    used = {variable: values for variable, values in inputs.items() if variable in names}
+    output = aligned(inputs["x"].size, inputs["x"].dtype.name)
 
+    def written_for(*libraries: Any) -> Any:
+        """The formula as a function, which calls those of the first library that has them."""
+        functions = {each: getattr(library, each) for library in reversed(libraries) for each in names if hasattr(library, each)}
+        return eval(f"lambda {', '.join(used)}: {text}", functions)
 
-def _formula(text: str, inputs: dict[str, Values]) -> Race:
-    output = aligned(inputs["x"].size, "float32")
-    ours = [xc.asarray(each) for each in inputs.values()]
-    used = sum(name in compile(text, "", "eval").co_names for name in inputs)
+    def exact() -> Any:
+        return written_for(xc)(*(xc.cast(each, "float64") for each in used.values())).numpy()
+
+    ours = partial(written_for(xc), *map(xc.asarray, used.values()))
+    is_single = output.dtype == np.float32
     return Race(
-        f"`{text}`",
-        {OURS: lambda: xc.evaluate(written_for(xc, text, *ours), output)},
-        lambda peers: peers.formula(text, inputs, output),
-        close_to(text, lambda: written_for(np, text, *inputs.values()), 1e-5),
+        f"{name}, `{text}`",
+        {OURS: lambda: xc.evaluate(ours(), output)},
+        lambda peers: peers.formula(written_for, list(used.values()), output),
+        close_to(name, exact, 1e-5 if is_single else 2**-8, of_peers=1e-5 if is_single else 0.2),
         rounds=7,
-        read=used * output.nbytes,
+        read=len(used) * output.nbytes,
         written=output.nbytes,
     )
 
 
+def _formulas(bench: Bench, dtype: str) -> Iterator[Race]:
+    size = 1 << bench.log2_size - 1
+    inputs = {name: aligned(size, dtype) for name in "xyz"}
+    for seed, values in enumerate(inputs.values()):
+        values[:] = uniform(size, seed) * 8 - 4
+    for name in FORMULAS:
+        yield _formula(name, inputs)
+
+
 def expressions(bench: Bench) -> Iterator[Race]:
-    inputs = {name: uniform(1 << bench.log2_size - 1, seed) for seed, name in enumerate("xyz")}
-    for text in ARITHMETIC + MATH:
-        yield _formula(text, inputs)
+    return _formulas(bench, "float32")
+
+
+def bfloat16_expressions(bench: Bench) -> Iterator[Race]:
+    return _formulas(bench, "bfloat16")
 
 
 def algorithms(bench: Bench) -> Iterator[Race]:

@@ -9,12 +9,10 @@ from functools import cached_property, partial
 from typing import Any
 
 import jax
-import numexpr
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import torch
-from formulas import written_for
 from low_bit_peers import LowBitPeers
 from native import Runtime
 from opencl_peers import OpenClPeers
@@ -96,11 +94,18 @@ class Peers:
         }
 
     @staticmethod
-    def formula(text: str, inputs: dict[str, Values], output: Values) -> Entrants:
-        return {
-            "JAX": jitted(lambda *xs: written_for(jax.numpy, text, *xs), *inputs.values()),
-            "numexpr": lambda: numexpr.evaluate(text, inputs, out=output, casting="same_kind"),
-        }
+    def formula(written_for: Callable[..., Any], inputs: list[Values], output: Values) -> Entrants:
+        """`written_for` takes a library's modules, and gives a function of its arrays."""
+        tensors, into = [as_tensor(each) for each in inputs], as_tensor(output)
+        in_torch = written_for(torch)
+        torch.compiler.reset()
+        compiled = torch.compile(lambda *xs: into.copy_(in_torch(*xs)), fullgraph=True, dynamic=False)
+
+        def run_compiled() -> Values:
+            compiled(*tensors)
+            return output
+
+        return {"JAX": jitted(written_for(jax.numpy, jax.lax), *inputs), "torch.compile": run_compiled}
 
     @staticmethod
     def jitted_formula(formula: Callable[..., Any], inputs: list[Values]) -> Entrants:

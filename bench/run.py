@@ -35,18 +35,17 @@ def start(prefix: Path) -> tuple[Runtime, Any, str]:
     os.environ["PYTHONPATH"] = str(prefix / "python")
     sys.path.insert(0, os.environ["PYTHONPATH"])
     import_module("torch").set_num_threads(threads)
-    import_module("numexpr").set_num_threads(threads)
 
     native = Runtime(prefix)
     peers = import_module("peers").Peers(native, threads)
-    names = "numpy", "ml_dtypes", "torch", "torchao", "jax", "pyarrow", "numexpr", "pyopencl"
+    names = "numpy", "ml_dtypes", "torch", "torchao", "jax", "pyarrow", "pyopencl"
     versions = ", ".join(f"{name} {metadata.version(name)}" for name in names)
     machine = f"{native.describe('cpu')}, {threads} threads"
     return native, peers, f"{machine}. The peak bandwidth is {peers.peak}.\nPeers: {versions}.\n"
 
 
 def markdown(section: str, results: list[Result]) -> str:
-    if section == "reductions":
+    if section in ("reductions", "expressions", "bfloat16_expressions"):
         mean = geometric_mean(result.speedup for result in results)
         return f"The geometric mean of the speedups is {mean:.2f}×.\n\n{table(results)}"
     if section not in ("pairs", "sizes"):

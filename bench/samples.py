@@ -70,7 +70,10 @@ def require_same_bits(actual: Values, expected: Values, who: str) -> None:
 
 
 def require_close(actual: object, expected: object, tolerance: float, who: str) -> None:
-    if not np.allclose(np.asarray(actual), np.asarray(expected), rtol=tolerance, atol=tolerance):
+    values = np.asarray(actual)
+    if values.dtype == ml_dtypes.bfloat16:
+        values = values.astype(np.float32)
+    if not np.allclose(values, np.asarray(expected), rtol=tolerance, atol=tolerance):
         raise SystemExit(f"{who} gave a wrong result")
 
 

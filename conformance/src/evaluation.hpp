@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -13,10 +14,9 @@
 
 namespace crosscast::conformance {
 
-/// Whether the device says that float32 arithmetic may take a subnormal for zero.
-inline bool flushes_subnormals(const Device& device) {
+inline bool has_feature(const Device& device, std::string_view feature) {
   const std::vector<std::string>& features = device.info().features;
-  return std::find(features.begin(), features.end(), "flushes_subnormals") != features.end();
+  return std::find(features.begin(), features.end(), feature) != features.end();
 }
 
 /// Gives what `work` does, and notes whether any of it was staged.

@@ -3,6 +3,7 @@ find_library(SLEEF_LIBRARY sleef REQUIRED)
 
 crosscast_add_plugin(
   cpu
+  simd/chain.cpp
   simd/complex.cpp
   simd/convert.cpp
   simd/fold.cpp
@@ -26,6 +27,7 @@ crosscast_add_plugin(
   algorithms/scatter.cpp
   algorithms/select.cpp
   algorithms/sort.cpp
+  expressions/chains.cpp
   expressions/frame.cpp
   expressions/listing.cpp
   expressions/blocked_program.cpp

@@ -66,7 +66,7 @@ class CpuPlugin final : public sdk::Plugin {
   void register_with(const sdk::Host& host) {
     std::string features;
     for (const SimdTarget& target : machine_.targets) features += "simd=" + target.name + " ";
-    features += "threads=" + std::to_string(resources_.workers.count());
+    features += "threads=" + std::to_string(resources_.workers.count()) + " reproducible_math";
     host.register_device({.description = machine_.description.c_str(),
                           .features = features.c_str(),
                           .memory = machine_.memory,

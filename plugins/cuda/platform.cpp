@@ -66,6 +66,7 @@ kit::DeviceDescription describe(const DriverApi& api, const Hardware& hardware) 
   if (hardware.architecture >= 80) features += " bf16";
   if (hardware.architecture >= 89) features += " fp8";
   if (hardware.has_managed_memory) features += " managed";
+  features += " reproducible_math";
   return {.description = name.data(),
           .features = features,
           .memory = static_cast<std::int64_t>(memory),

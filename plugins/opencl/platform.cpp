@@ -171,6 +171,7 @@ class Platform final : public kit::Platform {
     std::string features = is_serial ? "tuning=cpu" : "tuning=gpu";
     features += " compute_units=" +
                 std::to_string(device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
+    features += " reproducible_math";
     if (has_fp64(device)) features += " fp64";
     if (!keeps_subnormals(device)) features += " flushes_subnormals";
     if (!can_divide_correctly(device)) features += " approximates_division";

@@ -37,7 +37,8 @@ target_include_directories(
 # With Threads::Threads, every user of the package would have to find that too.
 target_link_libraries(crosscast_kit PUBLIC crosscast::sdk PRIVATE -pthread)
 
-file(GLOB texts CONFIGURE_DEPENDS kernels/*.cl dialects/*.cl dialects/*.cu)
+file(GLOB texts CONFIGURE_DEPENDS kernels/*.cl dialects/*.cl dialects/*.cu
+     ${PROJECT_SOURCE_DIR}/sdk/include/crosscast/sdk/dialect/*.inc)
 foreach(file IN LISTS texts)
   cmake_path(GET file STEM name)
   crosscast_embed(crosscast_kit ${name} ${file})

@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[2]
 def test_importing_loads_no_plugin_and_host_work_no_driver(python):
     python("""
 import sys, crosscast as xc
-assert "numpy" not in sys.modules and "libcrosscast_" not in open("/proc/self/maps").read()
+assert "numpy" not in sys.modules and "libcrosscast_cpu" not in open("/proc/self/maps").read()
 xc.asarray([1]).to(dtype="int8")
 loaded = open("/proc/self/maps").read()
 assert "libcrosscast_cpu" in loaded and "_opencl" not in loaded and "_cuda" not in loaded

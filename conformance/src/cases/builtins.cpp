@@ -4,16 +4,31 @@
 #include <cmath>
 #include <cstdint>
 #include <iomanip>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "builtins/batch.hpp"
 #include "cases/groups.hpp"
 #include "crosscast/function.hpp"
+#include "crosscast/sdk/dialect/elementary.hpp"
 #include "evaluation.hpp"
 
 namespace crosscast::conformance {
 namespace {
+
+/// What the shared definition gives, for a call that has one.
+std::optional<Expected> same_everywhere(const Call& call) {
+  if (call.element != float32) return std::nullopt;
+  std::string_view name = call.operation->name;
+  if (name == "sincos") name = call.result == 0 ? "sin" : "cos";
+#define CROSSCAST_CASE(each) \
+  if (name == #each) return exactly(dialect::elementary::each(static_cast<float>(call.x())));
+  CROSSCAST_REPRODUCIBLE(CROSSCAST_CASE)
+#undef CROSSCAST_CASE
+  return std::nullopt;
+}
 
 /// Gathers a line for each built-in that is wrong, so that one does not hide the next.
 class Verdict {
@@ -23,16 +38,21 @@ class Verdict {
   void check(const Device& device, const sdk::Operation& operation, DType dtype,
              const Column& values, const CallAt& call_at) {
     const Rule& rule = rule_for(operation);
-    const bool flushes = flushes_subnormals(device);
+    const bool flushes = has_feature(device, "flushes_subnormals");
+    const bool is_reproducible = has_feature(device, "reproducible_math");
     std::int64_t defined = 0;
     std::int64_t wrong = 0;
     std::string first;
     for (std::int64_t at = 0; at < std::ssize(values); ++at) {
       Call call = call_at(at);
       call.flushes_subnormals = flushes;
-      const Expected expected = expected_of(rule, call);
-      if (!expected.is_undefined) ++defined;
-      if (expected.accepts(dtype, real_of(dtype, values[at]))) continue;
+      Expected expected = expected_of(rule, call);
+      if (expected.is_undefined) continue;
+      ++defined;
+      const Real actual = real_of(dtype, values[at]);
+      if (is_reproducible && expected.accepts(dtype, actual))
+        expected = same_everywhere(call).value_or(expected);
+      if (expected.accepts(dtype, actual)) continue;
       if (wrong++ == 0) first = describe_fault(call, expected, dtype, values[at]);
     }
     if (defined == 0)

@@ -18,6 +18,8 @@ constexpr std::int64_t register_budget = 16 << 10;
 /// second level.
 constexpr std::int64_t transposed_register_budget = 128 << 10;
 constexpr std::int64_t largest_block = 4096;
+/// A longer program could have so many registers that large ones would take much memory.
+constexpr std::int64_t most_steps_for_large_blocks = 256;
 constexpr std::int64_t large_block_bytes = 128 << 10;
 /// Memory works while the core computes only if steps are short, since each can start only so many
 /// reads. A core that streams well can start twice as many.
@@ -101,6 +103,17 @@ bool only_reads_a_run(const Program& program, const xc_layout& layout) {
          (last == 0 || strides[last - 1] == layout.extents[last] * load.size);
 }
 
+/// Whether one chain takes contiguous inputs to contiguous outputs. Then it needs no register.
+bool is_one_chain(const Program& program, const xc_layout& layout) {
+  return layout.rank == 1 && has_stores(program) &&
+         std::ranges::all_of(program.steps, [](const Step& step) {
+           if (!moves_elements(step))
+             return step.instruction || step.schedule == Step::Schedule::single;
+           return !step.is_in_place &&
+                  step.operand->strides[0] == element_size(step.operand->dtype);
+         });
+}
+
 BlockSize choose_block_size(const Program& program, const xc_layout& layout,
                             const Resources& resources, Stores stores, const Reading& reading) {
   const std::int64_t row_axis =
@@ -118,7 +131,9 @@ BlockSize choose_block_size(const Program& program, const xc_layout& layout,
     fitting = std::min(fitting, bytes / traffic);
   }
   fitting = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(fitting));
-  fitting = std::clamp(fitting, cache_line, largest_block);
+  fitting = std::clamp(fitting, longest_turn, largest_block);
+  if (is_one_chain(program, layout) && std::ssize(program.steps) <= most_steps_for_large_blocks)
+    fitting = largest_block;
   if (reading.likes_large_blocks && only_reads_a_run(program, layout)) {
     fitting = large_block_bytes / program.register_bytes;
   }
@@ -152,8 +167,8 @@ Placement place_load(const BlockedProgram& blocked, const Step& load) {
 Placement place_result(const BlockedProgram& blocked, const Step& step) {
   if (!is_usable_in_place(blocked, *step.operand)) return Placement::scratch;
   if (blocked.stores != Stores::streamed) return Placement::operand;
-  // Only a cast's loop can stream, and no other step could read its values back.
-  const bool can_stream = step.kind == Kind::cast && step.uses == 1;
+  // Only a cast's loop or a chain can stream, and no other step could read its values back.
+  const bool can_stream = (step.kind == Kind::cast || step.instruction) && step.uses == 1;
   return can_stream ? Placement::stream : Placement::scratch;
 }
 
@@ -183,6 +198,29 @@ Placement place(const BlockedProgram& blocked, const Step& step) {
   return step.kind == Kind::store ? place_store(blocked, step) : place_result(blocked, step);
 }
 
+std::vector<const xc_operand*> choose_prefetched(const BlockedProgram& blocked,
+                                                 const Reading& reading) {
+  const xc_layout& layout = *blocked.graph.layout;
+  // Where a run is only read, as by a plain reduction, the hardware's prefetcher does better alone.
+  if (blocked.stores == Stores::cached || only_reads_a_run(blocked.program, layout)) return {};
+  const Block block = blocked.blocks.largest();
+  const std::int64_t last = layout.rank - 1;
+  const bool goes_down_columns = reading.grouped_by != nullptr && reading.grouped_by[last] != 0 &&
+                                 block.columns < layout.extents[last];
+  if (goes_down_columns) return {};
+  std::vector<const xc_operand*> operands;
+  for (const Step& step : blocked.program.steps) {
+    if (!meets_memory(step, layout)) continue;
+    const bool is_read =
+        step.kind == Kind::load || (blocked.stores == Stores::prefetched && !step.is_in_place);
+    if (is_read && block.is_packed(block.affine(0, step.operand->strides),
+                                   element_size(step.operand->dtype))) {
+      operands.push_back(step.operand);
+    }
+  }
+  return operands;
+}
+
 }  // namespace
 
 BlockedProgram::BlockedProgram(const xc_graph& source, const Resources& shared,
@@ -196,26 +234,19 @@ BlockedProgram::BlockedProgram(const xc_graph& source, const Resources& shared,
       stores(shared.stores_for(
           times_positions(traffic_per_position(program, *source.layout), *source.layout))),
       block_size(choose_block_size(program, *source.layout, shared, stores, reading)),
-      blocks(*source.layout, block_size) {
+      blocks(*source.layout, block_size),
+      chain(chain_kernel(shared.target)) {
   placements.reserve(program.steps.size());
-  for (const Step& step : program.steps) placements.push_back(place(*this, step));
-
-  // Where a run is only read, as by a plain reduction, the hardware's prefetcher does better alone.
-  if (stores == Stores::cached || only_reads_a_run(program, *source.layout)) return;
-  const Block block = blocks.largest();
-  const std::int64_t last = source.layout->rank - 1;
-  const bool goes_down_columns = reading.grouped_by != nullptr && reading.grouped_by[last] != 0 &&
-                                 block.columns < source.layout->extents[last];
-  if (goes_down_columns) return;
+  repeated.reserve(program.steps.size());
   for (const Step& step : program.steps) {
-    if (!meets_memory(step, *source.layout)) continue;
-    const bool is_read =
-        step.kind == Kind::load || (stores == Stores::prefetched && !step.is_in_place);
-    if (is_read && block.is_packed(block.affine(0, step.operand->strides),
-                                   element_size(step.operand->dtype))) {
-      prefetched.push_back(step.operand);
-    }
+    const Placement placement = placements.emplace_back(place(*this, step));
+    const bool takes_no_work = placement == Placement::nowhere ||
+                               (step.kind == Kind::load && placement == Placement::operand);
+    if (step.schedule == Step::Schedule::each_block && !takes_no_work)
+      repeated.push_back(placements.size() - 1);
   }
+  prefetched = choose_prefetched(*this, reading);
+  stages = make_stages(*this);
 }
 
 }  // namespace crosscast::cpu

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "blocks.hpp"
+#include "expressions/chains.hpp"
 #include "expressions/program.hpp"
 #include "resources.hpp"
 
@@ -59,6 +60,9 @@ struct BlockedProgram {
   std::vector<Placement> placements;  ///< For each step.
   /// Those whose next block lies right after this one, and is worth asking for early.
   std::vector<const xc_operand*> prefetched;
+  std::vector<std::size_t> repeated;  ///< The steps that take work in each block.
+  std::vector<Stage> stages;
+  ChainKernel chain;
 };
 
 }  // namespace crosscast::cpu

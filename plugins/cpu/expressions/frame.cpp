@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 
 namespace crosscast::cpu {
 namespace {
@@ -63,29 +64,28 @@ Frame::Frame(const BlockedProgram& blocked, FirstFailedCast& failure)
       failure_(failure),
       poll_(blocked.resources, blocks_per_poll(blocked)),
       bytes_(blocked.resources.target, XC_UINT8, XC_UINT8, XC_MODE_UNCHECKED),
-      scratch_(
-          register_length(blocked) * blocked.program.register_bytes + blocked.program.single_bytes,
-          1),
+      scratch_((register_length(blocked) + longest_turn) * blocked.program.register_bytes +
+                   blocked.program.single_bytes,
+               1),
+      values_(2 * blocked.program.steps.size()),
       arguments_(blocked.program.most_arguments) {
   const std::vector<Step>& steps = blocked.program.steps;
   const std::int64_t length = register_length(blocked);
-  std::byte* singles = scratch_.data() + length * blocked.program.register_bytes;
+  std::byte* turns = scratch_.data() + length * blocked.program.register_bytes;
+  std::byte* singles = turns + longest_turn * blocked.program.register_bytes;
   const Block block = blocked.blocks.largest();
   Block position = block;
   position.rows = position.columns = 1;
 
-  values_.reserve(steps.size());
-  repeated_.reserve(steps.size());
   for (std::size_t number = 0; number < steps.size(); ++number) {
     const Step& step = steps[number];
     const bool is_single = step.schedule == Schedule::single;
-    values_.push_back(is_single ? singles + step.offset : scratch_.data() + length * step.offset);
+    values_[number] = is_single ? singles + step.offset : scratch_.data() + length * step.offset;
+    if (step.instruction) values_[steps.size() + number] = turns + longest_turn * step.offset;
     if (step.schedule != Schedule::each_block) {
       constants_fit_ = constants_fit_ && execute(number, is_single ? position : block);
-    } else if (step.kind == Kind::load && blocked.placements[number] == Placement::operand) {
-      found_in_place_.emplace_back(&values_.back(), step.operand);
-    } else if (blocked.placements[number] != Placement::nowhere) {
-      repeated_.push_back(number);
+    } else if (step.kind != Kind::store && blocked.placements[number] != Placement::scratch) {
+      found_in_place_.emplace_back(&values_[number], step.operand);
     }
   }
 
@@ -93,7 +93,8 @@ Frame::Frame(const BlockedProgram& blocked, FirstFailedCast& failure)
     const std::int64_t bytes = block.size() * element_size(operand->dtype);
     cursors_.push_back(
         {.distance = bytes,
-         .lines = divide_up(bytes, cache_line * std::max<std::int64_t>(std::ssize(repeated_), 1))});
+         .lines =
+             divide_up(bytes, cache_line * std::max<std::int64_t>(std::ssize(blocked.stages), 1))});
   }
 }
 
@@ -110,16 +111,24 @@ bool Frame::run(const Block& block) {
   }
   for (const auto& [values, operand] : found_in_place_)
     *values = block.grid<std::byte>(*operand).first;
-  const auto step_fits = [&](std::size_t step) {
-    look_ahead();
-    return execute(step, block);
-  };
-  if (constants_fit_ && std::ranges::all_of(repeated_, step_fits)) return true;
+  const auto fits = [&](const Stage& stage) { return run_stage(stage, block); };
+  if (constants_fit_ && std::ranges::all_of(blocked_.stages, fits)) return true;
   find_failure(block);
   return false;
 }
 
-/// Asks for one step's share of the next block.
+bool Frame::run_stage(const Stage& stage, const Block& block) {
+  look_ahead();
+  const auto numbers = std::span(blocked_.repeated).subspan(stage.first_step, stage.step_count);
+  if (!blocked_.program.steps[numbers[0]].instruction) return execute(numbers[0], block);
+  const std::int64_t chained = block.size() & -blocked_.chain.turn;
+  return blocked_.chain.run(stage.instructions, values_.data(), chained) &&
+         (chained == block.size() || std::ranges::all_of(numbers, [&](std::size_t number) {
+            return compute(number, chained, block.size() - chained);
+          }));
+}
+
+/// Asks for one stage's share of the next block.
 void Frame::look_ahead() {
   for (PrefetchCursor& cursor : cursors_) {
     const std::byte* next = cursor.next;
@@ -180,23 +189,17 @@ bool Frame::execute(std::size_t number, Block block) {
                     reinterpret_cast<std::int64_t*>(result));
       break;
     case Kind::broadcast:
-      if (blocked_.program.steps[step.arguments[0]].is_per_row) {
-        step.mover({argument(0), step.size, 0}, {result, block.columns * step.size, step.size},
-                   block.rows, block.columns);
-      } else {
-        step.mover(argument(0), 0, result, step.size, count);
-      }
+      if (!blocked_.program.steps[step.arguments[0]].is_per_row) return compute(number, 0, count);
+      step.mover({argument(0), step.size, 0}, {result, block.columns * step.size, step.size},
+                 block.rows, block.columns);
       break;
     case Kind::cast:
-      // NOLINTNEXTLINE(bugprone-unchecked-optional-access): every cast has one.
-      return step.converter->convert(
-          argument(0), result, count, stores_at(place),
-          step.arguments.size() == 1 ? Draws() : draws_of(argument(1), argument(2)));
+    case Kind::loop:
+      return compute(number, 0, count);
     case Kind::subscript:
       return step.subscript(argument(0), count, *reinterpret_cast<const std::int64_t*>(argument(1)),
                             reinterpret_cast<std::int64_t*>(result));
     case Kind::gather:
-    case Kind::loop:
     case Kind::call:
       for (std::size_t k = 0; k < step.arguments.size(); ++k) arguments_[k] = argument(k);
       step.kind == Kind::call ? (*step.function)(count, arguments_.data(), result)
@@ -216,6 +219,28 @@ bool Frame::execute(std::size_t number, Block block) {
     case Kind::store:
       store(step, place, block);
       break;
+  }
+  return true;
+}
+
+/// Runs a cast, a loop or the broadcast of a single value, on a part of a block.
+bool Frame::compute(std::size_t number, std::int64_t first, std::int64_t count) {
+  const std::vector<Step>& steps = blocked_.program.steps;
+  const Step& step = steps[number];
+  const auto values = [&](std::size_t of) {
+    return values_[of] + (steps[of].schedule == Schedule::single ? 0 : first * steps[of].size);
+  };
+  const auto argument = [&](std::size_t k) { return values(step.arguments[k]); };
+  if (step.converter) {
+    return step.converter->convert(
+        argument(0), values(number), count, stores_at(blocked_.placements[number]),
+        step.arguments.size() == 1 ? Draws() : draws_of(argument(1), argument(2)));
+  }
+  if (step.kind == Kind::broadcast) {
+    step.mover(argument(0), 0, values(number), step.size, count);
+  } else {
+    for (std::size_t k = 0; k < step.arguments.size(); ++k) arguments_[k] = argument(k);
+    step.loop(count, arguments_.data(), values(number));
   }
   return true;
 }

@@ -48,7 +48,9 @@ class Frame {
   };
 
   void look_ahead();
+  bool run_stage(const Stage& stage, const Block& block);
   bool execute(std::size_t number, Block block);
+  bool compute(std::size_t number, std::int64_t first, std::int64_t count);
   void store(const Step& step, Placement place, const Block& block) const;
   void find_failure(const Block& block);
 
@@ -57,9 +59,8 @@ class Frame {
   InterruptPoll poll_;
   Converter bytes_;
   Buffer scratch_;
-  std::vector<std::byte*> values_;     ///< For each step.
-  std::vector<std::size_t> repeated_;  ///< The steps that each block runs.
-  /// The loads that take no work, since a block is read where it lies: their values, and operands.
+  std::vector<std::byte*> values_;  ///< For each step, and then for each step's current turn.
+  /// The values that lie in an operand's memory, and those operands.
   std::vector<std::pair<std::byte**, const xc_operand*>> found_in_place_;
   std::vector<void*> arguments_;
   std::vector<PrefetchCursor> cursors_;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "crosscast/sdk/plugin.hpp"
+#include "expressions/chains.hpp"
 #include "simd/loops.hpp"
 
 namespace crosscast::cpu {
@@ -276,6 +277,7 @@ Program::Program(const xc_graph& graph, std::int64_t target, const FindFunction&
                  std::span<const std::int64_t> result_nodes) {
   results = Translator(graph, target, find_function, steps).translate(result_nodes);
   connect_outputs(steps);
+  find_instructions(graph, *this);
   assign_registers(*this);
   for (const Step& step : steps) most_arguments = std::max(most_arguments, step.arguments.size());
 }

@@ -12,6 +12,7 @@
 #include "crosscast/abi_expressions.h"
 #include "elements.hpp"
 #include "functions/paced_loop.hpp"
+#include "simd/chain.hpp"
 #include "simd/lookups.hpp"
 
 namespace crosscast::cpu {
@@ -56,6 +57,8 @@ struct Step {
   /// Of a single value among the others, in bytes; else of its register, in bytes per position.
   std::int64_t offset = 0;
 
+  /// Set if a chain runs it. Its own loop then takes only what is left after the whole turns.
+  std::optional<Instruction::Code> instruction = std::nullopt;
   xc_host_loop loop = nullptr;  ///< Of a built-in, an operator or a gather.
   SubscriptLoop subscript = nullptr;
   std::unique_ptr<PacedLoop> function = nullptr;

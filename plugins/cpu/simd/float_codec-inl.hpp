@@ -144,6 +144,23 @@ HWY_INLINE auto encode_portably(V values) {
   return resize<Bits<Id>>(as_unsigned(code) | sign);
 }
 
+/// Float lanes, with the nearest bfloat16 in their upper halves. Requires that none is NaN.
+template <class V>
+HWY_INLINE auto round_to_upper_half(V values) {
+  const auto bits = as_unsigned(values);
+  return bits + splat(bits, 0x7FFF) + (hn::ShiftRight<16>(bits) & splat(bits, 1));
+}
+
+#if HWY_TARGET != HWY_SCALAR
+/// Two vectors into one. Requires that no lane is NaN.
+template <class V>
+HWY_INLINE auto encode_finite_bfloat16(V low, V high) {
+  const hn::Repartition<std::uint16_t, hn::DFromV<V>> halves;
+  return hn::ConcatOdd(halves, hn::BitCast(halves, round_to_upper_half(high)),
+                       hn::BitCast(halves, round_to_upper_half(low)));
+}
+#endif
+
 /// Rounds float lanes to nearest, ties to even. Too large a value gives infinity, or else NaN, or
 /// where there is neither, nonsense.
 template <xc_dtype Id, class V>
@@ -151,10 +168,9 @@ HWY_INLINE auto encode(V values) {
   if constexpr (Id == XC_FLOAT32) {
     return as_unsigned(values);
   } else if constexpr (Id == XC_BFLOAT16) {
-    const auto bits = as_unsigned(values);
-    const auto rounded = bits + splat(bits, 0x7FFF) + (hn::ShiftRight<16>(bits) & splat(bits, 1));
+    const auto rounded = round_to_upper_half(values);
     return resize<Bits<Id>>(
-        hn::ShiftRight<16>(select(hn::IsNaN(values), splat(bits, single.nan_bits()), rounded)));
+        hn::ShiftRight<16>(select(hn::IsNaN(values), splat(rounded, single.nan_bits()), rounded)));
   } else if constexpr (Id == XC_FLOAT16 && has_float16_instructions) {
     return hn::BitCast(Like<Bits<Id>, V>(), hn::DemoteTo(Float16Like<V>(), values));
   } else {

@@ -1,7 +1,11 @@
 #include "crosscast/kit/target.hpp"
 #include "crosscast/sdk/operation_table.hpp"
+#include "embedded/elementary.hpp"
+#include "embedded/large_angles.hpp"
 #include "embedded/opencl_compute_prelude.hpp"
+#include "embedded/opencl_math.hpp"
 #include "embedded/opencl_prelude.hpp"
+#include "embedded/polynomials.hpp"
 #include "kit/processor.hpp"
 #include "kit/text.hpp"
 
@@ -21,6 +25,30 @@ std::string vector_constructors() {
   return text.str();
 }
 
+/// Puts the functions of dialect/elementary.inc in the place of the driver's, whose names may be
+/// macros.
+std::string reproducible_math(bool has_double) {
+  Text text;
+  text << embedded::opencl_math << embedded::polynomials << embedded::elementary
+       << embedded::large_angles;
+  const auto replace = [&text](std::string_view name) {
+    text << "#undef " << name << "\n#define " << name << "(...) xc_any_" << name
+         << "(__VA_ARGS__)\n";
+  };
+  for (const sdk::Operation& operation : sdk::builtins) {
+    const std::string_view name = operation.name;
+    if (!sdk::is_reproducible(name)) continue;
+    text << "XC_OVERLOADS(xc_any_" << name << ", xc_" << name << ", " << name << ")\n";
+    replace(name);
+  }
+  for (const std::string_view space : {"__private", "__global"}) {
+    text << "XC_WIDTHS(XC_SINCOS, float, " << space << ")\n";
+    if (has_double) text << "XC_WIDTHS(XC_SINCOS, double, " << space << ")\n";
+  }
+  replace("sincos");
+  return text.str();
+}
+
 }  // namespace
 
 Dialect opencl_dialect(const OpenclDialectOptions& options) {
@@ -29,7 +57,8 @@ Dialect opencl_dialect(const OpenclDialectOptions& options) {
   prelude.define("bypasses_caches", is_streaming_faster());
   prelude << embedded::opencl_prelude;
   return {.prelude = prelude.str(),
-          .compute_prelude = vector_constructors().append(embedded::opencl_compute_prelude),
+          .compute_prelude = vector_constructors() + reproducible_math(options.has_double) +
+                             std::string(embedded::opencl_compute_prelude),
           .has_double = options.has_double,
           .pads_vectors = true};
 }

@@ -3,8 +3,6 @@
 #define XC_DIALECT_OPENCL 1
 typedef char XcChar;
 
-#define XC_OVERLOAD static inline __attribute__((overloadable))
-
 // CUDA's spellings. Those that differ from OpenCL's in more than name are written out.
 #define __popc(x) ((int)popcount((uint)(x)))
 #define __popcll(x) ((int)popcount((ulong)(x)))

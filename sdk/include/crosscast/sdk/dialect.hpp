@@ -17,7 +17,7 @@
 #include "crosscast/sdk/dialect/operators.hpp"
 #include "crosscast/sdk/dialect/integer.hpp"
 #include "crosscast/sdk/dialect/relational.hpp"
-#include "crosscast/sdk/dialect/trigonometry.hpp"
+#include "crosscast/sdk/dialect/elementary.hpp"
 #include "crosscast/sdk/dialect/float_math.hpp"
 #include "crosscast/sdk/dialect/atomics.hpp"
 #include "crosscast/sdk/dialect/short_vectors.hpp"

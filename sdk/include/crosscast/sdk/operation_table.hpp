@@ -79,6 +79,13 @@ constexpr const Operation* find_operation(std::string_view name) {
   return nullptr;
 }
 
+/// Whether dialect/elementary.inc defines the built-in for float32.
+constexpr bool is_reproducible(std::string_view name) {
+#define CROSSCAST_IS(each) name == #each ||
+  return CROSSCAST_REPRODUCIBLE(CROSSCAST_IS) false;
+#undef CROSSCAST_IS
+}
+
 /// The dtype of a letter's lanes, when T is `element`.
 constexpr xc_dtype dtype_of_letter(char letter, xc_dtype element) {
   const Format& format = format_of(element);

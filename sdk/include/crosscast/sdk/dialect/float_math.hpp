@@ -2,20 +2,18 @@
 // "common" group.
 #pragma once
 
+#include "crosscast/sdk/dialect/elementary.hpp"
 #include "crosscast/sdk/dialect/primitives.hpp"
 #include "crosscast/sdk/dialect/relational.hpp"
-#include "crosscast/sdk/dialect/trigonometry.hpp"
 
 namespace crosscast::dialect::float_math {
 
-// Whatever is not defined below is the primitive of the same name.
+// Whatever is not defined below is in one of these.
+using namespace elementary;
 using namespace primitives;
 using relational::isfinite, relational::isinf, relational::isnan, relational::isunordered;
 
 #ifdef __CUDA_ARCH__
-using primitives::cos, primitives::sin, primitives::tan;
-using trigonometry::cos, trigonometry::sin, trigonometry::tan;
-
 /// Most GPUs compute in double at 1/64 of their speed, so there a float stays a float.
 template <class T>
 using Wide = T;

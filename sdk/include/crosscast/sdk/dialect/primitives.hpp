@@ -3,6 +3,7 @@
 #pragma once
 
 #include "crosscast/sdk/dialect/types.hpp"
+#include "crosscast/sdk/operation_rows.hpp"
 
 #ifdef __CUDACC_RTC__
 #define CROSSCAST_C(name) ::name
@@ -14,9 +15,11 @@
 /// both in glibc and in CUDA. float_math.hpp mends the few that are not.
 namespace crosscast::dialect::primitives {
 
+#define CROSSCAST_DOUBLE(name) \
+  inline double name(double x) { return CROSSCAST_C(name)(x); }
 #define CROSSCAST_UNARY(name)                                    \
   inline float name(float x) { return CROSSCAST_C(name##f)(x); } \
-  inline double name(double x) { return CROSSCAST_C(name)(x); }
+  CROSSCAST_DOUBLE(name)
 #define CROSSCAST_BINARY(name)                                               \
   inline float name(float x, float y) { return CROSSCAST_C(name##f)(x, y); } \
   inline double name(double x, double y) { return CROSSCAST_C(name)(x, y); }
@@ -24,11 +27,9 @@ namespace crosscast::dialect::primitives {
 // clang-format off
 CROSSCAST_UNARY(acos) CROSSCAST_UNARY(acosh) CROSSCAST_UNARY(asin) CROSSCAST_UNARY(asinh)
 CROSSCAST_UNARY(atan) CROSSCAST_UNARY(atanh) CROSSCAST_UNARY(cbrt) CROSSCAST_UNARY(ceil)
-CROSSCAST_UNARY(cosh) CROSSCAST_UNARY(erf) CROSSCAST_UNARY(erfc) CROSSCAST_UNARY(exp)
-CROSSCAST_UNARY(exp2) CROSSCAST_UNARY(expm1) CROSSCAST_UNARY(fabs) CROSSCAST_UNARY(floor)
-CROSSCAST_UNARY(log) CROSSCAST_UNARY(log10) CROSSCAST_UNARY(log1p) CROSSCAST_UNARY(log2)
-CROSSCAST_UNARY(logb) CROSSCAST_UNARY(rint) CROSSCAST_UNARY(round) CROSSCAST_UNARY(sinh)
-CROSSCAST_UNARY(sqrt) CROSSCAST_UNARY(tanh) CROSSCAST_UNARY(tgamma) CROSSCAST_UNARY(trunc)
+CROSSCAST_UNARY(cosh) CROSSCAST_UNARY(erfc) CROSSCAST_UNARY(fabs) CROSSCAST_UNARY(floor)
+CROSSCAST_UNARY(log10) CROSSCAST_UNARY(logb) CROSSCAST_UNARY(rint) CROSSCAST_UNARY(round)
+CROSSCAST_UNARY(sinh) CROSSCAST_UNARY(sqrt) CROSSCAST_UNARY(tgamma) CROSSCAST_UNARY(trunc)
 CROSSCAST_BINARY(atan2) CROSSCAST_BINARY(copysign) CROSSCAST_BINARY(fmod) CROSSCAST_BINARY(hypot)
 CROSSCAST_BINARY(nextafter) CROSSCAST_BINARY(pow) CROSSCAST_BINARY(remainder)
 
@@ -38,14 +39,11 @@ inline double fma(double a, double b, double c) { return CROSSCAST_C(fma)(a, b, 
 inline float ldexp(float x, int exponent) { return CROSSCAST_C(ldexpf)(x, exponent); }
 inline double ldexp(double x, int exponent) { return CROSSCAST_C(ldexp)(x, exponent); }
 
+// For a float, elementary.hpp has these.
+CROSSCAST_REPRODUCIBLE(CROSSCAST_DOUBLE)
 #ifdef __CUDA_ARCH__
-// For a float, CUDA's reduce a large angle in double, so trigonometry.hpp has others.
-inline double cos(double x) { return CROSSCAST_C(cos)(x); }
-inline double sin(double x) { return CROSSCAST_C(sin)(x); }
-inline double tan(double x) { return CROSSCAST_C(tan)(x); }
+CROSSCAST_DOUBLE(tan)
 #else
-CROSSCAST_UNARY(cos)
-CROSSCAST_UNARY(sin)
 CROSSCAST_UNARY(tan)
 #endif
 
@@ -148,5 +146,6 @@ inline T atomicCAS(T* place, T expected, T value) {
 }  // namespace crosscast::dialect::primitives
 
 #undef CROSSCAST_C
+#undef CROSSCAST_DOUBLE
 #undef CROSSCAST_UNARY
 #undef CROSSCAST_BINARY
