@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import torch
+import torch._inductor.config
 from low_bit_peers import LowBitPeers
 from native import Runtime
 from opencl_peers import OpenClPeers
@@ -99,6 +100,8 @@ class Peers:
         tensors, into = [as_tensor(each) for each in inputs], as_tensor(output)
         in_torch = written_for(torch)
         torch.compiler.reset()
+        # Its own test of the compiler fails in some environments, and then it writes scalar code.
+        torch._inductor.config.cpp.vec_isa_ok = True
         compiled = torch.compile(lambda *xs: into.copy_(in_torch(*xs)), fullgraph=True, dynamic=False)
 
         def run_compiled() -> Values:

@@ -64,7 +64,7 @@ def _operands(size: int, dtype: str) -> dict[str, Values]:
     if dtype == "bool":  # NumPy stops at the first that decides, so that is the last.
         a, b = np.arange(size) == size - 1, random.random(size) < 0.5
     else:
-        highest = 100 if dtype in FLOATS else min(np.iinfo(dtype).max, 10**9)
+        highest = 40 if dtype in FLOATS else min(np.iinfo(dtype).max, 10**9)
         a, b = random.uniform(1, highest, size).astype(dtype), random.uniform(1, 100, size).astype(dtype)
     rows = 1 << size.bit_length() // 2
     return {

@@ -71,6 +71,7 @@ add_library(
   src/expression/expression.cpp
   src/expression/graph.cpp
   src/expression/graph_runner.cpp
+  src/expression/host_evaluation.cpp
   src/expression/node.cpp
   src/expression/operations.cpp
   src/expression/prepared_graph.cpp

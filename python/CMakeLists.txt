@@ -19,7 +19,8 @@ nanobind_add_module(
   src/module.cpp
   src/plugin_warnings.cpp
   src/quantization.cpp
-  src/runtime.cpp)
+  src/runtime.cpp
+  src/short_ways.cpp)
 crosscast_compile_options(crosscast_python)
 target_link_libraries(crosscast_python PRIVATE crosscast::formats)
 # With the old kind of rpath, the interpreter's own is searched too. In a conda environment, that

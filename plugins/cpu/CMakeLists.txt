@@ -5,8 +5,10 @@ crosscast_add_plugin(
   cpu
   simd/chain.cpp
   simd/complex.cpp
+  simd/composed_loops.cpp
   simd/convert.cpp
   simd/fold.cpp
+  simd/integer_loops.cpp
   simd/lookups.cpp
   simd/loops.cpp
   simd/low_bit.cpp
@@ -16,6 +18,7 @@ crosscast_add_plugin(
   simd/round.cpp
   simd/search.cpp
   algorithms/combiner.cpp
+  algorithms/counting_sort.cpp
   algorithms/deviations.cpp
   algorithms/extremes.cpp
   algorithms/merge_sort.cpp
@@ -32,6 +35,7 @@ crosscast_add_plugin(
   expressions/listing.cpp
   expressions/blocked_program.cpp
   expressions/program.cpp
+  expressions/recent_programs.cpp
   expressions/row_gather.cpp
   functions/compiler.cpp
   functions/loop_source.cpp
@@ -51,11 +55,11 @@ crosscast_add_plugin(
 crosscast_ship(crosscast_cpu)
 crosscast_embed_dialect(crosscast_cpu)
 target_include_directories(crosscast_cpu PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(crosscast_cpu PRIVATE crosscast_kit_internals crosscast_threads hwy::hwy
+target_link_libraries(crosscast_cpu PRIVATE crosscast_kit_internals crosscast_threads hwy::hwy hwy::hwy_contrib
                                             ${SLEEF_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
 # Neither errno nor the exception flags reach a caller, and minding them would keep loops scalar.
-set_source_files_properties(quantization.cpp simd/loops.cpp simd/search.cpp
+set_source_files_properties(quantization.cpp simd/integer_loops.cpp simd/loops.cpp simd/search.cpp
                             PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 
 # simd/vector_calls.hpp says why there is a build for each width.

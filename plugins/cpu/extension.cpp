@@ -22,6 +22,7 @@ xc_status Self::call(void* context, const Request* request, xc_sink* sink) {
 Self::ExpressionExtension(const sdk::Host& host, const Resources& resources)
     : resources_(resources),
       compiler_(host, resources),
+      recent_(resources),
       find_function_([this](const xc_function& called) { return loop_or_null(&called); }),
       table_{.struct_size = sizeof(xc_expressions),
              .context = this,
@@ -65,6 +66,7 @@ BlockedProgram Self::prepare(const xc_axis_reduction& reduction) const {
 }
 
 xc_status Self::evaluate(const xc_graph& graph) {
+  if (const auto status = recent_.evaluate(graph)) return *status;
   if (const auto status = gather_rows(graph, resources_, find_function_)) return *status;
   return sdk::detail::with_memo(
       graph, [&] { return BlockedProgram(graph, resources_, find_function_); }, cpu::evaluate);

@@ -6,6 +6,7 @@
 #include "crosscast/abi_algorithms.h"
 #include "crosscast/sdk/plugin.hpp"
 #include "expressions/blocked_program.hpp"
+#include "expressions/recent_programs.hpp"
 #include "functions/compiler.hpp"
 #include "resources.hpp"
 
@@ -45,6 +46,7 @@ class ExpressionExtension {
 
   const Resources& resources_;
   FunctionCompiler compiler_;
+  RecentPrograms recent_;
   Program::FindFunction find_function_;
   xc_expressions table_;
   xc_algorithms algorithms_;

@@ -37,6 +37,8 @@ def evaluate(
 
     `rounding` and `seed` are those of `Array.to`, and apply to the results alone.
     """
+    if out is None and dtype is None and rounding is None and mode == "checked":
+        return _core.evaluate_as(Array, e if type(e) is Expression else lazy_for(e, None))
     chosen = chosen_rounding(rounding, seed)
     if out is None:
         name = optional_name_of(dtype)

@@ -60,7 +60,9 @@ def zeros(
     shape: int | Sequence[int], dtype: DTypeLike = "float32", device: str | None = None
 ) -> Array:
     """As `empty`, with every element 0."""
-    return full(shape, 0, dtype, device)
+    extents = shape if isinstance(shape, Sequence) else [shape]
+    name = "int64" if dtype is None else name_of(dtype)
+    return Array(runtime().full(device_or_default(device), extents, 0, name))
 
 
 def copy(
@@ -76,12 +78,16 @@ def copy(
     They may differ in dtype, layout and device, and may overlap. Raises ConversionError for the
     first value that `mode` refuses. `rounding` and `seed` are those of `Array.to`.
     """
-    destination = dst if type(dst) is Array else destination_of(dst)
-    if rounding is not None:
-        source = _source_of(src, None, mode)
-        return _core.copy_rounded(source, destination, mode, chosen_rounding(rounding, seed))
-    source = src if type(src) is Array else _source_of(src, destination._dtype, mode)
-    return _core.copy(source, destination, mode)
+    if rounding is None:
+        if type(src) is Array and type(dst) is Array:
+            return _core.copy(src, dst, mode)
+        if _core.try_copy(runtime(), src, dst, mode):
+            return None
+    destination = destination_of(dst)
+    source = _source_of(src, None if rounding else destination._dtype, mode)
+    if rounding is None:
+        return _core.copy(source, destination, mode)
+    return _core.copy_rounded(source, destination, mode, chosen_rounding(rounding, seed))
 
 
 class Plan(_core.Plan):

@@ -69,6 +69,8 @@ def _name_of(dtype: Any) -> str:
 
 
 def _view_of_numpy(values: Any) -> _core.Array | None:
+    if (view := _core.try_view(runtime(), values)) is not None:
+        return view
     if (masked := sys.modules.get("numpy.ma")) and isinstance(values, masked.MaskedArray):
         raise TypeError("cannot take a masked array, whose mask would be lost; use its .filled()")
     dtype = values.dtype

@@ -67,6 +67,8 @@ def rounded_for(
 
 
 def apply(name: str, *arguments: Operand, result: int = 0) -> Expression:
+    if (quick := _core.try_apply(Expression, name, arguments, result)) is not None:
+        return quick
     try:
         operands = [lazy(each) for each in arguments]
     except TooWideError:
@@ -167,16 +169,30 @@ def _divide(a: Operand, b: Operand) -> Expression:
     return apply("divide", a, b)
 
 
+def _whole_divmod(x: Expression, y: Expression, is_positive: bool) -> tuple[Expression, Expression]:
+    """Each of the two takes one division. `is_positive` says what is known of `y`."""
+    if x._dtype.startswith("uint"):
+        return apply("divide", x, y), apply("modulo", x, y)
+    if is_positive:
+        # For a negative x it is ~(~x / y). Shifting by -1 is shifting by all but one bit.
+        signs = x >> -1
+        quotient = apply("divide", x ^ signs, y) ^ signs
+        return quotient, x - quotient * y
+    quotient, rest = apply("divide", x, y), apply("modulo", x, y)
+    is_inexact = (quotient * y != x) & (y != 0)
+    return quotient - (is_inexact & ((x ^ y) < 0)), where((rest != 0) & ((rest ^ y) < 0), rest + y, rest)
+
+
 def _divmod(a: Operand, b: Operand) -> tuple[Expression, Expression]:
     """The quotient rounds down, so the remainder takes the divisor's sign."""
     dtype = apply("add", a, b)._dtype
     x, y = (_converted(each, "int8" if dtype == "bool" else dtype) for each in (a, b))
+    if _dtypes.is_whole(dtype):
+        return _whole_divmod(x, y, is_positive=type(b) is int and b > 0)
     rest = apply("modulo", x, y)
     exact_rest, divisor = _unrounded(rest), _unrounded(y)
     overshoots = (exact_rest != 0) & ((exact_rest < 0) != (divisor < 0))
     remainder = where(overshoots, rest + y, rest)
-    if _dtypes.is_whole(dtype):
-        return apply("divide", x, y) - overshoots, remainder
 
     # The difference is a multiple of y, so this is within a rounding of a whole number.
     nearly = (x - rest) / y - overshoots
@@ -200,9 +216,11 @@ def _power(a: Operand, b: Operand) -> Expression:
         return _power_by_array(cast(a, dtype.replace("bool", "int8")), Expression(lazy(b)))
     if b < 0:
         raise TypeError("an integer's exponent must be 0 or more; cast the base to a float")
-    result = Expression(a) * 0 + 1
-    for digit in f"{b:b}":
-        result = result * result * a if digit == "1" else result * result
+    result = base = cast(a, dtype)
+    if b == 0:
+        return base * 0 + 1
+    for digit in f"{b:b}"[1:]:
+        result = result * result * base if digit == "1" else result * result
     return result
 
 
@@ -229,7 +247,10 @@ def both_ways(operation: str | _Binary[Any]) -> tuple[_Binary[Any], _Binary[Any]
     """An operator and its reflection, from a function or the name of a built-in."""
 
     def forward(a: Operand, b: Operand) -> Any:
-        return apply(operation, a, b) if isinstance(operation, str) else operation(a, b)
+        if not isinstance(operation, str):
+            return operation(a, b)
+        quick = _core.try_apply(Expression, operation, (a, b), 0)
+        return apply(operation, a, b) if quick is None else quick
 
     def reflected(b: Operand, a: Operand) -> Any:
         if not isinstance(a, (int, float)):
@@ -294,7 +315,7 @@ class Operators(ForeignOperand):
         x = +self
         if not _dtypes.is_whole(x._dtype):
             return apply("fabs", x)
-        return where(x < 0, -x, x) if x._dtype.startswith("int") else x
+        return cast(apply("abs", x), x._dtype, "unchecked") if x._dtype.startswith("int") else x
 
     def __bool__(self) -> bool:
         x = +self

@@ -10,16 +10,6 @@ DType dtype_named(const Array& array, std::string_view name) {
   return array.device().runtime().dtype(name);
 }
 
-/// Giving up the interpreter's lock takes longer than a small copy on the host does.
-void copy_arrays(const Array& source, const Array& destination, std::string_view mode) {
-  std::optional<Unlocked> unlocked;
-  if (destination.size() > 4096 || !source.is_host_accessible() ||
-      !destination.is_host_accessible()) {
-    unlocked.emplace();
-  }
-  copy(source, destination, {.mode = mode == "checked" ? Mode::checked : parse_mode(mode)});
-}
-
 Array convert(const Array& self, std::optional<std::string_view> device,
               std::optional<std::string_view> dtype, std::string_view mode,
               const OptionalRounding& rounding) {
@@ -36,6 +26,15 @@ nb::object element_of(const Array& self, const Integers& index) {
 }
 
 }  // namespace
+
+void copy_arrays(const Array& source, const Array& destination, std::string_view mode) {
+  std::optional<Unlocked> unlocked;
+  if (destination.size() > 4096 || !source.is_host_accessible() ||
+      !destination.is_host_accessible()) {
+    unlocked.emplace();
+  }
+  copy(source, destination, {.mode = mode == "checked" ? Mode::checked : parse_mode(mode)});
+}
 
 void bind_array(nb::module_& module) {
   using Bound = std::optional<std::int64_t>;

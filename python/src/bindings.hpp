@@ -33,6 +33,14 @@ void bind_expressions(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_quantization(nb::module_& module);
+void bind_short_ways(nb::module_& module);
+
+/// Giving up the interpreter's lock takes longer than a small copy on the host does, so it keeps it
+/// for one.
+void copy_arrays(const Array& source, const Array& destination, std::string_view mode);
+
+/// NumPy's letter for the kind.
+const char* kind_letter(DType dtype);
 
 /// The slots that give an Array the buffer protocol.
 const PyType_Slot* buffer_slots();

@@ -111,7 +111,7 @@ void bind_running(nb::module_& module) {
   module.def(
       "assign",
       [](const Array& destination, const Expression& value, std::string_view mode) {
-        assign({{destination, value, parse_mode(mode)}});
+        destination.assign(value, parse_mode(mode));
       },
       RunsUnlocked());
   module.def(

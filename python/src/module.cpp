@@ -26,24 +26,6 @@ const char* class_of(ErrorCode code) {
   }
 }
 
-/// NumPy's letter for the kind.
-const char* kind_letter(DType dtype) {
-  switch (dtype.kind()) {
-    case DTypeKind::boolean:
-      return "b";
-    case DTypeKind::signed_integer:
-      return "i";
-    case DTypeKind::unsigned_integer:
-      return "u";
-    case DTypeKind::floating_point:
-      return "f";
-    case DTypeKind::complex:
-      return "c";
-    default:
-      return "V";
-  }
-}
-
 std::string message_of(const Error& error) {
   const auto* own = dynamic_cast<const detail::PythonMessage*>(&error);
   return own != nullptr ? own->text() : error.what();
@@ -75,6 +57,23 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 }  // namespace
+
+const char* kind_letter(DType dtype) {
+  switch (dtype.kind()) {
+    case DTypeKind::boolean:
+      return "b";
+    case DTypeKind::signed_integer:
+      return "i";
+    case DTypeKind::unsigned_integer:
+      return "u";
+    case DTypeKind::floating_point:
+      return "f";
+    case DTypeKind::complex:
+      return "c";
+    default:
+      return "V";
+  }
+}
 
 nb::object to_number(Scalar value) {
   switch (value.dtype().kind()) {
@@ -108,6 +107,7 @@ NB_MODULE(_core, module) {  // NOLINT
   bind_files(module);
   bind_kernels(module);
   bind_quantization(module);
+  bind_short_ways(module);
 
   module.attr("version") = crosscast::version();
   nb::list dtypes;

@@ -80,6 +80,13 @@ void bind_runtime(nb::module_& module) {
              std::string_view dtype) {
             return empty(self.device(device), shape, self.dtype(dtype));
           },
+          RunsUnlocked())
+      .def(
+          "full",
+          [](const Runtime& self, std::string_view device, const Integers& shape,
+             std::int64_t value, std::string_view dtype) {
+            return full(self.device(device), shape, value, self.dtype(dtype));
+          },
           RunsUnlocked());
 }
 

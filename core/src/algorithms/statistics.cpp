@@ -1,9 +1,13 @@
 // The public reductions, whole and along axes.
 #include <algorithm>
+#include <array>
 #include <limits>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "algorithms/reduce.hpp"
+#include "array/array_state.hpp"
 #include "crosscast/algorithms.hpp"
 #include "crosscast/axes.hpp"
 #include "crosscast/creation.hpp"
@@ -14,12 +18,49 @@ namespace crosscast {
 namespace detail {
 namespace {
 
+/// The position of the first of some bools that is `wanted`, if they are an array in host memory
+/// and that comes so early that one thread is the quickest to find it.
+std::optional<std::int64_t> find_early(const Array& bools, bool wanted) {
+  if (!state_of(bools).is_plain()) return std::nullopt;
+  static constexpr std::array<char, 1024> zeros{};
+  constexpr std::int64_t longest_search = 512 << 10;
+  const std::string_view bytes(static_cast<const char*>(bools.data()),
+                               std::min(bools.size(), longest_search));
+  std::size_t start = 0;
+  const std::string_view nothing(zeros.data(), zeros.size());
+  while (wanted && bytes.substr(start).starts_with(nothing)) start += nothing.size();
+  const std::size_t found = wanted ? bytes.find_first_not_of('\0', start) : bytes.find('\0');
+  return found != std::string_view::npos ? std::optional<std::int64_t>(found) : std::nullopt;
+}
+
+/// Null unless the values are just an array of bools.
+const Array* bools_in(const Expression& values) {
+  const std::optional<Array>& array = value_of(values).array;
+  return array && array->dtype() == bool_ ? &*array : nullptr;
+}
+
 Scalar fold_whole(const Expression& values, Fold fold, std::string_view action) {
   const Combiner combiner(fold, values.dtype(), /*widens=*/true, action);
   return reduce_whole(values, combiner).get({}).to(combiner.result);
 }
 
 Scalar only_element(const Array& array) { return array.reshape({}).get({}); }
+
+Scalar extreme_of(const Expression& values, Fold fold) {
+  constexpr std::string_view action = "find an extreme";
+  const Array* bools = bools_in(values);
+  if (bools == nullptr || !state_of(*bools).is_plain()) return fold_whole(values, fold, action);
+  if (find_early(*bools, fold == Fold::max)) return fold == Fold::max;
+  // Any byte but zero is true, so the bytes have the same extreme.
+  return fold_whole(bools->reinterpret(uint8), fold, action).to(bool_);
+}
+
+std::int64_t position_of_extreme(const Expression& values, Fold fold) {
+  if (const Array* bools = bools_in(values)) {
+    if (const auto position = find_early(*bools, fold == Fold::max)) return *position;
+  }
+  return only_element(find_extremes(values, ReducedAxes(values.shape()), fold)).as<std::int64_t>();
+}
 
 /// The values in the dtype that a mean is computed in.
 Expression as_reals(const Expression& values, std::string_view action) {
@@ -125,13 +166,9 @@ Scalar sum(const Expression& values) {
 
 Scalar prod(const Expression& values) { return detail::fold_whole(values, Fold::prod, "multiply"); }
 
-Scalar min(const Expression& values) {
-  return detail::fold_whole(values, Fold::min, "find an extreme");
-}
+Scalar min(const Expression& values) { return detail::extreme_of(values, Fold::min); }
 
-Scalar max(const Expression& values) {
-  return detail::fold_whole(values, Fold::max, "find an extreme");
-}
+Scalar max(const Expression& values) { return detail::extreme_of(values, Fold::max); }
 
 Scalar mean(const Expression& values) {
   return detail::only_element(detail::mean_of(values, ReducedAxes(values.shape())));
@@ -142,13 +179,11 @@ Scalar var(const Expression& values, double ddof) {
 }
 
 std::int64_t argmin(const Expression& values) {
-  return detail::only_element(find_extremes(values, ReducedAxes(values.shape()), Fold::min))
-      .as<std::int64_t>();
+  return detail::position_of_extreme(values, Fold::min);
 }
 
 std::int64_t argmax(const Expression& values) {
-  return detail::only_element(find_extremes(values, ReducedAxes(values.shape()), Fold::max))
-      .as<std::int64_t>();
+  return detail::position_of_extreme(values, Fold::max);
 }
 
 Scalar reduce(const Expression& values, const Function& combine, std::optional<Scalar> initial) {

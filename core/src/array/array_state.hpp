@@ -34,6 +34,11 @@ struct ArrayState : ArrayView {
   Endpoint endpoint() const { return {storage->memory_space(), dtype}; }
   /// Its origin is the element at index zero. Gives constant storage memory first.
   Memory memory() const { return storage->memory().from(offset); }
+  /// Whether it is contiguous host memory of a built-in dtype, for which there are short ways.
+  bool is_plain() const {
+    return contiguous && dtype.is_builtin() && !storage->is_constant() &&
+           storage->memory_space().container->id == XC_CONTAINER_HOST;
+  }
   /// For a view that does not overlap itself.
   bool covers_storage() const { return size_bytes == storage->size(); }
 

@@ -1,8 +1,13 @@
 #include "crosscast/creation.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
 #include "array/array_state.hpp"
 #include "array/assignment.hpp"
 #include "crosscast/error.hpp"
+#include "crosscast/sdk/detail/host_memory.hpp"
 
 namespace crosscast {
 namespace {
@@ -24,6 +29,23 @@ ElementBytes element_for(const Device& device, Scalar value, OptionalDType dtype
                                     dtype.value_or(value.dtype()).lane_dtype(), mode);
 }
 
+/// calloc leaves it to the system to clear a large block's pages, when each is first used.
+std::shared_ptr<Storage> zeroed_on_host(const std::shared_ptr<detail::DeviceState>& host,
+                                        std::int64_t size) {
+  constexpr std::size_t cache_line = 64;
+  std::size_t room = size + cache_line;
+  void* first = std::calloc(room, 1);
+  if (first == nullptr) {
+    throw Error(ErrorCode::out_of_memory,
+                host->name() + ": cannot allocate " + std::to_string(size) + " bytes");
+  }
+  Owner owner(first, [](void* memory) { std::free(memory); });
+  std::align(cache_line, size, first, room);
+  sdk::detail::prefer_huge_pages(first, size);
+  return std::make_shared<Storage>(host, host->container(), detail::Memory{first, size},
+                                   std::move(owner));
+}
+
 }  // namespace
 
 Array empty(const Device& device, const Dims& shape, DType dtype, std::string_view container) {
@@ -35,6 +57,12 @@ Array empty(const Device& device, const Dims& shape, DType dtype, std::string_vi
 
 Array full(const Device& device, const Dims& shape, Scalar value, OptionalDType dtype, Mode mode) {
   const ElementBytes element = element_for(device, value, dtype, mode);
+  const auto& owner = Access::state(device);
+  const bool is_zero = std::ranges::count(element.bytes, std::byte{}) == std::ssize(element.bytes);
+  if (is_zero && owner->container().id == XC_CONTAINER_HOST && element_count(shape) > 0) {
+    return make_contiguous(shape, dtype.value_or(element.dtype),
+                           [&](std::int64_t size) { return zeroed_on_host(owner.shared(), size); });
+  }
   Array array = empty(device, shape, dtype.value_or(element.dtype));
   detail::fill(detail::state_of(array.as_lanes()), element, mode);
   return array;

@@ -7,12 +7,6 @@
 namespace crosscast::detail {
 namespace {
 
-bool is_plain(const ArrayState& array) {
-  const Storage& storage = *array.storage;
-  return array.contiguous && array.dtype.is_builtin() && !storage.is_constant() &&
-         storage.memory_space().container->id == XC_CONTAINER_HOST;
-}
-
 std::uintptr_t address_of(const Memory& memory) {
   return reinterpret_cast<std::uintptr_t>(memory.handle) + memory.origin;
 }
@@ -21,7 +15,7 @@ std::uintptr_t address_of(const Memory& memory) {
 
 bool try_host_copy(const ArrayState& source, const ArrayState& destination,
                    const CopyOptions& options, const Route* known) {
-  if (!is_plain(source) || !is_plain(destination) || !destination.writable ||
+  if (!source.is_plain() || !destination.is_plain() || !destination.writable ||
       options.all_or_nothing || source.size == 0 || source.shape != destination.shape) {
     return false;
   }

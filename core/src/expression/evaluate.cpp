@@ -1,12 +1,15 @@
 // An assignment flows one way: it is validated, flattened to a graph, prepared and dispatched.
 #include "crosscast/evaluate.hpp"
 
+#include <array>
 #include <ostream>
+#include <span>
 #include <sstream>
 
 #include "array/assignment.hpp"
 #include "crosscast/creation.hpp"
 #include "crosscast/error.hpp"
+#include "expression/host_evaluation.hpp"
 #include "expression/prepared_graph.hpp"
 #include "expression/views.hpp"
 
@@ -16,7 +19,7 @@ namespace detail {
 /// Outputs that have been validated, and converted as far as the graph converts them.
 class Evaluation {
  public:
-  explicit Evaluation(const std::vector<Output>& outputs) : outputs_(outputs) {
+  explicit Evaluation(std::span<const Output> outputs) : outputs_(outputs.begin(), outputs.end()) {
     if (outputs.empty()) throw Error(ErrorCode::invalid_argument, "there is no output to assign");
     domain_ = Domain::of(outputs.front().destination);
     for (const Output& output : outputs) values_.push_back(validate(output));
@@ -36,6 +39,8 @@ class Evaluation {
   }
 
   void run_once() const {
+    if (outputs_.size() == 1 && try_host_evaluation(*values_[0], state_of(outputs_[0].destination)))
+      return;
     Graph flat = graph();
     if (!is_empty()) PreparedGraph(std::move(flat), *domain_.device).evaluate();
   }
@@ -77,7 +82,7 @@ class Evaluation {
     return value.node_as(is_known ? destination.dtype() : value.lanes[0]->dtype, output.mode);
   }
 
-  std::vector<Output> outputs_;
+  boost::container::small_vector<Output, 1> outputs_;
   Nodes values_;
   Domain domain_;
   mutable Pool<std::optional<PreparedGraph>> prepared_;
@@ -88,7 +93,7 @@ class Evaluation {
 void assign(const std::vector<Output>& outputs) { detail::Evaluation(outputs).run_once(); }
 
 void Array::assign(const Expression& value, Mode mode) const {
-  crosscast::assign({{*this, value, mode}});
+  detail::Evaluation(std::array{Output{*this, value, mode}}).run_once();
 }
 
 Array evaluate(const Expression& value, std::optional<DType> dtype, Mode mode) {

@@ -38,19 +38,11 @@ GraphRunner::GraphRunner(Graph graph, DeviceState& device)
   nodes_.reserve(graph_.nodes.size());
   node_list_.reserve(graph_.nodes.size());
   for (const Graph::FlatNode& flat : graph_.nodes) {
-    const Node& node = *flat.node;
-    nodes_.push_back(
-        {.struct_size = sizeof(xc_node),
-         .kind = node.kind,
-         .dtype = node.dtype.id(),
-         .argument_count = std::ssize(flat.arguments),
-         .arguments = flat.arguments.data(),
-         .number = flat.number,
-         .bits = node.bits,
-         .mode = static_cast<xc_mode>(node.mode),
-         .element = node.element,
-         .operation = node.operation != nullptr ? node.operation->name.data() : nullptr,
-         .function = abi_of(node.function.get(), device)});
+    xc_node& node = nodes_.emplace_back(abi_of(*flat.node));
+    node.argument_count = std::ssize(flat.arguments);
+    node.arguments = flat.arguments.data();
+    node.number = flat.number;
+    node.function = abi_of(flat.node->function.get(), device);
     node_list_.push_back(&nodes_.back());
   }
 }

@@ -2,6 +2,7 @@
 // nodes of abi_expressions.h, before they have been merged and numbered.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -16,7 +17,7 @@ namespace crosscast::detail {
 class FunctionState;
 struct Node;
 using NodePointer = std::shared_ptr<const Node>;
-using Nodes = std::vector<NodePointer>;
+using Nodes = boost::container::small_vector<NodePointer, 3>;
 
 /// The number `origin + sum(p[k] * strides[k])` at each position p of a shape. It broadcasts as an
 /// array of that shape does.
@@ -54,6 +55,19 @@ struct Node {
 
   bool converts() const { return kind == XC_NODE_CAST || kind == XC_NODE_ROUND; }
 };
+
+/// All but its arguments and its function.
+inline xc_node abi_of(const Node& node) {
+  return {.struct_size = sizeof(xc_node),
+          .kind = node.kind,
+          .dtype = node.dtype.id(),
+          .argument_count = std::ssize(node.arguments),
+          .number = node.number,
+          .bits = node.bits,
+          .mode = static_cast<xc_mode>(node.mode),
+          .element = node.element,
+          .operation = node.operation != nullptr ? node.operation->name.data() : nullptr};
+}
 
 /// However long a chain of nodes grows, freeing it takes little stack.
 NodePointer make_node(Node node);

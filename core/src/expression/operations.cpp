@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <initializer_list>
+#include <limits>
 #include <string>
 
 #include "crosscast/detail/wording.hpp"
@@ -17,13 +18,14 @@ namespace {
 
 using Arguments = std::span<const Expression>;
 using sdk::Operation;
+using FewExpressions = boost::container::small_vector<Expression, 3>;
 
 [[noreturn]] void refuse(const Operation& operation, const Wording& reason) {
   throw Worded<>(ErrorCode::invalid_argument, std::string(operation.name) + " " + reason);
 }
 
 DType element_dtype(const Operation& operation, Arguments arguments) {
-  std::vector<Expression> deciding;
+  FewExpressions deciding;
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     const char letter = operation.parameters[k];
     const DType dtype = value_of(arguments[k]).lane_dtype();
@@ -37,7 +39,7 @@ DType element_dtype(const Operation& operation, Arguments arguments) {
   }
   // Only `nan` has no parameter of its own type. It gives a float as wide as its integer.
   if (deciding.empty()) return arguments[0].dtype().lane_dtype().size() == 8 ? float64 : float32;
-  return common_dtype(deciding);
+  return common_dtype({deciding.data(), deciding.size()});
 }
 
 /// What does an operation's job on a dtype that its own row lacks, if anything does.
@@ -65,7 +67,7 @@ Expression apply_lanewise(const Operation& operation, DType dtype, Arguments arg
     applied.domain.join(value_of(argument).domain);
     lanes = std::max(lanes, value_of(argument).lane_count());
   }
-  std::vector<Nodes> by_lane(lanes);
+  boost::container::small_vector<Nodes, 1> by_lane(lanes);
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     const Value& value = value_of(arguments[k]);
     const char letter = operation.parameters[k];
@@ -174,6 +176,28 @@ Expression shift_narrow_integer(const Operation& operation, DType dtype, Argumen
   return apply_lanewise(operation, dtype, std::array{arguments[0], count}, 0);
 }
 
+/// A power whose exponent is a small literal, by multiplying, dividing or a root. Each is within
+/// the bound of `pow`, and has its special values.
+std::optional<Expression> simple_power(DType dtype, const Expression& base,
+                                       const Expression& exponent) {
+  if (!value_of(exponent).is_weak || value_of(base).is_weak) return std::nullopt;
+  const auto power = value_of(exponent).literal().as<double>();
+  const double size = std::abs(power);
+  const bool is_simple = size == 0.5 || size == 1 || size == 2 || power == 3 || power == 4;
+  if (!is_simple) return std::nullopt;
+
+  Expression x = cast(base, computed_as(dtype), Mode::unchecked);
+  if (size == 0.5) {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    x = where(x == -infinity, infinity, apply("sqrt", {x + 0.0}));  // The sum has no negative zero.
+  }
+  if (power < 0) x = 1.0 / x;
+  const Expression square = x * x;
+  Value result = value_of(size <= 1 ? x : size == 2 ? square : square * (size == 3 ? x : square));
+  result.dtype = dtype;
+  return make_expression(std::move(result));
+}
+
 const Operation& operation_named(std::string_view name) {
   if (const Operation* operation = sdk::find_operation(name)) return *operation;
   std::vector<std::string> known;
@@ -215,6 +239,9 @@ Expression apply_builtin(std::string_view name, std::span<const Expression> argu
   const DType taken = detail::dtype_for(operation, dtype);
   if (detail::is_narrow_integer(taken) && name.starts_with("shift_")) {
     return detail::shift_narrow_integer(operation, taken, arguments);
+  }
+  if (name == "pow") {
+    if (auto simple = detail::simple_power(taken, arguments[0], arguments[1])) return *simple;
   }
   if (detail::chooses_operand(operation) || detail::hinges_on_comparison(operation)) {
     return detail::decide(operation, taken, arguments);

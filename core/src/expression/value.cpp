@@ -25,6 +25,7 @@ Domain Domain::of(const Array& array) { return {array.shape(), state_of(array).s
 
 void Domain::join(const Domain& other) {
   join_device(other);
+  if (shape == other.shape) return;
   const bool is_longer = shape.size() >= other.shape.size();
   const Dims& shorter = is_longer ? other.shape : shape;
   Dims joined = is_longer ? shape : other.shape;
@@ -89,6 +90,7 @@ Nodes Value::lanes_as(DType target, int count, Mode mode) const {
                 "cannot use " + std::string(vector_dtype(own, lane_count()).name()) + " as " +
                     std::string(vector_dtype(target, count).name()) + ": their lanes differ");
   }
+  if (!is_weak && lane_count() == count && count == 1) return {cast_node(lanes[0], target, mode)};
   Nodes converted;
   for (const NodePointer& lane : lanes) {
     const NodePointer known = is_weak ? scalar_node(literal().to(part_of(target), mode)) : lane;

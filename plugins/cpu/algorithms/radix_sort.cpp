@@ -1,7 +1,9 @@
 // A long input is dealt into buckets that fit a core's cache, along bounds that a sample gives,
 // since the leading bits of real keys are far from uniform. Each bucket is then sorted digit by
-// digit.
+// digit, or with vectors if its items are plain words.
 #include "algorithms/radix_sort.hpp"
+
+#include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
 #include <array>
@@ -88,6 +90,12 @@ template <class Item>
 std::span<Item> sort_run(std::span<Item> items, Item* spare) {
   if (std::ssize(items) <= longest_insertion) {
     insertion_sort(items);
+    return items;
+  }
+  if constexpr (std::is_integral_v<Item> && sizeof(Item) > 1) {
+    // Equal words cannot be told apart, so Highway's quicksort need not be stable.
+    static thread_local const hwy::Sorter quicksort;
+    quicksort(items.data(), items.size(), hwy::SortAscending());
     return items;
   }
   const auto [low, high] = range_of(items);

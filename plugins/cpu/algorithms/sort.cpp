@@ -7,6 +7,7 @@
 #include <limits>
 #include <utility>
 
+#include "algorithms/counting_sort.hpp"
 #include "algorithms/merge_sort.hpp"
 #include "algorithms/radix_sort.hpp"
 #include "buffer.hpp"
@@ -93,6 +94,14 @@ void sort_keys(const Resources& resources, const xc_row_sort& job,
                            [code = shared_code](Word word) { return code.decode(word); });
   };
   if (job.rows > 1) return radix_sort_rows<Word>(resources, read, job.rows, job.row_length, write);
+  // The bytes of a bool or a narrow integer come out in their usual form, which counting would not
+  // give.
+  const bool is_whole_word =
+      sdk::format_of(job.keys->dtype).bits >= 8 && job.keys->dtype != XC_BOOL;
+  const auto rank = [&shared_code](Word bits) { return shared_code.encode(bits); };
+  if (is_whole_word &&
+      sort_few_values<Word>(resources, std::span(keys, job.row_length), sorted, rank))
+    return;
   radix_sort<Word>(resources, read, {sorted, static_cast<std::size_t>(job.row_length)}, write);
 }
 
@@ -194,7 +203,15 @@ void sort_rows(const Resources& resources, const xc_row_sort& job) {
         items, reinterpret_cast<std::int64_t*>(first_byte(*job.destination)) + first,
         [](const auto& item) { return static_cast<std::int64_t>(item.position); });
   };
-  with_code(job, [&](const auto& code) {
+  with_code(job, [&]<class Word>(const KeyCode<Word>& code) {
+    if constexpr (sizeof(Word) <= 2) {
+      const std::span keys(reinterpret_cast<const Word*>(first_byte(*job.keys)), job.row_length);
+      auto* positions = reinterpret_cast<std::int64_t*>(first_byte(*job.destination));
+      const auto rank = [&code](Word bits) { return code.encode_ties_alike(bits); };
+      if (job.gives_positions != 0 && job.rows == 1 &&
+          find_order_by_counting<Word>(resources, keys, positions, rank))
+        return;
+    }
     job.gives_positions != 0 ? find_order(resources, job, code, write)
                              : sort_keys(resources, job, code);
   });

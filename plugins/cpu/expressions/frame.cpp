@@ -74,20 +74,16 @@ Frame::Frame(const BlockedProgram& blocked, FirstFailedCast& failure)
   std::byte* turns = scratch_.data() + length * blocked.program.register_bytes;
   std::byte* singles = turns + longest_turn * blocked.program.register_bytes;
   const Block block = blocked.blocks.largest();
-  Block position = block;
-  position.rows = position.columns = 1;
 
   for (std::size_t number = 0; number < steps.size(); ++number) {
     const Step& step = steps[number];
     const bool is_single = step.schedule == Schedule::single;
     values_[number] = is_single ? singles + step.offset : scratch_.data() + length * step.offset;
     if (step.instruction) values_[steps.size() + number] = turns + longest_turn * step.offset;
-    if (step.schedule != Schedule::each_block) {
-      constants_fit_ = constants_fit_ && execute(number, is_single ? position : block);
-    } else if (step.kind != Kind::store && blocked.placements[number] != Placement::scratch) {
+    if (step.kind != Kind::store && blocked.placements[number] != Placement::scratch)
       found_in_place_.emplace_back(&values_[number], step.operand);
-    }
   }
+  compute_constants();
 
   for (const xc_operand* operand : blocked.prefetched) {
     const std::int64_t bytes = block.size() * element_size(operand->dtype);
@@ -100,6 +96,19 @@ Frame::Frame(const BlockedProgram& blocked, FirstFailedCast& failure)
 
 Frame::~Frame() {
   if (blocked_.stores == Stores::streamed) finish_streaming();
+}
+
+void Frame::compute_constants() {
+  const Block block = blocked_.blocks.largest();
+  Block position = block;
+  position.rows = position.columns = 1;
+  constants_fit_ = true;
+  const std::vector<Step>& steps = blocked_.program.steps;
+  for (std::size_t number = 0; number < steps.size() && constants_fit_; ++number) {
+    const Schedule schedule = steps[number].schedule;
+    if (schedule != Schedule::each_block)
+      constants_fit_ = execute(number, schedule == Schedule::single ? position : block);
+  }
 }
 
 bool Frame::run(const Block& block) {

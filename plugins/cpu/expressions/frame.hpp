@@ -32,6 +32,9 @@ class Frame {
   Frame& operator=(const Frame&) = delete;
   ~Frame();
 
+  /// Runs the steps that do not vary. It is needed again only if a scalar or an operand has
+  /// changed.
+  void compute_constants();
   /// Returns false if a cast fails in this block or at a smaller index, which is then reported.
   bool run(const Block& block);
   /// The values of one of Program::results, for the block that has just run.

@@ -90,6 +90,18 @@ class Translator {
     return variation;
   }
 
+  /// Whether it is a cast between bools and integers that leaves every byte as it is.
+  bool keeps_bits(const xc_node& node) const {
+    if (node.kind != XC_NODE_CAST) return false;
+    const sdk::Format& from = lane_format(graph_.nodes[node.arguments[0]]->dtype);
+    const sdk::Format& to = lane_format(node.dtype);
+    const auto is_integer = [](const sdk::Format& format) {
+      return (format.kind == XC_KIND_INT || format.kind == XC_KIND_UINT) && format.bits >= 8;
+    };
+    return is_integer(to) && from.size() == to.size() &&
+           (from.id == XC_BOOL || (is_integer(from) && node.mode == XC_MODE_UNCHECKED));
+  }
+
   std::size_t add(Step step) {
     for (const std::size_t argument : step.arguments) ++steps_[argument].uses;
     steps_.push_back(std::move(step));
@@ -100,8 +112,10 @@ class Translator {
   std::size_t step_of(std::int64_t number) {
     std::optional<std::size_t>& step = values_[number].step;
     if (step) return *step;
+    const xc_node& node = *graph_.nodes[number];
+    if (keeps_bits(node)) return step.emplace(step_of(node.arguments[0]));
     std::size_t added = add(step_for(number));
-    if (steps_[added].kind == Kind::load && graph_.nodes[number]->dtype == XC_BOOL) {
+    if (steps_[added].kind == Kind::load && node.dtype == XC_BOOL) {
       added = add({.kind = Kind::cast,
                    .schedule = steps_[added].schedule,
                    .node = number,
@@ -139,10 +153,14 @@ class Translator {
               .node = number,
               .size = element_size(node.dtype),
               .is_per_row = variation == Variation::by_row};
+    if (node.kind == XC_NODE_APPLY && node.argument_count == 2 &&
+        values_[node.arguments[1]].variation == Variation::none)
+      step.loop = find_uniform_loop(target_, node.operation, node.element);
+    const bool takes_single =
+        step.loop != nullptr || node.kind == XC_NODE_SUBSCRIPT || node.kind == XC_NODE_ROUND;
     step.arguments.reserve(node.argument_count);
     for (const std::int64_t argument : std::span(node.arguments, node.argument_count)) {
-      const bool is_single = (node.kind == XC_NODE_SUBSCRIPT || node.kind == XC_NODE_ROUND) &&
-                             step.arguments.size() == 1;
+      const bool is_single = takes_single && step.arguments.size() == 1;
       if (is_single && values_[argument].variation != Variation::none)
         decline("an extent or a seed that varies");
       step.arguments.push_back(block_of(argument, is_single ? Variation::none : variation));
@@ -184,7 +202,9 @@ class Translator {
         step.mover = Mover(target_, lane_format(node.dtype).size());
         break;
       case XC_NODE_APPLY:
-        step.loop = find_loop(target_, node.operation, node.element, static_cast<int>(node.number));
+        if (step.loop == nullptr)
+          step.loop =
+              find_loop(target_, node.operation, node.element, static_cast<int>(node.number));
         if (step.loop == nullptr) decline(std::string("the operation ") + node.operation);
         break;
       case XC_NODE_CALL:

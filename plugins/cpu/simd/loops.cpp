@@ -114,8 +114,13 @@ xc_host_loop find_loop(std::int64_t target, std::string_view operation, xc_dtype
   const sdk::Operation* row = sdk::find_operation(operation);
   if (row == nullptr || !row->types.contains(element)) return nullptr;
   if (operation == "sincos") return find_loop(target, result == 0 ? "sin" : "cos", element, 0);
-  const xc_host_loop math = find_math_loop(target, operation, element);
-  return math != nullptr ? math : CROSSCAST_FOR_TARGET(target, find)(operation, element, result);
+  xc_host_loop loop = nullptr;
+  if (row->group == "operators") loop = find_division_loop(target, operation, element);
+  if (row->group == "float_math" && element == XC_FLOAT32)
+    loop = find_composed_loop(target, operation);
+  if (row->group == "float_math" && loop == nullptr)
+    loop = find_math_loop(target, operation, element);
+  return loop != nullptr ? loop : CROSSCAST_FOR_TARGET(target, find)(operation, element, result);
 }
 
 }  // namespace crosscast::cpu

@@ -20,4 +20,15 @@ xc_host_loop find_loop(std::int64_t target, std::string_view operation, xc_dtype
 /// The same for the transcendental functions that SLEEF has on this target, and else null.
 xc_host_loop find_math_loop(std::int64_t target, std::string_view operation, xc_dtype element);
 
+/// The same for the float32 functions that are made of the elementary ones, and else null.
+xc_host_loop find_composed_loop(std::int64_t target, std::string_view operation);
+
+/// For the integer operations that are quicker when their second argument is one value for all
+/// positions, a loop that takes just that value. Whether there is one does not depend on the
+/// target.
+xc_host_loop find_uniform_loop(std::int64_t target, std::string_view operation, xc_dtype element);
+
+/// For dividing integers of up to 32 bits, which vectors can do as floats, and else null.
+xc_host_loop find_division_loop(std::int64_t target, std::string_view operation, xc_dtype element);
+
 }  // namespace crosscast::cpu

@@ -115,12 +115,14 @@ constexpr T fdim(T x, T y) {
 /// Unlike C's, these say which zero they give: the first.
 template <class T>
 constexpr T fmax(T x, T y) {
-  return x < y || isnan(x) ? y : x;
+  const T larger = x < y ? y : x;
+  return isnan(x) ? y : larger;
 }
 
 template <class T>
 constexpr T fmin(T x, T y) {
-  return y < x || isnan(x) ? y : x;
+  const T smaller = y < x ? y : x;
+  return isnan(x) ? y : smaller;
 }
 
 template <class T>
