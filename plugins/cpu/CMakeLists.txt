@@ -37,6 +37,7 @@ crosscast_add_plugin(
   expressions/program.cpp
   expressions/recent_programs.cpp
   expressions/row_gather.cpp
+  expressions/transposed.cpp
   functions/compiler.cpp
   functions/loop_source.cpp
   functions/paced_loop.cpp
@@ -51,7 +52,8 @@ crosscast_add_plugin(
   permutation.cpp
   plugin.cpp
   quantization.cpp
-  tbb_compatibility.cpp)
+  tbb_compatibility.cpp
+  transposition.cpp)
 crosscast_ship(crosscast_cpu)
 crosscast_embed_dialect(crosscast_cpu)
 target_include_directories(crosscast_cpu PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -25,8 +25,8 @@ bool ConvertLoop::convert(const std::byte* source, std::byte* destination,
   };
   // Most vectors are stored within a cache line. Those at the two ends overlap their neighbours.
   std::int64_t head = 0;
-  if (count >= shortest_aligned_run) head = to_next_line(destination) / destination_size_;
-  if (head > 0) run(0, cache_line / destination_size_);
+  if (count >= shortest_aligned_run) head = elements_in(to_next_line(destination));
+  if (head > 0) run(0, elements_in(cache_line));
   const std::int64_t whole = (count - head) & -kernel_.lanes;
   run(head, whole);
   if (head + whole < count) run(count - kernel_.lanes, kernel_.lanes);
@@ -47,8 +47,12 @@ bool ConvertLoop::convert_few(const std::byte* source, std::byte* destination,
 
 bool ConvertLoop::convert(const std::byte* source, std::byte* destination, std::int64_t count,
                           Stores stores) const {
+  const bool has_whole_lines =
+      to_next_line(destination) == 0 && count * destination_size_ % cache_line == 0;
+  if (stores == Stores::streamed && has_whole_lines)
+    return kernel_.run(source, destination, count, stores);
   if (stores == Stores::cached || count * destination_size_ < shortest_streamed_run ||
-      to_next_line(destination) % destination_size_ != 0) {
+      (to_next_line(destination) & (destination_size_ - 1)) != 0) {
     return convert(source, destination, count);
   }
   bool fit = true;
@@ -58,7 +62,7 @@ bool ConvertLoop::convert(const std::byte* source, std::byte* destination, std::
   };
   // Only whole cache lines can be streamed. The two ends are cut from a line's worth of elements:
   // to pad them would be to read what was just written, and so to wait for every store under way.
-  const std::int64_t line = cache_line / destination_size_;
+  const std::int64_t line = elements_in(cache_line);
   const auto run_end = [&](std::int64_t first, std::int64_t length) {
     if (length == 0) return;
     const std::int64_t start = std::min(first, count - line);
@@ -67,7 +71,7 @@ bool ConvertLoop::convert(const std::byte* source, std::byte* destination, std::
     std::memcpy(destination + first * destination_size_,
                 &converted[(first - start) * destination_size_], length * destination_size_);
   };
-  const std::int64_t head = to_next_line(destination) / destination_size_;
+  const std::int64_t head = elements_in(to_next_line(destination));
   const std::int64_t tail = head + ((count - head) & -line);
   run_end(0, head);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -52,6 +53,11 @@ class ConvertLoop {
 
  private:
   bool convert_few(const std::byte* source, std::byte* destination, std::int64_t count) const;
+
+  /// Sizes are powers of two, and a division would be most of the cost of a short run.
+  std::int64_t elements_in(std::int64_t destination_bytes) const {
+    return destination_bytes >> std::countr_zero(static_cast<std::uint64_t>(destination_size_));
+  }
 
   ConvertKernel kernel_{};
   std::int64_t source_size_ = 0;

@@ -16,6 +16,7 @@
 #include "elements.hpp"
 #include "float_environment.hpp"
 #include "permutation.hpp"
+#include "transposition.hpp"
 
 namespace crosscast::cpu {
 namespace {
@@ -45,7 +46,7 @@ BlockSize block_size_for(const xc_copy& copy, Stores stores) {
       copy.destination->strides[last] == destination_size) {
     // Contiguous rows need no scratch space.
     wanted.area = std::clamp(position_count(layout) / 8 & -cache_line, wanted.area, long_run);
-  } else if (stores != Stores::cached) {
+  } else if (stores != Stores::cached && wanted.row_axis != last) {
     // Short turns of reading and of writing overlap.
     wanted.area /= 4;
   }
@@ -152,6 +153,30 @@ class BlockedCopy {
     });
   }
 
+  /// Gathers and converts a few cache lines by turns, so that reads and writes are both always
+  /// under way.
+  bool convert_in_pieces(const CopyBlock& block, Scratch& gathered) const {
+    constexpr std::int64_t piece = 512;
+    // Short rows take a shuffle, which must be worked out again for each piece.
+    constexpr std::int64_t piece_of_rows = 4 << 10;
+    const std::int64_t rows = std::max(piece_of_rows / (block.columns * source_size_) & -cache_line,
+                                       block.columns > short_row ? 1 : cache_line);
+    const std::int64_t columns = block.rows == 1 ? piece : block.columns;
+    bool fit = true;
+    for (std::int64_t row = 0; row < block.rows; row += rows) {
+      for (std::int64_t column = 0; column < block.columns; column += columns) {
+        const std::int64_t height = std::min(rows, block.rows - row);
+        const std::int64_t width = std::min(columns, block.columns - column);
+        copier_.move_source(
+            {block.source.at(row, column), block.source.row_stride, block.source.column_stride},
+            {gathered.bytes.data(), width * source_size_, source_size_}, height, width);
+        fit &= copier_.converter.convert(gathered.bytes.data(), block.destination.at(row, column),
+                                         height * width, stores_);
+      }
+    }
+    return fit;
+  }
+
   bool convert(const CopyBlock& block, Scratch& gathered, Scratch& converted) const {
     const Converter& converter = copier_.converter;
     const bool scatters = !is_usable(block.destination, block, destination_size_);
@@ -160,6 +185,10 @@ class BlockedCopy {
       copier_.move_source(block.source, block.destination, block.rows, block.columns);
       return true;
     }
+
+    if (gathers && stores_ != Stores::cached &&
+        block.is_packed(block.destination, destination_size_) && !converter.is_stochastic())
+      return convert_in_pieces(block, gathered);
 
     SourceGrid source = block.source;
     if (gathers) {
@@ -272,7 +301,10 @@ xc_status Copier::run(const xc_copy& copy) const {
                         static_cast<std::byte*>(destination.handle) + destination.offset, count)) {
     return XC_OK;
   }
-  if (is_large_permutation(*this, copy) && permute(*this, copy)) return XC_OK;
+  if (is_large_transposition(*this, copy)
+          ? transpose(*this, copy)
+          : is_large_permutation(*this, copy) && permute(*this, copy))
+    return XC_OK;
   return BlockedCopy(*this, copy).run();
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "blocks.hpp"
 #include "converter.hpp"
 #include "crosscast/abi.h"
 #include "elements.hpp"
@@ -23,5 +24,10 @@ struct Copier {
   Mover move_source;
   Mover move_destination;
 };
+
+/// The bytes that a copy reads and writes.
+inline std::int64_t traffic_of(const Converter& converter, const xc_layout& layout) {
+  return position_count(layout) * (converter.source_size() + converter.destination_size());
+}
 
 }  // namespace crosscast::cpu

@@ -9,6 +9,7 @@
 #include "expressions/frame.hpp"
 #include "expressions/listing.hpp"
 #include "expressions/row_gather.hpp"
+#include "expressions/transposed.hpp"
 
 namespace crosscast::cpu {
 
@@ -68,6 +69,7 @@ BlockedProgram Self::prepare(const xc_axis_reduction& reduction) const {
 xc_status Self::evaluate(const xc_graph& graph) {
   if (const auto status = recent_.evaluate(graph)) return *status;
   if (const auto status = gather_rows(graph, resources_, find_function_)) return *status;
+  if (const auto status = evaluate_transposed(graph, resources_, find_function_)) return *status;
   return sdk::detail::with_memo(
       graph, [&] { return BlockedProgram(graph, resources_, find_function_); }, cpu::evaluate);
 }

@@ -213,10 +213,6 @@ class Permuter {
   std::vector<Distance> wanted_;
 };
 
-std::int64_t traffic_of(const Converter& converter, const xc_layout& layout) {
-  return position_count(layout) * (converter.source_size() + converter.destination_size());
-}
-
 }  // namespace
 
 bool is_large_permutation(const Copier& copier, const xc_copy& copy) {

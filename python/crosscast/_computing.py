@@ -46,7 +46,8 @@ def evaluate(
     if dtype is not None:
         raise TypeError("give `out` or `dtype`, not both")
     array = out if isinstance(out, Array) else Array(destination_of(out))
-    _core.assign(array, rounded_for(e, array.shape, array._dtype, mode, chosen), mode)
+    is_ready = chosen is None and type(e) is Expression
+    _core.assign(array, e if is_ready else rounded_for(e, array.shape, array._dtype, mode, chosen), mode)
     return array
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 
 from . import _core, _dtypes
@@ -176,7 +177,8 @@ def _whole_divmod(x: Expression, y: Expression, is_positive: bool) -> tuple[Expr
     if is_positive:
         # For a negative x it is ~(~x / y). Shifting by -1 is shifting by all but one bit.
         signs = x >> -1
-        quotient = apply("divide", x ^ signs, y) ^ signs
+        sizes, divisor = (cast(each, "u" + x._dtype, "unchecked") for each in (x ^ signs, y))
+        quotient = cast(apply("divide", sizes, divisor), x._dtype, "unchecked") ^ signs
         return quotient, x - quotient * y
     quotient, rest = apply("divide", x, y), apply("modulo", x, y)
     is_inexact = (quotient * y != x) & (y != 0)
@@ -334,6 +336,14 @@ def _compare(name: str, a: Operand, b: Operand) -> Expression:
     return apply(name, a, other)
 
 
+@cache
+def _array_class() -> type[Array]:
+    """Its module imports this one, and an import statement takes a microsecond each time."""
+    from ._array import Array
+
+    return Array
+
+
 class Expression(_core.Expression, Operators):
     """A value for each element of a shape, not yet computed. See `evaluate`."""
 
@@ -363,11 +373,11 @@ class Expression(_core.Expression, Operators):
         seed: int | None = None,
     ) -> Array:
         """Computes it into a new array. The arguments are those of `Array.to`."""
-        from ._array import Array
-
+        if device is None and dtype is None and rounding is None and mode == "checked":
+            return _core.evaluate_as(_array_class(), self)
         device, name = _dtypes.device_and_dtype(device, dtype)
         source = rounded_for(self, (), name, mode, _dtypes.chosen_rounding(rounding, seed))
-        result = Array(_core.evaluate(runtime(), source, name, mode))
+        result = _array_class()(_core.evaluate(runtime(), source, name, mode))
         return (
             result
             if device is None or result.device in (device, f"{device}:0")

@@ -38,6 +38,16 @@ class Search {
     const std::int64_t first = block.tile->corner[axis_];
     const Extremes best = extremes_in(best_.data(), count);
     const bool is_first = !std::exchange(has_started_, true);
+    if (tiles_.joins_columns() && count == 1 && !is_first) {
+      // Few blocks have a new extreme, and only those need be searched for its position.
+      const Extremes found = extremes_in(of_block_.data(), 1);
+      combiner_.fold_rows(values, 1, block.columns, scratch_.data(),
+                          static_cast<std::byte*>(found.values));
+      found.positions[0] = -1;
+      kernels_.merge(best, found, 1);
+      if (best.positions[0] < 0) kernels_.rows(values, 1, block.columns, first, best);
+      return;
+    }
     if (tiles_.joins_columns()) {
       const Extremes found = is_first ? best : extremes_in(of_block_.data(), count);
       kernels_.rows(values, block.rows, block.columns, first, found);

@@ -24,7 +24,7 @@ constexpr int widest_digit = 11;
 
 constexpr std::int64_t bucket_bytes = 128 << 10;
 /// Anything longer is dealt out, or dealt out again.
-constexpr std::int64_t longest_run_bytes = 4 * bucket_bytes;
+constexpr std::int64_t longest_run_bytes = 3 * bucket_bytes;
 /// Writing to more places at once would overwhelm the caches.
 constexpr std::int64_t most_buckets = 1024;
 /// Only keys that were made to mislead the sample get further.
@@ -138,7 +138,7 @@ class Buckets {
     const auto [low, high] = range_of(std::span(sample));
     low_ = low == 0 ? low : low - 1;
     high_ = high == std::numeric_limits<Key<Item>>::max() ? high : high + 1;
-    constexpr int cell_bits = 16;
+    const int cell_bits = std::min(width_of(wanted) + 8, 16);
     shift_ = std::max(width_of(high_ - low_) - cell_bits, 0);
 
     bucket_of_cell_.resize(cell_of(high_) + 1);

@@ -20,7 +20,8 @@ ResultTiles::ResultTiles(const BlockedProgram& blocked, const xc_operand& destin
   // room.
   constexpr std::int64_t enough_tasks = 1024;
   const std::int64_t shortest_part =
-      std::max<std::int64_t>(256 * most_results() / largest.size(), 8);
+      std::max(256 * most_results() / largest.size(),
+               std::min<std::int64_t>(divide_up(1 << 15, largest.size()), 8));
   part_length_ = std::min(tile_length_,
                           std::max(shortest_part, divide_up(tile_length_ * tiles_, enough_tasks)));
   parts_ = divide_up(tile_length_, part_length_);

@@ -18,8 +18,6 @@ constexpr std::int64_t register_budget = 16 << 10;
 /// second level.
 constexpr std::int64_t transposed_register_budget = 128 << 10;
 constexpr std::int64_t largest_block = 4096;
-/// A longer program could have so many registers that large ones would take much memory.
-constexpr std::int64_t most_steps_for_large_blocks = 256;
 constexpr std::int64_t large_block_bytes = 128 << 10;
 /// Memory works while the core computes only if steps are short, since each can start only so many
 /// reads. A core that streams well can start twice as many.
@@ -103,14 +101,30 @@ bool only_reads_a_run(const Program& program, const xc_layout& layout) {
          (last == 0 || strides[last - 1] == layout.extents[last] * load.size);
 }
 
-/// Whether one chain takes contiguous inputs to contiguous outputs. Then it needs no register.
+/// Roughly the bytes of registers that a position touches. An operand whose rows are contiguous is
+/// used where it lies, and most of a chain's values stay in the processor.
+std::int64_t touched_bytes(const Program& program, const xc_layout& layout) {
+  constexpr std::int64_t most_steps = 256;  // With more, the untouched registers would be a waste.
+  const bool has_packed_blocks = layout.rank == 1 || program.takes_single_rows;
+  if (!has_packed_blocks || std::ssize(program.steps) > most_steps) return program.register_bytes;
+  std::int64_t bytes = 0;
+  for (const Step& step : program.steps) {
+    if (step.schedule == Step::Schedule::single || step.is_per_row || step.instruction) continue;
+    const bool lies_in_operand =
+        step.operand != nullptr && step.kind != Kind::index && !step.is_in_place &&
+        step.operand->strides[layout.rank - 1] == element_size(step.operand->dtype);
+    if (!lies_in_operand)
+      bytes += step.kind == Kind::store ? element_size(step.operand->dtype) : step.size;
+  }
+  return std::min(bytes, program.register_bytes);
+}
+
+/// Whether one chain does all the work, and so reads and writes memory by short turns itself.
 bool is_one_chain(const Program& program, const xc_layout& layout) {
-  return layout.rank == 1 && has_stores(program) &&
+  return touched_bytes(program, layout) == 0 &&
          std::ranges::all_of(program.steps, [](const Step& step) {
-           if (!moves_elements(step))
-             return step.instruction || step.schedule == Step::Schedule::single;
-           return !step.is_in_place &&
-                  step.operand->strides[0] == element_size(step.operand->dtype);
+           return step.instruction || step.is_per_row || step.schedule == Step::Schedule::single ||
+                  moves_elements(step);
          });
 }
 
@@ -120,9 +134,12 @@ BlockSize choose_block_size(const Program& program, const xc_layout& layout,
       reading.is_in_order ? layout.rank - 1 : choose_row_axis(program, layout);
   const std::int64_t budget =
       row_axis == layout.rank - 1 ? register_budget : transposed_register_budget;
-  std::int64_t fitting = budget / std::max<std::int64_t>(program.register_bytes, 1);
+  const bool stores_values = has_stores(program);
+  std::int64_t fitting =
+      budget / std::max<std::int64_t>(
+                   stores_values ? touched_bytes(program, layout) : program.register_bytes, 1);
   const std::int64_t traffic = traffic_per_position(program, layout);
-  if (has_stores(program) && row_axis == layout.rank - 1 &&
+  if (stores_values && row_axis == layout.rank - 1 && !is_one_chain(program, layout) &&
       times_positions(traffic, layout) >= least_for_small_blocks) {
     const std::int64_t steps =
         std::ranges::count(program.steps, Step::Schedule::each_block, &Step::schedule);
@@ -130,14 +147,19 @@ BlockSize choose_block_size(const Program& program, const xc_layout& layout,
                                std::max<std::int64_t>(steps / steps_per_small_block, 1);
     fitting = std::min(fitting, bytes / traffic);
   }
-  fitting = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(fitting));
-  fitting = std::clamp(fitting, longest_turn, largest_block);
-  if (is_one_chain(program, layout) && std::ssize(program.steps) <= most_steps_for_large_blocks)
+  if (!stores_values && program.takes_single_rows && is_one_chain(program, layout))
     fitting = largest_block;
+  fitting = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(fitting));
+  const bool is_narrow = stores_values && traffic <= 4 && layout.rank == 1;
+  fitting = std::clamp(fitting, longest_turn, is_narrow ? 4 * largest_block : largest_block);
   if (reading.likes_large_blocks && only_reads_a_run(program, layout)) {
     fitting = large_block_bytes / program.register_bytes;
   }
-  return {.area = reading.area > 0 ? reading.area : fitting,
+  if (reading.area > 0) fitting = reading.area;
+  if (program.takes_single_rows)
+    fitting =
+        std::min(fitting, divide_up(layout.extents[layout.rank - 1], cache_line) * cache_line);
+  return {.area = fitting,
           .row_axis = row_axis,
           .skew = stores != Stores::cached ? choose_skew(program) : 0,
           .grouped_by = reading.grouped_by};

@@ -206,7 +206,7 @@ void find_instructions(const xc_graph& graph, Program& program) {
   for (std::size_t number = 0; number < program.steps.size(); ++number) {
     Step& step = program.steps[number];
     if (step.kind == Kind::broadcast &&
-        program.steps[step.arguments[0]].schedule == Schedule::single &&
+        (program.takes_single_rows || !program.steps[step.arguments[0]].is_per_row) &&
         graph.nodes[step.node]->dtype == XC_FLOAT32 && chained_uses[number] == step.uses &&
         std::ranges::count(program.results, number) == 0) {
       step.schedule = Schedule::each_block;

@@ -237,7 +237,8 @@ bool Frame::compute(std::size_t number, std::int64_t first, std::int64_t count) 
   const std::vector<Step>& steps = blocked_.program.steps;
   const Step& step = steps[number];
   const auto values = [&](std::size_t of) {
-    return values_[of] + (steps[of].schedule == Schedule::single ? 0 : first * steps[of].size);
+    const bool is_single = steps[of].schedule == Schedule::single || steps[of].is_per_row;
+    return values_[of] + (is_single ? 0 : first * steps[of].size);
   };
   const auto argument = [&](std::size_t k) { return values(step.arguments[k]); };
   if (step.converter) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "blocks.hpp"
 #include "crosscast/sdk/plugin.hpp"
 #include "expressions/chains.hpp"
 #include "simd/loops.hpp"
@@ -26,6 +27,21 @@ constexpr int most_resident_registers = 8;
 bool writes_through_a_pointer(const xc_function& function) {
   const std::span passing(function.passing, function.parameter_count);
   return std::ranges::find(passing, XC_BY_POINTER) != passing.end();
+}
+
+bool suits_single_rows(const xc_graph& graph) {
+  constexpr std::int64_t shortest_row = 512;
+  const xc_layout& layout = *graph.layout;
+  const std::int64_t last = layout.rank - 1;
+  if (last == 0 || layout.extents[last] < shortest_row) return false;
+  bool broadcasts = false;
+  for (const xc_node* node : std::span(graph.nodes, graph.node_count)) {
+    if (node->kind != XC_NODE_LOAD && node->kind != XC_NODE_STORE) continue;
+    const std::int64_t* strides = graph.operands[node->number]->strides;
+    if (densest_axis(layout, strides) != last) return false;
+    broadcasts |= (strides[last] == 0) != (strides[last - 1] == 0);
+  }
+  return broadcasts;
 }
 
 /// Turns nodes into steps. A leaf gets its step when it is first needed, so that it holds a
@@ -50,6 +66,11 @@ class Translator {
         decline("a dtype that is not built in");
       }
       values_[number].variation = variation_of(node);
+      // What varies only by row comes first, so that it does not cut a chain in two.
+      if (values_[number].variation == Variation::by_row && is_plain(node)) step_of(number);
+    }
+    for (std::int64_t number = 0; number < graph_.node_count; ++number) {
+      const xc_node& node = *graph_.nodes[number];
       if (node.kind == XC_NODE_STORE) {
         stores.push_back(step_for(number));
       } else if (node.argument_count > 0 || node.kind == XC_NODE_CALL) {
@@ -88,6 +109,17 @@ class Translator {
     for (const std::int64_t argument : std::span(node.arguments, node.argument_count))
       variation = std::max(variation, values_[argument].variation);
     return variation;
+  }
+
+  /// Whether it can run early: it cannot fail, and its arguments are leaves or have their steps.
+  bool is_plain(const xc_node& node) const {
+    constexpr std::size_t most_early_steps = 32;  // Each holds a register for longer.
+    const auto is_ready = [this](std::int64_t number) {
+      return values_[number].step || graph_.nodes[number]->kind == XC_NODE_SCALAR;
+    };
+    return steps_.size() < most_early_steps &&
+           (node.kind == XC_NODE_LOAD || node.kind == XC_NODE_APPLY) &&
+           std::ranges::all_of(std::span(node.arguments, node.argument_count), is_ready);
   }
 
   /// Whether it is a cast between bools and integers that leaves every byte as it is.
@@ -294,7 +326,8 @@ void assign_registers(Program& program) {
 }  // namespace
 
 Program::Program(const xc_graph& graph, std::int64_t target, const FindFunction& find_function,
-                 std::span<const std::int64_t> result_nodes) {
+                 std::span<const std::int64_t> result_nodes)
+    : takes_single_rows(suits_single_rows(graph)) {
   results = Translator(graph, target, find_function, steps).translate(result_nodes);
   connect_outputs(steps);
   find_instructions(graph, *this);

@@ -66,8 +66,8 @@ struct Step {
   Mover mover = {};
 };
 
-/// A graph as a list of steps, in which every store comes after every load. It depends on which
-/// operands vary, and whether along rows, and on nothing else about the layout.
+/// A graph as a list of steps, in which every store comes after every load. It depends on the
+/// layout's extents and strides, and on no address.
 struct Program {
   using FindFunction = std::function<std::unique_ptr<PacedLoop>(const xc_function&)>;
 
@@ -78,7 +78,10 @@ struct Program {
 
   std::vector<Step> steps;
   std::vector<std::size_t> results;  ///< The step of each result node.
-  std::int64_t register_bytes = 0;   ///< Per position.
+  /// Whether each block must lie within one row. That suits long rows along or across which
+  /// something is broadcast, since it is then read where it lies.
+  bool takes_single_rows;
+  std::int64_t register_bytes = 0;  ///< Per position.
   std::int64_t single_bytes = 0;
   std::size_t most_arguments = 0;
 };

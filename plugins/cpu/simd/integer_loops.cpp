@@ -38,6 +38,17 @@ template <class V>
 HWY_INLINE V multiply_high(V a, Lane<V> b) {
   if constexpr (sizeof(b) == 2) {
     return hn::MulHigh(a, splat(a, b));
+  } else if constexpr (sizeof(b) == 8) {
+    // Long multiplication, with digits of 32 bits.
+    const hn::Repartition<std::uint32_t, hn::DFromV<V>> digits;
+    const auto times = [digits](V lows, std::uint64_t digit) HWY_ATTR {
+      return hn::MulEven(hn::BitCast(digits, lows),
+                         hn::Set(digits, static_cast<std::uint32_t>(digit)));
+    };
+    const V highs = hn::ShiftRight<32>(a);
+    const V first = times(highs, b) + hn::ShiftRight<32>(times(a, b));
+    const V second = times(a, b >> 32) + (first & splat(a, 0xFFFF'FFFFU));
+    return times(highs, b >> 32) + hn::ShiftRight<32>(first) + hn::ShiftRight<32>(second);
   } else {
     const hn::DFromV<V> lanes;
     const hn::RepartitionToWide<hn::DFromV<V>> pairs;
@@ -115,8 +126,7 @@ void divide_by_one_value(std::int64_t count, void* const* arguments, void* HWY_R
   if (number == 0) return static_cast<void>(std::fill_n(results, count, 0));
   const Divisor<T> divisor(number);
   std::int64_t done = 0;
-  // No target multiplies 64-bit lanes into 128 bits.
-  if constexpr (sizeof(T) < 8 && HWY_TARGET != HWY_SCALAR) {
+  if constexpr (lanes_of<T> >= 4) {
     const hn::ScalableTag<T> lanes;
     for (; done + lanes_of<T> <= count; done += lanes_of<T>)
       hn::StoreU(divisor.divide_lanes(hn::LoadU(lanes, values + done)), lanes, results + done);

@@ -50,10 +50,11 @@ HWY_INLINE void move_rows(const SourceGrid& source, SourceStride source_stride,
   const bool is_dense = gap > 0 && gap <= cache_line;
   const std::int64_t piece = is_dense ? piece_length<T> : columns;
   const std::int64_t span = std::max<std::int64_t>(columns * gap, 1);
+  constexpr std::int64_t distance = 2 * prefetch_distance;
   const std::int64_t ahead =
-      !is_dense || span > prefetch_distance
-          ? (stride < 0 ? -prefetch_distance - piece * gap : prefetch_distance)
-          : (prefetch_distance / span + 1) * source.row_stride - (stride < 0 ? span : 0);
+      !is_dense || span > distance || rows == 1
+          ? (stride < 0 ? -distance - piece * gap : distance)
+          : (distance / span + 1) * source.row_stride - (stride < 0 ? span : 0);
   for (std::int64_t row = 0; row < rows; ++row) {
     for (std::int64_t done = 0; done < columns; done += piece) {
       const std::int64_t count = std::min(piece, columns - done);
@@ -156,7 +157,7 @@ std::int64_t shuffle_rows(D lanes, const SourceGrid& source, std::byte* destinat
   const std::byte* const first = source.first + lowest;
   std::int64_t row = 0;
   for (; row < safe_rows; row += together) {
-    hwy::Prefetch(first + row * stride + prefetch_distance);
+    hwy::Prefetch(first + row * stride + 2 * prefetch_distance);
     const auto loaded = load(lanes, first + row * stride);
     if constexpr (unit == 1) {
       store(hn::TableLookupBytes(loaded, order), destination + row * packed);
@@ -232,14 +233,18 @@ bool transpose(D lanes, SourceGrid source, DestinationGrid destination, std::int
     }
     return false;
   }
+  // The columns are too short and too many for the hardware's prefetcher. A strip of a band asks
+  // for a later strip, and a larger block for its own next columns.
+  const bool is_strip = rows * size <= cache_line;
   // The last square of a row or a column overlaps the one before it.
   for (std::int64_t left = 0; left < columns; left += side) {
     const std::int64_t column = std::min(left, columns - side);
     const std::int64_t next = std::min(left + side, columns - side);
     for (std::int64_t top = 0; top < rows; top += side) {
       const std::int64_t row = std::min(top, rows - side);
-      // The columns are too short and too many for the hardware's prefetcher.
-      for (std::int64_t k = 0; k < side; ++k) hwy::Prefetch(source.at(row, next + k));
+      const std::byte* later =
+          is_strip ? source.at(row, column) + 2 * cache_line : source.at(row, next);
+      for (std::int64_t k = 0; k < side; ++k) hwy::Prefetch(later + k * source.column_stride);
       transpose_square(lanes, {source.at(row, column), size, source.column_stride},
                        {destination.at(row, column), destination.row_stride, size});
     }
