@@ -38,7 +38,12 @@ def _formula(name: str, inputs: dict[str, Values]) -> Race:
 
     def written_for(*libraries: Any) -> Any:
         """The formula as a function, which calls those of the first library that has them."""
-        functions = {each: getattr(library, each) for library in reversed(libraries) for each in names if hasattr(library, each)}
+        functions = {
+            each: getattr(library, each)
+            for library in reversed(libraries)
+            for each in names
+            if hasattr(library, each)
+        }
         return eval(f"lambda {', '.join(used)}: {text}", functions)
 
     def exact() -> Any:

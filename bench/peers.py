@@ -102,13 +102,18 @@ class Peers:
         torch.compiler.reset()
         # Its own test of the compiler fails in some environments, and then it writes scalar code.
         torch._inductor.config.cpp.vec_isa_ok = True
-        compiled = torch.compile(lambda *xs: into.copy_(in_torch(*xs)), fullgraph=True, dynamic=False)
+        compiled = torch.compile(
+            lambda *xs: into.copy_(in_torch(*xs)), fullgraph=True, dynamic=False
+        )
 
         def run_compiled() -> Values:
             compiled(*tensors)
             return output
 
-        return {"JAX": jitted(written_for(jax.numpy, jax.lax), *inputs), "torch.compile": run_compiled}
+        return {
+            "JAX": jitted(written_for(jax.numpy, jax.lax), *inputs),
+            "torch.compile": run_compiled,
+        }
 
     @staticmethod
     def jitted_formula(formula: Callable[..., Any], inputs: list[Values]) -> Entrants:

@@ -36,7 +36,9 @@ def _calls(names: str) -> list[str]:
 
 
 GROUPS = [
-    Group(WIDTHS, ["a + b", "a - b", "a * b", "a * 3", "-a", "abs(a)", "a ** 2", "a ** 3", "a / b"]),
+    Group(
+        WIDTHS, ["a + b", "a - b", "a * b", "a * 3", "-a", "abs(a)", "a ** 2", "a ** 3", "a / b"]
+    ),
     Group(WIDTHS, ["a == b", "a < b", "a >= 50", "lib.where(m, a, b)"]),
     Group(WIDTHS, ["lib.max(a, b); lib.maximum(a, b)", "lib.clamp(a, 9, 90); lib.clip(a, 9, 90)"]),
     Group(NUMBERS, ["a // 7", "a % 7", "a // b", "a % b"]),
@@ -45,13 +47,18 @@ GROUPS = [
     Group(["bool", *SIGNED], ["a & b", "a | b", "a ^ b", "~a"]),
     Group(FLOATS, ["a ** -1", "a ** 0.5", "a ** 1.3", "a ** (b / 64)"]),
     Group(FLOATS, _calls("sqrt cbrt log log2 log10 log1p sin cos tan tanh atan asinh")),
-    Group(FLOATS, [text.replace("(a)", "(u)") for text in _calls("exp exp2 expm1 sinh cosh asin acos atanh")]),
+    Group(
+        FLOATS,
+        [text.replace("(a)", "(u)") for text in _calls("exp exp2 expm1 sinh cosh asin acos atanh")],
+    ),
     Group(FLOATS, _calls("floor ceil trunc rint sign isnan isfinite")),
     Group(FLOATS, ["lib.atan2(a, b)", "lib.hypot(a, b)", "lib.copysign(a, b)"]),
     Group(["bool", *WIDTHS], _calls("max min argmax sort")),
     Group(["bool", *SIGNED, "float32", "float64"], _calls("sum mean var")),
     Group(WIDTHS, ["lib.sort(few)", "lib.argsort(a); lib.argsort(a, kind='stable')"]),
-    Group([*SIGNED, "float32", "float64"], ["lib.inclusive_scan(few); few.cumsum(dtype=few.dtype)"]),
+    Group(
+        [*SIGNED, "float32", "float64"], ["lib.inclusive_scan(few); few.cumsum(dtype=few.dtype)"]
+    ),
     Group(WIDTHS, ["a[m]", "lib.take(a, places, 0)", "lib.concatenate([a, b])"]),
     Group(WIDTHS, ["lib.max(s, axis=0)", "lib.max(s, axis=1)", "s.T + t.T", "s + t.T", "s + t[0]"]),
     Group(["uint8", "int64"], ["lib.bincount(b)"]),
@@ -65,7 +72,10 @@ def _operands(size: int, dtype: str) -> dict[str, Values]:
         a, b = np.arange(size) == size - 1, random.random(size) < 0.5
     else:
         highest = 40 if dtype in FLOATS else min(np.iinfo(dtype).max, 10**9)
-        a, b = random.uniform(1, highest, size).astype(dtype), random.uniform(1, 100, size).astype(dtype)
+        a, b = (
+            random.uniform(1, highest, size).astype(dtype),
+            random.uniform(1, 100, size).astype(dtype),
+        )
     rows = 1 << size.bit_length() // 2
     return {
         "a": a,
@@ -91,7 +101,8 @@ def races(size: int, dtype: str) -> Iterator[Race]:
     for text in (text for group in GROUPS if dtype in group.dtypes for text in group.texts):
         own, _, theirs = text.partition("; ")
         in_numpy = eval(f"lambda: {theirs or own}", {"lib": np, **arrays})
-        label = f"`{own.replace('lib.', '').replace('|', chr(92) + '|')}`, {dtype}, 2^{size.bit_length() - 1}"
+        shown = own.replace("lib.", "").replace("|", r"\|")
+        label = f"`{shown}`, {dtype}, 2^{size.bit_length() - 1}"
         yield Race(
             label,
             {OURS: partial(_computed, eval(f"lambda: {own}", {"lib": xc, **ours}))},

@@ -12,7 +12,7 @@
   XC_OVERLOAD T xc_cospi(T x) { return cospi(x) + 0; }                                           \
   XC_OVERLOAD T xc_sinpi(T x) { return xc_zero_at_integer(x, x, sinpi(x)); }                     \
   XC_OVERLOAD T xc_tanpi(T x) { return xc_zero_at_integer(x, xc_is_odd(x) ? -x : x, tanpi(x)); } \
-  XC_OVERLOAD T xc_tanh(T x) { return fabs(x) > 20 ? copysign((T)1, x) : tanh(x); }              \
+  XC_OVERLOAD T xc_pocl_tanh(T x) { return fabs(x) > 20 ? copysign((T)1, x) : tanh(x); }         \
   XC_OVERLOAD T xc_fract(T x, T* whole) {                                                        \
     const T part = fract(x, whole);                                                              \
     return x == 0 || isinf(x) ? copysign((T)0, x) : part;                                        \
@@ -20,7 +20,7 @@
                                                                                                  \
   /* Results near the largest value overflow on the way. */                                      \
   XC_OVERLOAD T xc_half_exp(T x) { return exp(x / 2) / 2 * exp(x / 2); }                         \
-  XC_OVERLOAD T xc_exp(T x) {                                                                    \
+  XC_OVERLOAD T xc_pocl_exp(T x) {                                                               \
     return sizeof(T) == 8 && x > 709 ? exp(x - 1) * exp((T)1) : exp(x);                          \
   }                                                                                              \
   XC_OVERLOAD T xc_cosh(T x) {                                                                   \
@@ -32,8 +32,8 @@
   XC_OVERLOAD T xc_lgamma(T x) { return x > 1e30f ? x * (log(x) - 1) : lgamma(x); }              \
                                                                                                  \
   /* These are wrong only on vectors. */                                                         \
-  XC_OVERLOAD T xc_cos(T x) { return cos(x); }                                                   \
-  XC_OVERLOAD T xc_sin(T x) { return sin(x); }                                                   \
+  XC_OVERLOAD T xc_pocl_cos(T x) { return cos(x); }                                              \
+  XC_OVERLOAD T xc_pocl_sin(T x) { return sin(x); }                                              \
   XC_OVERLOAD T xc_tan(T x) { return tan(x); }                                                   \
   XC_OVERLOAD T xc_sincos(T x, T* cosine) { return sincos(x, cosine); }                          \
   XC_OVERLOAD T xc_fmod(T x, T y) { return fmod(x, y); }                                         \
@@ -58,16 +58,16 @@ XC_OVERLOAD float xc_tgamma(float x) { return tgamma(x); }
 
 #define XC_VECTORS(T)                                \
   XC_WIDTHS(XC_OF_ONE, xc_atanpi, T, T)              \
-  XC_WIDTHS(XC_OF_ONE, xc_cos, T, T)                 \
+  XC_WIDTHS(XC_OF_ONE, xc_pocl_cos, T, T)            \
   XC_WIDTHS(XC_OF_ONE, xc_cosh, T, T)                \
   XC_WIDTHS(XC_OF_ONE, xc_cospi, T, T)               \
-  XC_WIDTHS(XC_OF_ONE, xc_exp, T, T)                 \
+  XC_WIDTHS(XC_OF_ONE, xc_pocl_exp, T, T)            \
   XC_WIDTHS(XC_OF_ONE, xc_lgamma, T, T)              \
-  XC_WIDTHS(XC_OF_ONE, xc_sin, T, T)                 \
+  XC_WIDTHS(XC_OF_ONE, xc_pocl_sin, T, T)            \
   XC_WIDTHS(XC_OF_ONE, xc_sinh, T, T)                \
   XC_WIDTHS(XC_OF_ONE, xc_sinpi, T, T)               \
   XC_WIDTHS(XC_OF_ONE, xc_tan, T, T)                 \
-  XC_WIDTHS(XC_OF_ONE, xc_tanh, T, T)                \
+  XC_WIDTHS(XC_OF_ONE, xc_pocl_tanh, T, T)           \
   XC_WIDTHS(XC_OF_ONE, xc_tanpi, T, T)               \
   XC_WIDTHS(XC_OF_ONE, xc_tgamma, T, T)              \
   XC_WIDTHS(XC_OF_TWO, xc_fmod, T, T)                \
@@ -89,13 +89,13 @@ XC_FOR_FLOATS(XC_VECTORS)
 #undef atanpi
 #define atanpi xc_atanpi
 #undef cos
-#define cos xc_cos
+#define cos xc_pocl_cos
 #undef cosh
 #define cosh xc_cosh
 #undef cospi
 #define cospi xc_cospi
 #undef exp
-#define exp xc_exp
+#define exp xc_pocl_exp
 #undef fmod
 #define fmod xc_fmod
 #undef fract
@@ -115,7 +115,7 @@ XC_FOR_FLOATS(XC_VECTORS)
 #undef rootn
 #define rootn xc_rootn
 #undef sin
-#define sin xc_sin
+#define sin xc_pocl_sin
 #undef sincos
 #define sincos xc_sincos
 #undef sinh
@@ -125,7 +125,7 @@ XC_FOR_FLOATS(XC_VECTORS)
 #undef tan
 #define tan xc_tan
 #undef tanh
-#define tanh xc_tanh
+#define tanh xc_pocl_tanh
 #undef tanpi
 #define tanpi xc_tanpi
 #undef tgamma

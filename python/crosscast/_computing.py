@@ -47,7 +47,9 @@ def evaluate(
         raise TypeError("give `out` or `dtype`, not both")
     array = out if isinstance(out, Array) else Array(destination_of(out))
     is_ready = chosen is None and type(e) is Expression
-    _core.assign(array, e if is_ready else rounded_for(e, array.shape, array._dtype, mode, chosen), mode)
+    _core.assign(
+        array, e if is_ready else rounded_for(e, array.shape, array._dtype, mode, chosen), mode
+    )
     return array
 
 

@@ -182,7 +182,9 @@ def _whole_divmod(x: Expression, y: Expression, is_positive: bool) -> tuple[Expr
         return quotient, x - quotient * y
     quotient, rest = apply("divide", x, y), apply("modulo", x, y)
     is_inexact = (quotient * y != x) & (y != 0)
-    return quotient - (is_inexact & ((x ^ y) < 0)), where((rest != 0) & ((rest ^ y) < 0), rest + y, rest)
+    return quotient - (is_inexact & ((x ^ y) < 0)), where(
+        (rest != 0) & ((rest ^ y) < 0), rest + y, rest
+    )
 
 
 def _divmod(a: Operand, b: Operand) -> tuple[Expression, Expression]:

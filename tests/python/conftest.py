@@ -14,6 +14,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def simd_targets():
+    cpu = next(device for device in xc.devices() if device == "cpu")
+    return [each.removeprefix("simd=") for each in cpu.features if each.startswith("simd=")]
+
+
 @pytest.fixture(autouse=True)
 def default_runtime(monkeypatch):
     monkeypatch.delenv("CROSSCAST_CONFIG", raising=False)
@@ -47,6 +52,13 @@ def device(request):
     if request.param != "cpu" and request.param not in xc.devices():
         pytest.skip("there is no OpenCL device")
     return request.param
+
+
+@pytest.fixture(params=simd_targets())
+def simd_target(request):
+    """Each SIMD target in turn. It has no cache to count on, so even small outputs are streamed."""
+    options = {"simd": request.param, "cache_size": 0, "streaming": True}
+    xc.configure({"backends": [{"name": "cpu", "options": options}]})
 
 
 @pytest.fixture

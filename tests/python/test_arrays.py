@@ -142,3 +142,16 @@ def test_opencl_gives_the_same_bits():
     there = xc.asarray(values).to(device="opencl", dtype="bfloat16")
     assert there.numpy().tobytes() == xc.asarray(values).to(dtype="bfloat16").numpy().tobytes()
     assert xc.max(there * 2) == 2 * float(there.numpy().max())
+
+
+@pytest.mark.parametrize("count", [0, 5, 100_000, 40_000_000])
+def test_zeros_are_zeros_in_memory_that_was_used_before(count):
+    xc.full(count, 7, "uint8")
+    zeros = xc.zeros(count, "uint8").numpy()
+    assert (zeros.any(), zeros.flags.writeable) == (False, True)
+    assert count == 0 or zeros.ctypes.data % 64 == 0
+
+
+def test_a_dtype_without_zero_has_no_zeros():
+    with pytest.raises(xc.ConversionError):
+        xc.zeros(100_000, "float8_e8m0fnu")

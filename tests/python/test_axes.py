@@ -230,3 +230,25 @@ def test_initial_values():
     assert xc.exclusive_scan([2, 3, 4], combine="prod").tolist() == [1, 2, 6]
     assert xc.exclusive_scan_by_key([1, 1, 2], [2, 3, 4], combine="prod").tolist() == [1, 2, 1]
     assert xc.reduce([1.0, 2.0], "sum", 10**30) == 1e30
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", "u1", "i2", "f2", "i4", "f4", "u8", "f8"])
+@pytest.mark.parametrize("distinct", [1, 4, 256, 257, 600])
+def test_sorting_keys_with_few_distinct_values(dtype, distinct):
+    random = np.random.default_rng(distinct)
+    keys = (random.integers(0, distinct, 140_001) - distinct // 2).astype(dtype)
+    if keys.dtype.kind == "f":
+        keys[5::1000] = np.nan
+    keys[-1] = 99
+    assert_same(xc.sort(keys), np.sort(keys))
+    assert_same(xc.argsort(keys), np.argsort(keys, kind="stable"))
+
+
+@pytest.mark.parametrize("place", [None, 0, 4095, 4096, 70_000, 2_999_999])
+def test_the_one_bool_that_decides_may_be_anywhere(place):
+    flags = np.zeros(3_000_000, "?")
+    if place is not None:
+        flags.view("u1")[place] = 2  # Any byte but zero is true.
+    expected = (place is not None, place or 0)
+    assert (xc.max(flags), xc.argmax(flags)) == expected
+    assert (not xc.min(~flags), xc.argmin(~flags)) == expected

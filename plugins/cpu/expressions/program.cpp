@@ -314,11 +314,13 @@ void assign_registers(Program& program) {
       step.offset = free->second.back();
       free->second.pop_back();
     }
+    uses_left[number] = step.uses;
+    // A chain reads the one value of its broadcast in every turn, long after this step.
+    if (step.kind == Kind::broadcast && step.instruction) continue;
     for (const std::size_t argument : step.arguments) {
       --uses_left[argument];
       release_if_dead(argument);
     }
-    uses_left[number] = step.uses;
     release_if_dead(number);
   }
 }

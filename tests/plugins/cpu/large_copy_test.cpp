@@ -116,3 +116,25 @@ TEST_CASE("short, stepped and reversed rows are packed wherever the destination 
     }
   }
 }
+
+TEST_CASE("a transpose in bands fills rows that start anywhere in a cache line") {
+  const xc::Runtime runtime = runtime_with_no_cache(GENERATE("true", "false"));
+  const xc::Dims shape = GENERATE(xc::Dims{2048, 2112}, xc::Dims{1031, 4099});
+  std::vector<std::int32_t> values(shape[0] * shape[1]);
+  std::ranges::generate(values, [random = std::minstd_rand()]() mutable { return random() % 127; });
+  const xc::Array whole = runtime.wrap(values).reshape(shape);
+  const xc::Array expected = runtime.wrap(walk(whole.transpose())).reshape({shape[1], shape[0]});
+
+  for (const auto& [from, to] : {std::pair{xc::int8, xc::int8},
+                                 {xc::int16, xc::float64},
+                                 {xc::float32, xc::float32},
+                                 {xc::float64, xc::uint8}}) {
+    for (const std::int64_t margin : {0, 5}) {
+      CAPTURE(shape, from, to, margin);
+      const xc::Array room = xc::zeros(runtime.cpu(), {shape[1], shape[0] + margin}, to);
+      xc::copy(whole.to(from).transpose(), room.slice(1, {.start = margin}));
+      CHECK(xc::sum(room.slice(1, {.start = margin}) != expected).as<int>() == 0);
+      CHECK(xc::sum(room.slice(1, {0, margin}) != 0).as<int>() == 0);
+    }
+  }
+}
