@@ -220,6 +220,21 @@ def overheads(bench: Bench) -> Iterator[Race]:
             rounds=21,
         )
 
+    yield Race(
+        "16 elements, between two NumPy arrays",
+        {OURS: partial(xc.copy, *small)},
+        lambda peers: {"NumPy": peers.numpy_copy(*small)},
+        rounds=21,
+    )
+    terms = sample(4096, "float32"), sample(4096, "float32")
+    a, b = map(xc.asarray, terms)
+    yield Race(
+        "`a + b` on 4096 elements, into a new array",
+        {OURS: lambda: xc.evaluate(a + b)},
+        lambda _: {"NumPy": lambda: terms[0] + terms[1]},
+        rounds=21,
+    )
+
     size = 1 << bench.log2_size
     ours = both_languages(sample(size, "float32"), aligned(size, "float16"))
     yield Race(f"2^{bench.log2_size} elements, from Python", ours, rounds=15)

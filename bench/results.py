@@ -22,6 +22,11 @@ class Result:
         ours, *others = self.seconds.values()
         return (self.seconds[self.baseline] if self.baseline else min(others)) / ours
 
+    @property
+    def is_behind(self) -> bool:
+        """Repeats of one case differ by about a twentieth."""
+        return self.speedup < 0.95
+
     def cell(self, name: str) -> str:
         if name not in self.seconds:
             return ""
@@ -49,7 +54,7 @@ def table(results: list[Result]) -> str:
     ]
     rows.append(["---"] + ["---:"] * (len(rows[0]) - 1))
     for result in results:
-        speedup = f"{result.speedup:.2f}×" if result.speedup >= 1 else f"**{result.speedup:.2f}×**"
+        speedup = f"**{result.speedup:.2f}×**" if result.is_behind else f"{result.speedup:.2f}×"
         share = (
             f"{result.seconds_at_peak / result.our_seconds:.0%}" if result.seconds_at_peak else ""
         )

@@ -11,6 +11,7 @@ import os
 import re
 import sys
 from importlib import import_module, metadata
+from itertools import groupby
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -45,20 +46,23 @@ def start(prefix: Path) -> tuple[Runtime, Any, str]:
 
 
 def markdown(section: str, results: list[Result]) -> str:
-    if section in ("reductions", "expressions", "bfloat16_expressions"):
+    if section in ("layouts", "reductions", "expressions", "bfloat16_expressions"):
         mean = geometric_mean(result.speedup for result in results)
         return f"The geometric mean of the speedups is {mean:.2f}×.\n\n{table(results)}"
-    if section not in ("pairs", "sizes"):
-        return table(results)
+    if section == "sweep":
+        by_size = groupby(results, lambda result: result.label.rpartition(", ")[2])
+        return "\n".join(f"At {size} elements: {worst_of(list(part))}" for size, part in by_size)
+    return worst_of(results) if section in ("pairs", "sizes") else table(results)
+
+
+def worst_of(results: list[Result]) -> str:
     results = sorted(results, key=lambda result: result.speedup)
-    behind = sum(result.speedup < 1 for result in results)
+    behind = sum(result.is_behind for result in results)
     lowest = [dataclasses.replace(result, seconds_at_peak=0) for result in results[:10]]
     mean = geometric_mean(result.speedup for result in results)
-    close = sum(0.9 <= result.speedup < 1 for result in results)
     return (
-        f"The geometric mean of the speedups is {mean:.2f}×. "
-        f"Of {len(results)} cases, {behind} are behind the fastest peer,\n"
-        f"{close} of them by less than 10%. The lowest:\n\n{table(lowest)}"
+        f"Of {len(results)} cases, {behind} are behind, and the geometric mean of the speedups "
+        f"is {mean:.2f}×. These are the lowest.\n\n{table(lowest)}"
     )
 
 

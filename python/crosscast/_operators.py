@@ -229,18 +229,31 @@ def _power(a: Operand, b: Operand) -> Expression:
 
 
 def _power_by_array(base: Expression, exponent: Expression) -> Expression:
-    """Squares and multiplies, with a step for each bit that the exponent may have."""
+    """Squares and multiplies for the exponent's low six bits, and takes the rest in one step."""
     lane = _dtypes.lane_of(exponent._dtype).replace("bool", "uint8")
-    width = int(lane.rpartition("int")[2])
-    is_signed = lane.startswith("int")
-    bits = cast(exponent, f"uint{width}")  # This is what refuses a negative one.
+    bits = cast(exponent, f"uint{_width_of(lane)}")  # This is what refuses a negative one.
     # A kernel has an argument for each scalar, so all the steps share these two.
     low_bit, one = cast(1, bits._dtype), cast(1, base._dtype)
-    result = where(bits & low_bit, base, one)
-    for _ in range(width - is_signed - 1):
-        bits, base = bits >> low_bit, base * base
+    result = one
+    for _ in range(min(6, _width_of(lane))):
         result = result * where(bits & low_bit, base, one)
-    return result
+        bits, base = bits >> low_bit, base * base
+
+    # The base is now its own 64th power, which wraps to 0 if it was even. Otherwise it is 1 + u,
+    # where 2^8 divides u, so the binomial series of (1 + u)^bits wraps to 0 after a few terms.
+    width, word = _width_of(base._dtype), "u" + _dtypes.lane_of(base._dtype).removeprefix("u")
+    u, count = (cast(each, word, "unchecked") for each in (base - one, bits))
+    series = term = cast(1, word)
+    for k in range(1, width // 8):
+        twos = (k & -k).bit_length() - 1
+        u_over_k = (u >> twos) * cast(pow(k >> twos, -1, 1 << width), word)
+        term = term * (count - (k - 1)) * u_over_k
+        series = series + term
+    return result * where(base, cast(series, base._dtype, "unchecked"), bits == 0)
+
+
+def _width_of(integer_dtype: str) -> int:
+    return int(_dtypes.lane_of(integer_dtype).rpartition("int")[2])
 
 
 @overload

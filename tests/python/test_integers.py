@@ -52,4 +52,8 @@ def test_powers_and_magnitudes_wrap(dtype):
     x = numbers(dtype)
     for exponent in 0, 1, 2, 3, 13:
         assert_same((xc.asarray(x) ** exponent).numpy(), x**exponent)
+    exponents = numbers(dtype, 1) & np.iinfo(dtype).max
+    assert_same(
+        (xc.asarray(x[:, None]) ** exponents[-300:]).numpy(), x[:, None] ** exponents[-300:]
+    )
     assert_same(abs(xc.asarray(x)).numpy(), abs(x))

@@ -15,16 +15,16 @@ STEP = int(os.environ.get("CROSSCAST_SWEEP_STEP", "16381"))
 
 #: A checksum of each one's results on `sample()`. No target, device or compiler may change it.
 REPRODUCIBLE = {
-    "cos": 0x6c8e3be9,
-    "erf": 0xd5c1f05f,
-    "exp": 0x4431335f,
-    "exp2": 0xa27575d1,
-    "expm1": 0x57af6dcc,
+    "cos": 0x6C8E3BE9,
+    "erf": 0xD5C1F05F,
+    "exp": 0x4431335F,
+    "exp2": 0xA27575D1,
+    "expm1": 0x57AF6DCC,
     "log": 0x70285326,
-    "log1p": 0x8c096536,
-    "log2": 0x24de7902,
+    "log1p": 0x8C096536,
+    "log2": 0x24DE7902,
     "sin": 0x33135283,
-    "tanh": 0xb0b4ee23,
+    "tanh": 0xB0B4EE23,
 }
 #: The CPU makes the later ones from the ten. Theirs are the bounds of docs/builtins.md.
 BOUNDS = dict.fromkeys(REPRODUCIBLE, 2) | dict(asinh=4, atanh=5, cbrt=2, cosh=4, log10=3, sinh=4)

@@ -277,6 +277,10 @@ HWY_INLINE auto integer_to_float(V integers, Misfits& misfits) {
     const auto words = resize<std::uint64_t>(integers);
     const auto base = hn::Set(Like<double, V>(), 0x1p52);
     return as_unsigned(as<double>(words | as_unsigned(base)) - base);
+  } else if constexpr (format<To>.size() < 4 && largest_fitting<double>(format<To>) < 0x1p24) {
+    // An integer that float32 would round is too large either way.
+    const auto values = narrow_toward<XC_FLOAT32>(hn::ConvertTo(Like<Real, V>(), integers));
+    return float_to_float<To, Mode>(values, misfits);
   } else {
     auto magnitude = as_unsigned(integers);
     if constexpr (Limits::is_signed) {
