@@ -58,7 +58,7 @@ std::string describe(const formats::ConvertSummary& summary, const formats::Conv
 /// `left 61 tensors (norms): "a", "b", "c" and 58 more`
 std::string describe(const formats::LeftTensors& left) {
   return "left " + tensors(left.names.size()) + " (" + left.reason +
-         "): " + formats::some_names(left.names);
+         "): " + detail::some_names(left.names);
 }
 
 }  // namespace

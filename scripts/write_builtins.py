@@ -4,6 +4,7 @@ With --check it writes nothing, and fails if either is out of date.
 """
 
 import re
+import runpy
 import sys
 from itertools import groupby
 from pathlib import Path
@@ -13,6 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TABLE = ROOT / "sdk/include/crosscast/sdk/operation_rows.hpp"
 PAGE = ROOT / "docs/builtins.md"
 STUBS = ROOT / "python/crosscast/_builtins.pyi"
+MEANINGS = runpy.run_path(str(ROOT / "python/crosscast/_meanings.py"))["MEANINGS"]
 MARK = "<!-- scripts/write_builtins.py writes the rest. -->\n"
 
 TYPES = {
@@ -57,12 +59,9 @@ def page(rows: list[Row]) -> str:
     text = PAGE.read_text().partition(MARK)[0] + MARK
     for group, members in groupby(rows, lambda row: row.group):
         title = group.replace("_", " ").capitalize().replace("Cuda", "CUDA")
-        text += f"\n## {title}\n\n| names | form | T | error |\n| --- | --- | --- | --- |\n"
-        alike: dict[tuple[str, str, str], list[str]] = {}
+        text += f"\n## {title}\n\n| name | gives | form | T | error |\n{'| --- ' * 5}|\n"
         for row in members:
-            alike.setdefault(form(row), []).append(f"`{row.name}`")
-        for cells, names in alike.items():
-            text += f"| {' '.join(names)} | {' | '.join(cells)} |\n"
+            text += f"| `{row.name}` | {MEANINGS[row.name]} | {' | '.join(form(row))} |\n"
     return text
 
 
@@ -73,8 +72,8 @@ def stubs(rows: list[Row]) -> str:
     for row in rows:
         parameters = "".join(f"{name}: Operand, " for name in "xyz"[: len(row.parameters)])
         result = "Expression" if len(row.results) == 1 else "tuple[Expression, Expression]"
-        text += f"def {row.name}({parameters}/) -> {result}: ...\n"
-    return text
+        text += f'def {row.name}({parameters}/) -> {result}:\n    """{MEANINGS[row.name]}"""\n\n'
+    return text.removesuffix("\n")
 
 
 def main() -> None:

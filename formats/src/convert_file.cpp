@@ -4,7 +4,7 @@
 #include <system_error>
 #include <utility>
 
-#include "crosscast/formats/detail/sharing.hpp"
+#include "crosscast/formats/detail/python_conversion.hpp"
 #include "io/file_error.hpp"
 #include "io/output_folder.hpp"
 #include "model/model.hpp"
@@ -22,10 +22,12 @@ namespace fs = std::filesystem;
 /// What both kinds of output start from.
 class Job {
  public:
-  Job(const Runtime& runtime, const fs::path& input, fs::path output, const ConvertOptions& options)
+  Job(const Runtime& runtime, const fs::path& input, fs::path output, const ConvertOptions& options,
+      std::string Wording::* wording = &Wording::native)
       : cpu_(runtime.cpu()),
         output_(std::move(output)),
         options_(options),
+        wording_(wording),
         model_(open_model(cpu_, input, {options.input_dtype, looks_through_scales(options)})) {}
 
   /// A name with an unknown extension is more likely a mistake than a folder, unless the input is
@@ -44,7 +46,7 @@ class Job {
            "cannot hold a quantised model; write a folder or a .safetensors file");
     Selection selection = select_tensors(cpu_, model_, options_, format.has_one_tensor);
     if (path.is_link) {
-      selection.warnings.push_back(
+      selection.warnings.emplace_back(
           about(output_, "is a symbolic link, so the file that was written is " +
                              printable(path.target.native())));
     }
@@ -54,7 +56,7 @@ class Job {
     if (!model_.is_one_file && first.new_settings.is_null() && !first.is_all_dequantized) {
       first.new_settings = quantization_settings(model_, *first.component);
       if (!first.new_settings.is_null() && !format.is_safetensors())
-        selection.warnings.push_back(
+        selection.warnings.emplace_back(
             about(output_, "cannot hold the quantization_config, which its codes may need"));
     }
     const std::string_view metadata =
@@ -133,7 +135,6 @@ class Job {
   ConvertSummary summary(Selection selection, std::int64_t input_bytes, std::int64_t output_bytes) {
     summary_.input_bytes = input_bytes;
     summary_.output_bytes = output_bytes;
-    summary_.warnings = std::move(selection.warnings);
     summary_.left = std::move(selection.left);
     // A few small values always vanish. This many means that the dtype does not suit them.
     if (zeros_.became_zero > zeros_.values / 4) {
@@ -141,15 +142,17 @@ class Job {
           std::to_string(zeros_.became_zero) + " of the " + std::to_string(zeros_.values) +
           " converted values became zero; to keep small weights, give them scales with " +
           option("quantize");
-      summary_.warnings.push_back(
-          about(model_.path, options_.is_from_python ? warning.python : warning.native));
+      selection.warnings.push_back(about(model_.path, "") + warning);
     }
+    for (const Wording& warning : selection.warnings)
+      summary_.warnings.push_back(warning.*wording_);
     return std::move(summary_);
   }
 
   Device cpu_;
   fs::path output_;
   const ConvertOptions& options_;
+  std::string Wording::* wording_;  ///< Of the warnings.
   Model model_;
   ZeroCounts zeros_;
   ConvertSummary summary_;
@@ -167,16 +170,17 @@ ConvertSummary convert_file(const Runtime& runtime, const fs::path& input, const
 
 namespace crosscast::detail {
 
-formats::ConvertSummary convert_by_shards(const Runtime& runtime,
-                                          const std::filesystem::path& input,
-                                          const std::filesystem::path& output,
-                                          const formats::ConvertOptions& options,
-                                          const ShardWriter& write_shards) {
-  formats::Job job(runtime, input, output, options);
-  if (!job.is_for_folder())
+formats::ConvertSummary convert_for_python(const Runtime& runtime,
+                                           const std::filesystem::path& input,
+                                           const std::filesystem::path& output,
+                                           const formats::ConvertOptions& options,
+                                           const ShardWriter& write_shards) {
+  formats::Job job(runtime, input, output, options, &Wording::python);
+  if (job.is_for_folder()) return job.write_folder(write_shards);
+  if (write_shards)
     formats::fail(ErrorCode::invalid_argument, output,
                   "names a file, and only the shards of a folder can be shared out");
-  return job.write_folder(write_shards);
+  return job.write_file();
 }
 
 void convert_shard(const Runtime& runtime, const std::filesystem::path& input,

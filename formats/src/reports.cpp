@@ -167,7 +167,8 @@ Report inspect(const Device& cpu, const Model& model, const ConvertOptions& opti
     for (const auto& [reason, names] : selection.left) {
       for (const std::string& name : names) reasons.emplace(name, reason);
     }
-    report.warnings = std::move(selection.warnings);
+    report.warnings.clear();
+    for (const Wording& warning : selection.warnings) report.warnings.push_back(warning.native);
   }
   add_metadata(report, model);
 

@@ -64,9 +64,9 @@ class CpuPlugin final : public sdk::Plugin {
   }
 
   void register_with(const sdk::Host& host) {
-    std::string features;
+    std::string features = "reproducible_math ";
     for (const SimdTarget& target : machine_.targets) features += "simd=" + target.name + " ";
-    features += "threads=" + std::to_string(resources_.workers.count()) + " reproducible_math";
+    features += "threads=" + std::to_string(resources_.workers.count());
     host.register_device({.description = machine_.description.c_str(),
                           .features = features.c_str(),
                           .memory = machine_.memory,

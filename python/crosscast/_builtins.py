@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from . import _core
+from ._meanings import MEANINGS
 from ._operators import Expression, Operand, apply
 
 
@@ -12,7 +13,7 @@ def _builtin(name: str, results: int) -> Callable[..., object]:
         return values if results > 1 else values[0]
 
     call.__name__ = call.__qualname__ = name
-    call.__doc__ = f"The built-in `{name}`, lazily and for each element. See docs/builtins.md."
+    call.__doc__ = MEANINGS[name]
     return call
 
 

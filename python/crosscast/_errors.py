@@ -32,7 +32,7 @@ class CompileError(BackendError):
 
 
 class ConversionError(Error, ValueError, OverflowError):
-    """A value that the mode refuses. `index` is the first such element in row-major order."""
+    """A value that the mode refuses."""
 
     def __init__(
         self,
@@ -44,10 +44,15 @@ class ConversionError(Error, ValueError, OverflowError):
         mode: str,
     ) -> None:
         super().__init__(message)
+        #: The first such element, in row-major order.
         self.index = index
+        #: That element.
         self.value = value
+        #: What it was converted from.
         self.source_dtype = source_dtype
+        #: What could not hold it.
         self.destination_dtype = destination_dtype
+        #: The mode that refused it.
         self.mode = mode
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -14,9 +14,15 @@ from ._runtime import runtime
 
 
 class ConvertSummary(NamedTuple):
+    """What `convert_file` did."""
+
+    #: How many the output has.
     tensors: int
+    #: How many of them changed their type.
     converted: int
+    #: The size of what was read.
     input_bytes: int
+    #: The size of what was written.
     output_bytes: int
 
 

@@ -14,7 +14,11 @@ from ._values import values_of
 
 
 class KernelVersion(NamedTuple):
+    """What one device offers under a kernel's name, for one set of dtypes."""
+
+    #: Where it runs.
     device: str
+    #: Such as "(x: float32[n], factor: float32) -> (y: float32[n])".
     signature: str
 
 

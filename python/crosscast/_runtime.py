@@ -71,11 +71,17 @@ def configure(config: str | os.PathLike[str] | Mapping[str, Any] | None = None) 
 class Device(str):
     """A device's name, such as "cuda:0", with what is known of the device."""
 
+    #: What `device=` takes.
     name: str
+    #: The plugin that offers it, such as "cuda".
     backend: str
+    #: For people, such as "NVIDIA H100 PCIe".
     description: str
+    #: Such as "simd=avx2" or "reproducible_math".
     features: list[str]
+    #: In bytes, or 0 if it is unknown.
     memory: int
+    #: Whether it is hardware apart from the CPU, which "auto" may pick.
     is_accelerator: bool
     #: Those that its plugin brings. The CPU also has those of plugins with no device.
     dtypes: list[str]
@@ -117,10 +123,17 @@ def release_idle_memory() -> None:
 
 
 class Counters(NamedTuple):
+    """What `counters` gives."""
+
+    #: Written by copy kernels, on the host or on a device.
     bytes_copied: int
+    #: From the host to devices.
     bytes_uploaded: int
+    #: From devices to the host.
     bytes_downloaded: int
+    #: Copies that went through staging chunks, and computations that a device left to the CPU.
     staged_routes: int
+    #: Runs of a compiler, without what the kernel cache had.
     kernels_compiled: int
 
 

@@ -45,17 +45,25 @@ void bind_array(nb::module_& module) {
 
   nb::class_<Array>(module, "Array", nb::type_slots(buffer_slots()))
       .def(nb::init<const Array&>())
-      .def_prop_ro("shape", [](const Array& self) { return to_tuple(self.shape()); })
-      .def_prop_ro("strides", [](const Array& self) { return to_tuple(self.byte_strides()); })
-      .def_prop_ro("ndim", &Array::rank)
-      .def_prop_ro("size", &Array::size)
-      .def_prop_ro("nbytes", &Array::size_bytes)
-      .def_prop_ro("itemsize", [](const Array& self) { return self.dtype().size(); })
+      .def_prop_ro(
+          "shape", [](const Array& self) { return to_tuple(self.shape()); },
+          "The length of each axis.")
+      .def_prop_ro(
+          "strides", [](const Array& self) { return to_tuple(self.byte_strides()); },
+          "For each axis, the bytes from one element to the next.")
+      .def_prop_ro("ndim", &Array::rank, "The number of axes.")
+      .def_prop_ro("size", &Array::size, "The number of elements.")
+      .def_prop_ro("nbytes", &Array::size_bytes, "The bytes that its elements take, without gaps.")
+      .def_prop_ro(
+          "itemsize", [](const Array& self) { return self.dtype().size(); },
+          "The bytes of one element.")
       .def_prop_ro("_bits", [](const Array& self) { return self.dtype().bits(); })
       .def_prop_ro("_dtype", [](const Array& self) { return self.dtype().name(); })
-      .def_prop_ro("device", [](const Array& self) { return self.device().name(); })
-      .def_prop_ro("is_contiguous", &Array::is_contiguous)
-      .def_prop_ro("is_writable", &Array::is_writable)
+      .def_prop_ro(
+          "device", [](const Array& self) { return self.device().name(); },
+          "The name of the device that holds it.")
+      .def_prop_ro("is_contiguous", &Array::is_contiguous, "Whether it is row-major, without gaps.")
+      .def_prop_ro("is_writable", &Array::is_writable, "Whether it can be a destination.")
       .def_prop_ro("_is_on_host", &Array::is_host_accessible)
       .def_prop_ro("_container", &Array::container)
       .def_prop_ro("_carrier", [](const Array& self) { return self.dtype().carrier().name(); })

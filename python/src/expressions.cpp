@@ -19,7 +19,9 @@ void bind_building(nb::module_& module) {
       .def(nb::init<std::uint64_t>(), nb::arg().noconvert())
       .def(nb::init<double>(), nb::arg().noconvert())
       .def_static("_scalar", [](const Array& element) { return Expression(element.get({})); })
-      .def_prop_ro("shape", [](const Expression& self) { return to_tuple(self.shape()); })
+      .def_prop_ro(
+          "shape", [](const Expression& self) { return to_tuple(self.shape()); },
+          "That of its arrays, broadcast together.")
       .def_prop_ro("_dtype", [](const Expression& self) { return self.dtype().name(); })
       .def_prop_ro(
           "device", [](const Expression& self) { return detail::device_of(self).name(); },
@@ -48,7 +50,7 @@ void bind_building(nb::module_& module) {
 
   nb::class_<Function>(module, "Function")
       .def(nb::init<const Function&>())
-      .def_prop_ro("name", &Function::name)
+      .def_prop_ro("name", &Function::name, "The name in its signature.")
       .def_prop_ro("source", &Function::source, "All the text that a device compiles for it.")
       .def_prop_ro("_parameter_dtypes",
                    [](const Function& self) {

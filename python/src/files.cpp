@@ -4,7 +4,7 @@
 #include "bindings.hpp"
 #include "crosscast/formats/checkpoint.hpp"
 #include "crosscast/formats/convert_file.hpp"
-#include "crosscast/formats/detail/sharing.hpp"
+#include "crosscast/formats/detail/python_conversion.hpp"
 #include "crosscast/formats/printable.hpp"
 
 namespace crosscast::python {
@@ -47,7 +47,6 @@ ConvertOptions options_of(const Runtime& runtime, const nb::dict& given, nb::han
           .skip = nb::cast<Patterns>(given["skip"]),
           .input_dtype = dtype_or_none(runtime, name("input_dtype")),
           .on_progress = callback_for(progress),
-          .is_from_python = true,
           .rounding = name("rounding") ? parse_rounding(name("rounding").value_or(""),
                                                         nb::cast<std::uint64_t>(given["seed"]))
                                        : Rounding(),
@@ -67,14 +66,12 @@ nb::tuple convert_file(const Runtime& runtime, const Path& input, const Path& ou
     const nb::tuple arguments = nb::make_tuple(draft, count);
     call_python([&] { return PyObject_CallObject(write_shards.ptr(), arguments.ptr()); });
   };
-  const bool is_shared = !write_shards.is_none();
-  const formats::ConvertSummary summary = run_unlocked([&] {
-    return is_shared ? detail::convert_by_shards(runtime, input, output, options, delegate)
-                     : formats::convert_file(runtime, input, output, options);
-  });
+  const auto writer = write_shards.is_none() ? detail::ShardWriter() : delegate;
+  const formats::ConvertSummary summary = run_unlocked(
+      [&] { return detail::convert_for_python(runtime, input, output, options, writer); });
   nb::dict left;
   for (const auto& [reason, names] : summary.left)
-    left[reason.c_str()] = nb::cast(formats::some_names(names));
+    left[reason.c_str()] = nb::cast(detail::some_names(names));
   return nb::make_tuple(summary.tensors, summary.converted, summary.input_bytes,
                         summary.output_bytes, summary.warnings, left);
 }

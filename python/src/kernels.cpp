@@ -35,7 +35,7 @@ void bind_kernels(nb::module_& module) {
                 Kernel(device ? Kernel(runtime.device(*device), name) : Kernel(runtime, name));
           },
           nb::arg(), nb::arg(), nb::arg().none())
-      .def_prop_ro("name", &Kernel::name)
+      .def_prop_ro("name", &Kernel::name, "The name that it was found by.")
       .def_prop_ro("_versions",
                    [](const Kernel& self) {
                      nb::list versions;

@@ -31,11 +31,13 @@ using sdk::Format;
 using sdk::detail::mode_names;
 using sdk::detail::rounding_names;
 
+#define rotate xc_rotate  // NOLINT(readability-identifier-naming): convert.cl defines it.
 #define CROSSCAST_QUOTE(...) #__VA_ARGS__
 #define CROSSCAST_EXPAND_AND_QUOTE(...) CROSSCAST_QUOTE(__VA_ARGS__)
-constexpr std::string_view threefry_body = CROSSCAST_EXPAND_AND_QUOTE(CROSSCAST_THREEFRY_BODY);
+constexpr std::string_view threefry_body = CROSSCAST_EXPAND_AND_QUOTE(CROSSCAST_DETAIL_THREEFRY);
 #undef CROSSCAST_EXPAND_AND_QUOTE
 #undef CROSSCAST_QUOTE
+#undef rotate
 
 /// One column of the dtype table, as a function. The values are the bytes of a few constants, which
 /// folds away when the dtype is a constant too, and is little code when it is not.

@@ -240,8 +240,9 @@ def test_sorting_keys_with_few_distinct_values(dtype, distinct):
     if keys.dtype.kind == "f":
         keys[5::1000] = np.nan
     keys[-1] = 99
-    assert_same(xc.sort(keys), np.sort(keys))
-    assert_same(xc.argsort(keys), np.argsort(keys, kind="stable"))
+    order = np.argsort(keys, kind="stable")  # With AVX-512, np.sort misplaces float16 beside NaN.
+    assert_same(xc.sort(keys), keys[order])
+    assert_same(xc.argsort(keys), order)
 
 
 @pytest.mark.parametrize("place", [None, 0, 4095, 4096, 70_000, 2_999_999])

@@ -14,6 +14,7 @@ FORMULAS = [
     "2 / x - (3 - y) / (z * z)",
     "(x + y) * (x + y) - (y + z) * (x + y)",
     "lib.where((x > y) & (z <= 1) | (x == z), -x, lib.sqrt(abs(y)))",
+    "(x - y) * (x + y) + (y - x) * (x - y)",
     "(x < y) * z + (1 >= z)",
     "(x != y) ^ (z > 0)",
     "lib.floor(x * 3) * y + lib.fmax(x, z)",

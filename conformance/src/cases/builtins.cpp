@@ -25,7 +25,7 @@ std::optional<Expected> same_everywhere(const Call& call) {
   if (name == "sincos") name = call.result == 0 ? "sin" : "cos";
 #define CROSSCAST_CASE(each) \
   if (name == #each) return exactly(dialect::elementary::each(static_cast<float>(call.x())));
-  CROSSCAST_REPRODUCIBLE(CROSSCAST_CASE)
+  CROSSCAST_DETAIL_REPRODUCIBLE(CROSSCAST_CASE)
 #undef CROSSCAST_CASE
   return std::nullopt;
 }

@@ -1,4 +1,5 @@
-// Reduce, scan and sort whole arrays, on the device of their input. See docs/algorithms.md.
+/// @file
+/// Reduce, scan and sort whole arrays, on the device of their input. See docs/algorithms.md.
 #pragma once
 
 #include <cstdint>
@@ -22,11 +23,13 @@ CROSSCAST_API Scalar prod(const Expression& values);
 CROSSCAST_API Scalar mean(const Expression& values);
 /// The squared distances from the mean, summed and divided by the count less `ddof`.
 CROSSCAST_API Scalar var(const Expression& values, double ddof = 0);
-/// NaN if any value is. They throw Error if there is no value.
+/// The least value, or NaN if any value is. Throws Error if there is none.
 CROSSCAST_API Scalar min(const Expression& values);
+/// As `min`, for the greatest value.
 CROSSCAST_API Scalar max(const Expression& values);
-/// The row-major position of the first NaN, or else of the first such extreme.
+/// The row-major position of the first NaN, or else of the first least value.
 CROSSCAST_API std::int64_t argmin(const Expression& values);
+/// As `argmin`, for the greatest value.
 CROSSCAST_API std::int64_t argmax(const Expression& values);
 
 /// With `T combine(T, T)`, which must be associative and commutative. The values are converted to T

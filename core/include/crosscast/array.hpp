@@ -30,9 +30,10 @@ struct ArrayState;
 
 /// Python's start:stop:step. Negative bounds count from the end, and bounds past it are clipped.
 struct Slice {
+  /// Absent: the end at which the steps begin.
   std::optional<std::int64_t> start = std::nullopt;
-  std::optional<std::int64_t> stop = std::nullopt;
-  std::int64_t step = 1;
+  std::optional<std::int64_t> stop = std::nullopt;  ///< Left out. Absent: on to the other end.
+  std::int64_t step = 1;                            ///< It may be negative, but not zero.
 };
 
 /// An array's memory as its backend knows it.
@@ -49,27 +50,31 @@ struct NativeMemory {
 /// array, or write to separate parts of it. Negative indices and axes count from the end.
 class CROSSCAST_API Array {
  public:
-  DType dtype() const;
-  const Dims& shape() const;
+  DType dtype() const;        ///< The type of its elements.
+  const Dims& shape() const;  ///< The length of each axis.
+  /// The number of axes.
   int rank() const { return static_cast<int>(shape().size()); }
   std::int64_t size() const;  ///< The number of elements.
+  /// The bytes that its elements take, without any gaps between them.
   std::int64_t size_bytes() const;
   /// In elements. Throws Error for foreign memory whose strides are not whole elements.
   Dims strides() const;
-  const Dims& byte_strides() const;
+  const Dims& byte_strides() const;  ///< For each axis, the bytes from one element to the next.
 
-  Device device() const;
+  Device device() const;                 ///< Where its elements are.
   const std::string& container() const;  ///< "host", "mapped_file", "cuda.pinned".
   bool is_contiguous() const;            ///< Row-major, without gaps.
-  bool is_writable() const;
+  bool is_writable() const;  ///< False for const memory, a broadcast and what `read_only` gives.
+  /// Whether `data` can give an address that the host may use.
   bool is_host_accessible() const;
   /// Whether the storage is still one value that stands for every element. See `constant`.
   bool is_constant() const;
 
   // Views. None of them copies an element; where no such view exists they throw Error.
 
-  /// Fixes the first axis, or the given one, at a position.
+  /// Fixes the first axis at a position.
   Array operator[](std::int64_t position) const { return index(0, position); }
+  /// Fixes an axis at a position, and so removes it.
   Array index(int axis, std::int64_t position) const;
   Array slice(int axis, const Slice& range) const;
   /// Slices the leading axes, one range each.
@@ -88,13 +93,14 @@ class CROSSCAST_API Array {
   /// The same bytes under another dtype. If the sizes differ, the last axis must be contiguous, and
   /// it changes length.
   Array reinterpret(DType dtype) const;
-  Array read_only() const;
+  Array read_only() const;  ///< A view that refuses writes.
   /// Makes the last axis, which must be contiguous, the lanes of a short vector dtype.
   Array as_vectors() const;
   /// The way back: a short vector's lanes become a last axis. Any other array stays as it is.
   Array as_lanes() const;
-  /// The two parts of complex elements. Any other array is its own real part, and has no other.
+  /// The real parts of complex elements. Any other array is its own real part.
   Array real() const;
+  /// The imaginary parts of complex elements. Throws Error for any other dtype.
   Array imag() const;
 
   // Elements. Whatever converts throws ConversionError if the mode refuses a value.
@@ -110,6 +116,7 @@ class CROSSCAST_API Array {
       return element(index).to_vector<T>(mode)[0];
     }
   }
+  /// Converts a value, and stores it as one element.
   void set(const Dims& index, Scalar value, Mode mode = Mode::checked) const;
 
   /// Sets every element, or those of `offset(start, count)`. On an error nothing is written.
@@ -123,6 +130,7 @@ class CROSSCAST_API Array {
 
   // Copies. Each result is new, contiguous and writable.
 
+  /// A new, contiguous array on another device, in another dtype, or both.
   Array to(const Device& device, DType dtype, Mode mode = Mode::checked) const;
   Array to(DType dtype, Mode mode = Mode::checked) const { return to(device(), dtype, mode); }
   Array to(const Device& device) const { return to(device, dtype()); }
@@ -131,6 +139,7 @@ class CROSSCAST_API Array {
   Array to(DType dtype, const Rounding& rounding, Mode mode = Mode::checked) const {
     return to(device(), dtype, rounding, mode);
   }
+  /// A new, contiguous array with the same elements.
   Array clone() const { return to(device(), dtype()); }
 
   /// The elements in row-major order, from any device, layout and dtype.
@@ -153,6 +162,7 @@ class CROSSCAST_API Array {
   bool has_span() const {
     return span_obstacle(dtype_of<T>, !std::is_const_v<T>) == nullptr;
   }
+  /// The elements where they lie. Throws Error, with the reason, unless `has_span`.
   template <Element T>
   SharedSpan<T> span() const {
     require_span(dtype_of<T>, !std::is_const_v<T>);
@@ -163,8 +173,8 @@ class CROSSCAST_API Array {
   /// The address of the element at index zero. Throws Error unless the array is host-accessible,
   /// and, for `mutable_data`, writable.
   const void* data() const;
-  void* mutable_data() const;
-  NativeMemory native() const;
+  void* mutable_data() const;   ///< As `data`, for writing.
+  NativeMemory native() const;  ///< The memory as its driver knows it. The array still owns it.
 
  private:
   friend struct detail::Access;
@@ -180,6 +190,7 @@ class CROSSCAST_API Array {
 
 /// Nested brackets, then the dtype and the device. Past 1,000 elements, only the edges are shown.
 CROSSCAST_API std::string to_string(const Array& array);
+/// Prints what `to_string` gives.
 CROSSCAST_API std::ostream& operator<<(std::ostream& out, const Array& array);
 
 }  // namespace crosscast

@@ -1,4 +1,5 @@
-// The built-in functions, on arrays and expressions. docs/builtins.md lists them.
+/// @file
+/// The built-in functions, on arrays and expressions. docs/builtins.md lists them.
 #pragma once
 
 #include <utility>

@@ -1,7 +1,8 @@
-// Work on each run of neighbours that have equal keys. See docs/algorithms.md.
-//
-// Keys and values have one axis, of one length; values with no axis are broadcast. Equal keys that
-// are apart start separate runs, so sort first to group them all. A function need not commute.
+/// @file
+/// Work on each run of neighbours that have equal keys. See docs/algorithms.md.
+///
+/// Keys and values have one axis, of one length; values with no axis are broadcast. Equal keys that
+/// are apart start separate runs, so sort first to group them all. A function need not commute.
 #pragma once
 
 #include <optional>
@@ -13,8 +14,9 @@
 
 namespace crosscast {
 
+/// How runs are found and combined.
 struct ByKeyOptions {
-  Combination combine = Fold::sum;
+  Combination combine = Fold::sum;  ///< How two values of a run make one.
   /// `bool equal(T, T)`, of a key and the next. By default it is `==`, so each NaN is a run.
   std::optional<Function> equal = std::nullopt;
 };
@@ -24,9 +26,10 @@ CROSSCAST_API std::pair<Array, Array> reduce_by_key(const Expression& keys,
                                                     const Expression& values,
                                                     const ByKeyOptions& options = {});
 
-/// As `inclusive_scan` and `exclusive_scan`, but they start over at each run.
+/// As `inclusive_scan`, but it starts over at each run.
 CROSSCAST_API Array inclusive_scan_by_key(const Expression& keys, const Expression& values,
                                           const ByKeyOptions& options = {});
+/// The same, where each result combines `initial` with the run's earlier values.
 CROSSCAST_API Array exclusive_scan_by_key(const Expression& keys, const Expression& values,
                                           const Expression& initial = 0,
                                           const ByKeyOptions& options = {});

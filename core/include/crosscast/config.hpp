@@ -13,12 +13,13 @@
 
 namespace crosscast {
 
+/// One backend of a Config.
 struct BackendConfig {
   /// It prefixes the backend's devices. With no `path`, the plugin is libcrosscast_<name>.so.
   std::string name = {};
   /// The plugin's file. A bare file name is also looked for where plugins are.
   std::filesystem::path path = {};
-  bool enabled = true;
+  bool enabled = true;  ///< False leaves it out.
   /// Start with the Runtime, and make a failure an error, rather than start on first use.
   bool required = false;
   /// Breaks ties between copy entries, and between the accelerators that `auto` can pick.
@@ -29,6 +30,7 @@ struct BackendConfig {
   xc_plugin_init entry = nullptr;
 };
 
+/// How much a message matters.
 enum class LogLevel { debug = XC_LOG_DEBUG, info = XC_LOG_INFO, warning = XC_LOG_WARNING };
 
 /// Which backends a Runtime has. See docs/config.md for the file format.
@@ -47,6 +49,7 @@ struct Config {
 
   /// Reads a JSON file, whose folder becomes `base_directory`. Throws Error.
   CROSSCAST_API static Config load(const std::filesystem::path& file);
+  /// Reads JSON text. Set `base_directory` afterwards if it has relative paths.
   CROSSCAST_API static Config parse(std::string_view json);
   /// The file that CROSSCAST_CONFIG names, or else the defaults.
   CROSSCAST_API static Config from_environment();

@@ -16,8 +16,9 @@ namespace detail {
 struct PlanState;
 }
 
+/// How a copy is made.
 struct CopyOptions {
-  Mode mode = Mode::checked;
+  Mode mode = Mode::checked;  ///< What becomes of a value that does not fit.
   /// Leave the destination as it was if a value does not fit. It costs a temporary array.
   bool all_or_nothing = false;
   /// If false, a route that passes through staging chunks is an error.
@@ -70,6 +71,7 @@ class CROSSCAST_API Plan {
 
 /// A heading and the numbered steps.
 CROSSCAST_API std::string to_string(const Plan& plan);
+/// Prints what `to_string` gives.
 CROSSCAST_API std::ostream& operator<<(std::ostream& out, const Plan& plan);
 
 }  // namespace crosscast

@@ -1,5 +1,6 @@
-// Ways to make an array. Those that take values keep the values' own dtype unless they are given
-// one, and throw ConversionError if the mode refuses a value.
+/// @file
+/// Ways to make an array. Those that take values keep the values' own dtype unless they are given
+/// one, and throw ConversionError if the mode refuses a value.
 #pragma once
 
 #include <cstddef>
@@ -17,7 +18,7 @@
 
 namespace crosscast {
 
-using OptionalDType = std::optional<DType>;
+using OptionalDType = std::optional<DType>;  ///< Absent: the dtype that the values already have.
 
 /// A contiguous array whose elements are not set. `container` is one of DeviceInfo::containers.
 CROSSCAST_API Array empty(const Device& device, const Dims& shape, DType dtype,
@@ -32,9 +33,11 @@ inline Array empty_like(const Array& model, const Device& device,
   return empty(device, model.shape(), dtype.value_or(model.dtype()));
 }
 
+/// A contiguous array with one value in every element.
 CROSSCAST_API Array full(const Device& device, const Dims& shape, Scalar value,
                          OptionalDType dtype = std::nullopt, Mode mode = Mode::checked);
 
+/// A contiguous array of zeros.
 inline Array zeros(const Device& device, const Dims& shape, DType dtype) {
   return full(device, shape, 0, dtype);
 }

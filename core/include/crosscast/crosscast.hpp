@@ -1,4 +1,5 @@
-// The whole C++ API. See docs/arrays.md.
+/// @file
+/// The whole C++ API. See docs/arrays.md.
 #pragma once
 
 #include "crosscast/algorithms.hpp"

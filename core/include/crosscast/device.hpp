@@ -17,13 +17,15 @@ namespace detail {
 class DeviceState;
 }
 
+/// What is known of a device.
 struct DeviceInfo {
-  std::string name;         ///< What Runtime::device takes: "cpu", "cuda:1".
-  std::string backend;      ///< "cuda"
-  std::string description;  ///< "NVIDIA H100 PCIe"
-  std::vector<std::string> features;
-  std::int64_t memory = 0;          ///< In bytes; zero if unknown.
-  std::int64_t max_allocation = 0;  ///< In bytes; zero if there is no limit.
+  std::string name;                   ///< What Runtime::device takes: "cpu", "cuda:1".
+  std::string backend;                ///< "cuda"
+  std::string description;            ///< "NVIDIA H100 PCIe"
+  std::vector<std::string> features;  ///< Such as "simd=avx2" or "reproducible_math".
+  std::int64_t memory = 0;            ///< In bytes; zero if unknown.
+  std::int64_t max_allocation = 0;    ///< In bytes; zero if there is no limit.
+  /// Whether it is hardware apart from the CPU, which "auto" may pick.
   bool is_accelerator = false;
   /// The kinds of memory that it can allocate, the default first: "cuda.device", "cuda.pinned".
   std::vector<std::string> containers;
@@ -32,10 +34,12 @@ struct DeviceInfo {
 /// A place for arrays. It is a shared handle, which keeps its runtime alive.
 class CROSSCAST_API Device {
  public:
-  const DeviceInfo& info() const;
+  const DeviceInfo& info() const;  ///< It lasts as long as the runtime does.
+  /// What Runtime::device takes: "cpu", "cuda:1".
   const std::string& name() const { return info().name; }
-  Runtime runtime() const;
+  Runtime runtime() const;  ///< The runtime that it belongs to.
 
+  /// Devices of two runtimes are never equal.
   friend bool operator==(const Device&, const Device&) = default;
 
  private:
@@ -45,6 +49,7 @@ class CROSSCAST_API Device {
   detail::Handle<detail::DeviceState> state_;
 };
 
+/// Prints its name.
 CROSSCAST_API std::ostream& operator<<(std::ostream& out, const Device& device);
 
 }  // namespace crosscast

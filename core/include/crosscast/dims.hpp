@@ -24,9 +24,9 @@ inline constexpr int max_rank = XC_MAX_RANK;
 /// allocation.
 class Dims {
  public:
-  using value_type = std::int64_t;
+  using value_type = std::int64_t;  ///< As in a standard container.
 
-  Dims() = default;
+  Dims() = default;  ///< From nothing, a braced list, or any range of integers.
   Dims(std::initializer_list<std::int64_t> values) {
     for (const std::int64_t value : values) push_back(value);
   }
@@ -36,18 +36,25 @@ class Dims {
     for (const auto value : values) push_back(static_cast<std::int64_t>(value));
   }
 
+  /// The number of axes.
   std::size_t size() const { return spilled_.empty() ? local_size_ : spilled_.size(); }
+  /// Whether there is no axis.
   bool empty() const { return size() == 0; }
 
+  /// The integers, back to back.
   std::int64_t* data() { return spilled_.empty() ? local_.data() : spilled_.data(); }
   const std::int64_t* data() const { return spilled_.empty() ? local_.data() : spilled_.data(); }
+  /// The first axis.
   std::int64_t* begin() { return data(); }
   const std::int64_t* begin() const { return data(); }
+  /// One past the last axis.
   std::int64_t* end() { return data() + size(); }
   const std::int64_t* end() const { return data() + size(); }
+  /// The axis is not checked.
   std::int64_t& operator[](std::size_t axis) { return data()[axis]; }
   const std::int64_t& operator[](std::size_t axis) const { return data()[axis]; }
 
+  /// Adds a last axis.
   void push_back(std::int64_t value) {
     if (spilled_.empty() && local_size_ < local_.size()) {
       local_[local_size_++] = value;
@@ -57,6 +64,7 @@ class Dims {
     spilled_.push_back(value);
   }
 
+  /// Whether they have the same integers.
   friend bool operator==(const Dims& a, const Dims& b) {
     return std::equal(a.begin(), a.end(), b.begin(), b.end());
   }
@@ -81,6 +89,7 @@ CROSSCAST_API Dims unravel(std::int64_t position, const Dims& shape);
 
 /// "[2, 3]"
 CROSSCAST_API std::string to_string(const Dims& dims);
+/// Prints what `to_string` gives.
 CROSSCAST_API std::ostream& operator<<(std::ostream& out, const Dims& dims);
 
 }  // namespace crosscast

@@ -1,4 +1,5 @@
-// Arrays to and from other libraries, without copying, by DLPack 1.x. See docs/embedding.md.
+/// @file
+/// Arrays to and from other libraries, without copying, by DLPack 1.x. See docs/embedding.md.
 #pragma once
 
 #include <optional>

@@ -1,5 +1,6 @@
-// User functions whose body is unquoted code. The program's own compiler builds it, so one is also
-// an ordinary host functor, and the CPU plugin runs it without compiling anything.
+/// @file
+/// User functions whose body is unquoted code. The program's own compiler builds it, so one is also
+/// an ordinary host functor, and the CPU plugin runs it without compiling anything.
 #pragma once
 
 #include <cstddef>
@@ -16,9 +17,13 @@
 #include "crosscast/sdk/dialect.hpp"
 
 /// Defines the constant `name`, in a namespace or in a block:
-///   CROSSCAST_FUNCTION(float, squared_radius, (float x, float y), { return x * x + y * y; });
+///
+///     CROSSCAST_FUNCTION(float, squared_radius, (float x, float y), { return x * x + y * y; });
+///
 /// After `inline`, it defines a static member of a class or of a class template:
-///   inline CROSSCAST_FUNCTION(bool, compare, (T a, T b), { return a < b; });
+///
+///     inline CROSSCAST_FUNCTION(bool, compare, (T a, T b), { return a < b; });
+///
 /// Of the program's own types, the body may name those that the result and the parameters name.
 #define CROSSCAST_FUNCTION(result, name, parameters, ...)                                          \
   static const auto name =                                                                         \
@@ -32,12 +37,14 @@
                               #parameters, #__VA_ARGS__, __VA_ARGS__)
 
 /// Defines the variable template `name`, in a namespace. This one is used as `less<float>`:
-///   CROSSCAST_GENERIC_FUNCTION(T, bool, less, (T a, T b), { return a < b; });
+///
+///     CROSSCAST_GENERIC_FUNCTION(T, bool, less, (T a, T b), { return a < b; });
 #define CROSSCAST_GENERIC_FUNCTION(T, result, name, parameters, ...) \
   template <class T>                                                 \
   static const auto name = CROSSCAST_DETAIL_DEFINE(                  \
       (), "()", #T, T, #name, result, #result, parameters, #parameters, #__VA_ARGS__, __VA_ARGS__)
 
+/// The same, after a list in parentheses of the functions and preambles that the body uses.
 #define CROSSCAST_GENERIC_FUNCTION_USING(uses, T, result, name, parameters, ...)                   \
   template <class T>                                                                               \
   static const auto name =                                                                         \
@@ -146,9 +153,11 @@ void run_loop(std::int64_t count, void* const* arguments, Result* __restrict res
 template <class Body, class Result, class... Parameters>
 class DualFunction : public Function {
  public:
+  /// Only the macros need it.
   explicit DualFunction(const Function& function) : Function(function) {}
 
   using Function::operator();
+  /// Runs the body here, on plain values.
   Result operator()(Parameters... arguments) const { return Body().crosscast_call(arguments...); }
 
   /// A call on plain values still runs the body.

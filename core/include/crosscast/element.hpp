@@ -1,4 +1,5 @@
-// The C++ types that stand for the built-in dtypes.
+/// @file
+/// The C++ types that stand for the built-in dtypes.
 #pragma once
 
 #include <bit>
@@ -78,6 +79,7 @@ concept Element = detail::dtype_id<std::remove_cv_t<T>> != 0;
 template <class T>
 concept RealElement = Element<T> && !detail::Complex<std::remove_cv_t<T>>;
 
+/// The dtype of a C++ type.
 template <Element T>
 inline constexpr DType dtype_of{detail::dtype_id<std::remove_cv_t<T>>};
 
@@ -86,6 +88,7 @@ inline constexpr DType dtype_of{detail::dtype_id<std::remove_cv_t<T>>};
 template <xc_dtype Id>
 class SmallFloat {
  public:
+  /// The unsigned integer of its size.
   using Bits = detail::Unsigned<sdk::format_of(Id).size()>;
 
   SmallFloat() = default;
@@ -95,13 +98,17 @@ class SmallFloat {
   constexpr explicit SmallFloat(T value)
       : bits_(static_cast<Bits>(convert(dtype_of<T>.id(), Id, detail::to_bits(value)))) {}
 
+  /// Exact, for every value.
   constexpr operator float() const {
     return detail::from_bits<float>(convert(Id, XC_FLOAT32, bits_));
   }
 
+  /// The value that has this encoding.
   static constexpr SmallFloat from_bits(Bits bits) { return std::bit_cast<SmallFloat>(bits); }
+  /// Its encoding.
   constexpr Bits bits() const { return bits_; }
 
+  /// Changes the sign. A dtype with no -0 keeps its zero and its NaN as they are.
   constexpr SmallFloat operator-() const
     requires(sdk::format_of(Id).is_signed())
   {
@@ -118,16 +125,16 @@ class SmallFloat {
   Bits bits_;
 };
 
-using Float16 = SmallFloat<XC_FLOAT16>;
-using BFloat16 = SmallFloat<XC_BFLOAT16>;
-using Float8E4M3FN = SmallFloat<XC_FLOAT8_E4M3FN>;
-using Float8E5M2 = SmallFloat<XC_FLOAT8_E5M2>;
-using Float8E4M3FNUZ = SmallFloat<XC_FLOAT8_E4M3FNUZ>;
-using Float8E5M2FNUZ = SmallFloat<XC_FLOAT8_E5M2FNUZ>;
-using Float6E2M3FN = SmallFloat<XC_FLOAT6_E2M3FN>;
-using Float6E3M2FN = SmallFloat<XC_FLOAT6_E3M2FN>;
-using Float4E2M1FN = SmallFloat<XC_FLOAT4_E2M1FN>;
-using Float8E8M0FNU = SmallFloat<XC_FLOAT8_E8M0FNU>;
+using Float16 = SmallFloat<XC_FLOAT16>;                 ///< An element of `float16`.
+using BFloat16 = SmallFloat<XC_BFLOAT16>;               ///< An element of `bfloat16`.
+using Float8E4M3FN = SmallFloat<XC_FLOAT8_E4M3FN>;      ///< An element of `float8_e4m3fn`.
+using Float8E5M2 = SmallFloat<XC_FLOAT8_E5M2>;          ///< An element of `float8_e5m2`.
+using Float8E4M3FNUZ = SmallFloat<XC_FLOAT8_E4M3FNUZ>;  ///< An element of `float8_e4m3fnuz`.
+using Float8E5M2FNUZ = SmallFloat<XC_FLOAT8_E5M2FNUZ>;  ///< An element of `float8_e5m2fnuz`.
+using Float6E2M3FN = SmallFloat<XC_FLOAT6_E2M3FN>;      ///< An element of `float6_e2m3fn`.
+using Float6E3M2FN = SmallFloat<XC_FLOAT6_E3M2FN>;      ///< An element of `float6_e3m2fn`.
+using Float4E2M1FN = SmallFloat<XC_FLOAT4_E2M1FN>;      ///< An element of `float4_e2m1fn`.
+using Float8E8M0FNU = SmallFloat<XC_FLOAT8_E8M0FNU>;    ///< An element of `float8_e8m0fnu`.
 
 }  // namespace crosscast
 

@@ -33,7 +33,8 @@ enum class ErrorCode {
 /// which need no library, throw standard ones.
 class CROSSCAST_API Error : public std::runtime_error {
  public:
-  Error(ErrorCode code, const std::string& message);
+  Error(ErrorCode code, const std::string& message);  ///< The message is what `what()` gives.
+  /// The kind of failure.
   ErrorCode code() const noexcept { return code_; }
 
  private:
@@ -43,13 +44,14 @@ class CROSSCAST_API Error : public std::runtime_error {
 /// A value that the destination dtype cannot hold in the requested mode.
 class CROSSCAST_API ConversionError : public Error {
  public:
+  /// Which value failed, and on its way to what.
   struct Details {
     Dims index;  ///< The first failing element in row-major order. Empty for a lone value.
     Scalar
         value;  ///< For a plugin's dtype, this is in its carrier. Of a complex one, the real part.
-    DType source_dtype;
-    DType destination_dtype;
-    Mode mode;
+    DType source_dtype;       ///< What it was converted from.
+    DType destination_dtype;  ///< What could not hold it.
+    Mode mode;                ///< The mode that refused it.
   };
 
   explicit ConversionError(const Details& details);
@@ -58,12 +60,17 @@ class CROSSCAST_API ConversionError : public Error {
   /// For a complex value. Without a message, it makes the usual one.
   ConversionError(const Details& details, Scalar imaginary, const std::string& message = {});
 
+  /// The first failing element in row-major order. Empty for a lone value.
   const Dims& index() const noexcept { return details_->index; }
+  /// That element, as Details::value describes it.
   Scalar value() const noexcept { return details_->value; }
   /// The rest of a complex value. Zero for any other.
   Scalar imaginary() const noexcept;
+  /// What it was converted from.
   DType source_dtype() const noexcept { return details_->source_dtype; }
+  /// What could not hold it.
   DType destination_dtype() const noexcept { return details_->destination_dtype; }
+  /// The mode that refused it.
   Mode mode() const noexcept { return details_->mode; }
 
  private:

@@ -1,6 +1,7 @@
-// Running expressions. All of these finish before they return, and behave as if every input had
-// been read first. They throw ConversionError for the first element at which a conversion fails;
-// the destinations' elements are then unspecified, unless they overlap an input.
+/// @file
+/// Running expressions. All of these finish before they return, and behave as if every input had
+/// been read first. They throw ConversionError for the first element at which a conversion fails;
+/// the destinations' elements are then unspecified, unless they overlap an input.
 #pragma once
 
 #include <iosfwd>
@@ -21,9 +22,9 @@ class Evaluation;
 /// An array, and what it is to hold: a value that is broadcast to its shape and converted in
 /// `mode`.
 struct Output {
-  Array destination;
-  Expression value;
-  Mode mode = Mode::checked;
+  Array destination;          ///< It must be writable.
+  Expression value;           ///< It may read the destination.
+  Mode mode = Mode::checked;  ///< What becomes of a value that does not fit.
 };
 
 /// Computes several arrays of one shape in one pass. Array::assign is this with one.
@@ -59,6 +60,7 @@ class CROSSCAST_API ExpressionPlan {
 
 /// Where it runs, whether it is staged, and what it reads and writes.
 CROSSCAST_API std::string to_string(const ExpressionPlan& plan);
+/// Prints what `to_string` gives.
 CROSSCAST_API std::ostream& operator<<(std::ostream& out, const ExpressionPlan& plan);
 
 }  // namespace crosscast

@@ -1,4 +1,5 @@
-// Formulas over arrays, which run in one pass when they are assigned. See docs/expressions.md.
+/// @file
+/// Formulas over arrays, which run in one pass when they are assigned. See docs/expressions.md.
 #pragma once
 
 #include <concepts>
@@ -24,6 +25,10 @@ struct Value;
 ///
 /// It is an immutable, shared handle that keeps its arrays alive, and it reads them each time it is
 /// evaluated. Building one throws Error for dtypes, shapes or devices that do not go together.
+///
+/// The operators `+ - * / % & | ^ << >> == != < <= > >= && ||` take arrays, expressions and
+/// numbers, and give one. An Array also has `+=` and its kin. The built-ins, such as `sin`, are
+/// functions of this namespace, and docs/builtins.md lists them.
 class CROSSCAST_API Expression {
  public:
   Expression(const Array& array);
@@ -134,14 +139,17 @@ template <detail::Lazy A>
 Expression operator+(const A& a) {
   return a;
 }
+/// Negates each value. Integers wrap.
 template <detail::Lazy A>
 Expression operator-(const A& a) {
   return detail::apply("negate", {a});
 }
+/// Inverts the bits of integers, and the truth of bools.
 template <detail::Lazy A>
 Expression operator~(const A& a) {
   return detail::apply("bit_not", {a});
 }
+/// True where a value is zero.
 template <detail::Lazy A>
 Expression operator!(const A& a) {
   return ~detail::truth_of(a);

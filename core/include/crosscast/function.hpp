@@ -1,7 +1,8 @@
-// User functions: written once, and run on every backend. See docs/functions.md, and
-// dual_function.hpp for those that are compiled with the program.
-//
-// A function's text is code. It runs with all the rights of the process, so it must be trusted.
+/// @file
+/// User functions: written once, and run on every backend. See docs/functions.md, and
+/// dual_function.hpp for those that are compiled with the program.
+///
+/// A function's text is code. It runs with all the rights of the process, so it must be trusted.
 #pragma once
 
 #include <initializer_list>
@@ -24,7 +25,7 @@ class FunctionState;
 /// An immutable, shared handle. It is compiled for a device when it first runs there.
 class CROSSCAST_API Function {
  public:
-  const std::string& name() const;
+  const std::string& name() const;  ///< The name in its signature.
   /// All that a device compiles for it: its preamble, its dependencies and itself.
   std::string source() const;
 
@@ -35,6 +36,7 @@ class CROSSCAST_API Function {
   Expression operator()(const A&... arguments) const {
     return call(std::initializer_list<Expression>{arguments...});
   }
+  /// The same, for arguments whose number is known only at run time.
   Expression call(std::span<const Expression> arguments) const;
 
   /// The same function, except that on "cpu", "opencl" or "cuda" it is that backend's own `name`.
@@ -50,6 +52,7 @@ class CROSSCAST_API Function {
   detail::Handle<const detail::FunctionState> state_;
 };
 
+/// What a function's body may use, beside the built-ins.
 struct FunctionOptions {
   /// The user functions that the body calls, by their names.
   std::vector<Function> depends = {};

@@ -1,6 +1,7 @@
-// Counting values. See docs/algorithms.md.
-//
-// Counts are int64. With weights, which broadcast to the values' shape, they are float64 sums.
+/// @file
+/// Counting values. See docs/algorithms.md.
+///
+/// Counts are int64. With weights, which broadcast to the values' shape, they are float64 sums.
 #pragma once
 
 #include <cstdint>
@@ -12,9 +13,10 @@
 
 namespace crosscast {
 
+/// What `histogram` gives.
 struct Histogram {
-  Array counts;
-  Array edges;  ///< One more than there are counts.
+  Array counts;  ///< One for each bin.
+  Array edges;   ///< One more than there are counts.
 };
 
 /// With bins of equal width over `range`, or else from the least value to the greatest. A bin has

@@ -1,8 +1,9 @@
-// Reading and writing elements through indices and masks. See docs/indexing.md.
-//
-// Indices are integers of any dtype and shape, and a negative one counts from the end. For the
-// first that is out of range, these throw Error with the code `out_of_bounds`. After that error, or
-// a ConversionError, nothing has been written.
+/// @file
+/// Reading and writing elements through indices and masks. See docs/indexing.md.
+///
+/// Indices are integers of any dtype and shape, and a negative one counts from the end. For the
+/// first that is out of range, these throw Error with the code `out_of_bounds`. After that error,
+/// or a ConversionError, nothing has been written.
 #pragma once
 
 #include <optional>
@@ -26,6 +27,7 @@ CROSSCAST_API Array take_points(const Expression& values, const std::vector<Expr
 CROSSCAST_API void scatter(const Array& destination, const Expression& indices,
                            const Expression& values, int axis = 0,
                            const std::optional<Combination>& combine = std::nullopt);
+/// The same, to the elements that `take_points` would read.
 CROSSCAST_API void scatter_points(const Array& destination, const std::vector<Expression>& indices,
                                   const Expression& values, int first_axis = 0,
                                   const std::optional<Combination>& combine = std::nullopt);
@@ -37,9 +39,9 @@ CROSSCAST_API Array take_where(const Expression& values, const Expression& mask)
 CROSSCAST_API void scatter_where(const Array& destination, const Expression& mask,
                                  const Expression& values);
 
-/// New arrays, in the dtype that the parts promote to. The first joins them along one of their
-/// axes, and the second along a new one.
+/// Joins parts along one of their axes, in the dtype that they promote to.
 CROSSCAST_API Array concatenate(const std::vector<Expression>& parts, int axis = 0);
+/// Joins parts of one shape along a new axis.
 CROSSCAST_API Array stack(const std::vector<Expression>& parts, int axis = 0);
 
 }  // namespace crosscast

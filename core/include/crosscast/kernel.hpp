@@ -1,4 +1,5 @@
-// Kernels that plugins register by name. See docs/kernels.md.
+/// @file
+/// Kernels that plugins register by name. See docs/kernels.md.
 #pragma once
 
 #include <iosfwd>
@@ -22,24 +23,26 @@ namespace detail {
 struct KernelState;
 }
 
+/// One array or scalar that a kernel takes.
 struct KernelParameter {
-  std::string name;
-  DType dtype;
+  std::string name;  ///< For messages.
+  DType dtype;       ///< An array must have exactly this one.
   /// The axes of an array, such as "[rows, columns]" or "[..., n]". A name stands for one extent,
   /// and "..." for one run of leading axes, throughout a signature. Empty: any shape, or a scalar.
   std::string shape = {};
 };
 
+/// A kernel's parameters, in the order in which `call` takes them.
 struct KernelSignature {
-  std::vector<KernelParameter> inputs;
-  std::vector<KernelParameter> outputs;
-  std::vector<KernelParameter> scalars;
+  std::vector<KernelParameter> inputs;   ///< The arrays that it reads.
+  std::vector<KernelParameter> outputs;  ///< The arrays that it writes.
+  std::vector<KernelParameter> scalars;  ///< The single values that it takes.
 };
 
 /// What one device offers under a kernel's name, for one set of dtypes.
 struct KernelVersion {
-  Device device;
-  KernelSignature signature;
+  Device device;              ///< Where it runs.
+  KernelSignature signature;  ///< What it takes.
 };
 
 /// The versions of one named kernel. It is a shared handle, safe to use from many threads, which
@@ -52,7 +55,7 @@ class CROSSCAST_API Kernel {
   /// The same, with the versions of one device.
   Kernel(const Device& device, std::string_view name);
 
-  const std::string& name() const;
+  const std::string& name() const;  ///< The name that it was found by.
   /// At least one, and the best first: those of accelerators, and then by their backends' priority.
   const std::vector<KernelVersion>& versions() const;
   /// Whether some version takes arrays of exactly these dtypes.
@@ -89,6 +92,7 @@ CROSSCAST_API std::vector<std::string> kernel_names(const Device& device);
 
 /// "(x: float32[n], factor: float32) -> (y: float32[n])". An array of any shape has "[*]".
 CROSSCAST_API std::string to_string(const KernelSignature& signature);
+/// Prints what `to_string` gives.
 CROSSCAST_API std::ostream& operator<<(std::ostream& out, const KernelSignature& signature);
 
 }  // namespace crosscast

@@ -1,5 +1,6 @@
-// For an application that also talks to a device's driver itself. docs/devices.md says what each
-// handle is on each backend. All of these throw Error if the backend has no such thing.
+/// @file
+/// For an application that also talks to a device's driver itself. docs/devices.md says what each
+/// handle is on each backend. All of these throw Error if the backend has no such thing.
 #pragma once
 
 #include <cstdint>
@@ -14,11 +15,12 @@
 
 namespace crosscast {
 
+/// How an array lies in the application's memory.
 struct NativeOptions {
   std::int64_t offset = 0;     ///< Bytes from the handle to the element at index zero.
   Dims byte_strides = {};      ///< None means row-major.
   std::string container = {};  ///< One of DeviceInfo::containers. Empty means the default.
-  Owner owner = nullptr;
+  Owner owner = nullptr;       ///< Kept for as long as the array or a view of it is.
 };
 
 /// Shows the application's device memory as an array, without copying it or taking it over.

@@ -1,5 +1,7 @@
-// Between arrays, which give every element a byte at least, and the dense form that files and other
-// libraries have: one stream of bits in row-major order, with the first element in the lowest bits.
+/// @file
+/// Between arrays, which give every element a byte at least, and the dense form that files and
+/// other libraries have: one stream of bits in row-major order, with the first element in the
+/// lowest bits.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,5 @@
-// Arrays as small codes, with a scale for each block of them. See docs/quantization.md.
+/// @file
+/// Arrays as small codes, with a scale for each block of them. See docs/quantization.md.
 #pragma once
 
 #include <cstdint>
@@ -25,10 +26,13 @@ class CROSSCAST_API QuantizedArray {
   /// In a plugin's block encoding, whose blocks lie along the last axis of a uint8 array.
   QuantizedArray(std::string_view encoding, Array bytes);
 
+  /// One of `scheme_names`, or the name of a block encoding.
   const std::string& scheme() const { return scheme_; }
+  /// One for each value, or else a block encoding's bytes.
   const Array& codes() const { return codes_; }
   /// It has no elements in a block encoding, whose scales are among its bytes.
   const Array& scales() const { return scales_; }
+  /// It multiplies every scale, and is 1 for all but nvfp4.
   float tensor_scale() const { return tensor_scale_; }
   /// Of the values.
   const Dims& shape() const { return shape_; }
@@ -53,8 +57,9 @@ enum class Scales {
 /// Takes "best" or "amax" in any letter case. Throws Error for anything else.
 CROSSCAST_API Scales parse_scales(std::string_view name);
 
+/// How `quantize` chooses and stores scales.
 struct QuantizeOptions {
-  Scales scales = Scales::best;
+  Scales scales = Scales::best;  ///< Whether to search for them.
   /// For int4, in place of 128.
   std::optional<std::int64_t> group_size = std::nullopt;
   /// For the schemes whose scales are float32: the values' own dtype, in place of that.

@@ -16,10 +16,10 @@ class Rounding {
   /// The default: to nearest for a float, and toward zero for an integer.
   constexpr Rounding() = default;
 
-  static const Rounding nearest;  ///< On a tie, the even neighbour.
-  static const Rounding toward_zero;
-  static const Rounding up;
-  static const Rounding down;
+  static const Rounding nearest;      ///< On a tie, the even neighbour.
+  static const Rounding toward_zero;  ///< The neighbour with the smaller magnitude.
+  static const Rounding up;           ///< The greater neighbour.
+  static const Rounding down;         ///< The lesser neighbour.
 
   /// Either neighbour, by chance, so that the mean is the value itself. The choice depends only on
   /// the seed and the element's row-major index. For a piece of a larger array, `first_index` is
@@ -29,10 +29,14 @@ class Rounding {
   }
 
   constexpr xc_rounding id() const { return id_; }  ///< The number that the plugin ABI uses.
+  /// Whether `stochastic` made it.
   constexpr bool is_stochastic() const { return id_ == XC_ROUNDING_STOCHASTIC; }
+  /// Zero unless it is stochastic.
   constexpr std::uint64_t seed() const { return seed_; }
+  /// Zero unless it is stochastic.
   constexpr std::int64_t first_index() const { return first_index_; }
 
+  /// Two stochastic ones are equal if they draw alike.
   friend constexpr bool operator==(const Rounding&, const Rounding&) = default;
 
  private:
@@ -54,6 +58,7 @@ inline constexpr Rounding Rounding::down{XC_ROUNDING_DOWN, 0, 0};
 CROSSCAST_API Rounding parse_rounding(std::string_view name, std::uint64_t seed = 0);
 /// Its name, or "default".
 CROSSCAST_API std::string_view to_string(const Rounding& rounding);
+/// Prints what `to_string` gives.
 CROSSCAST_API std::ostream& operator<<(std::ostream& out, const Rounding& rounding);
 
 }  // namespace crosscast

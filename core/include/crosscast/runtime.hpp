@@ -36,15 +36,18 @@ inline constexpr bool is_span<std::span<T, Extent>> = true;
 /// Keeps foreign memory alive for as long as an array uses it.
 using Owner = std::shared_ptr<const void>;
 
+/// How one of a runtime's backends stands.
 struct BackendStatus {
+  /// One that is not required starts when it is first needed.
   enum class State { not_started, running, failed, disabled };
 
-  std::string name;
-  std::filesystem::path path;  ///< The plugin's file, once it has been found.
-  State state = State::not_started;
-  std::string reason;  ///< Why it failed.
+  std::string name;                  ///< As in the config.
+  std::filesystem::path path;        ///< The plugin's file, once it has been found.
+  State state = State::not_started;  ///< Whether it runs.
+  std::string reason;                ///< Why it failed.
 };
 
+/// Which part of a file Runtime::map_file shows, and how.
 struct MapOptions {
   /// Absent: one axis, over the rest of the file.
   std::optional<Dims> shape = std::nullopt;
@@ -72,6 +75,7 @@ class CROSSCAST_API Runtime {
   Runtime();
   /// Starts the required backends, and throws Error if one fails.
   explicit Runtime(const Config& config);
+  /// With the config in a JSON file.
   static Runtime from_config(const std::filesystem::path& file) {
     return Runtime(Config::load(file));
   }
@@ -87,7 +91,7 @@ class CROSSCAST_API Runtime {
   std::vector<Device> devices() const;
   /// Starts nothing.
   std::vector<BackendStatus> backends() const;
-  Counters counters() const;
+  Counters counters() const;  ///< What it has done so far.
   /// Gives back the memory that its devices keep for later arrays and copies, so that other
   /// libraries can have it. Arrays are not affected, and it starts nothing.
   void release_idle_memory() const;

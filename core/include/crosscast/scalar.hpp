@@ -15,13 +15,16 @@ namespace crosscast {
 /// One value of a real built-in dtype that is known at run time.
 class CROSSCAST_API Scalar {
  public:
+  /// It takes the dtype of the C++ type.
   template <RealElement T>
   constexpr Scalar(T value) : dtype_(dtype_of<T>), bits_(detail::to_bits(value)) {}
 
   /// From the low bits of `bits`. Throws Error if the dtype is complex, or not built in.
   static Scalar from_bits(DType dtype, std::uint64_t bits);
 
+  /// The type of the value.
   constexpr DType dtype() const { return dtype_; }
+  /// The value's encoding, in the low bits.
   constexpr std::uint64_t bits() const { return bits_; }
 
   /// Converts to a built-in dtype. Throws ConversionError if the mode refuses the value.
@@ -29,6 +32,7 @@ class CROSSCAST_API Scalar {
   /// A stochastic rounding treats it as the element at its `first_index`.
   Scalar to(DType dtype, const Rounding& rounding, Mode mode = Mode::checked) const;
 
+  /// Converts to a C++ type. Throws ConversionError if the mode refuses the value.
   template <RealElement T>
   T as(Mode mode = Mode::checked) const {
     return detail::from_bits<T>(to(dtype_of<T>, mode).bits());
@@ -53,6 +57,7 @@ constexpr To cast(From value, Mode mode = Mode::checked) {
 
 /// The shortest text that reads back as the same value; a narrow float prints as a float32 does.
 CROSSCAST_API std::string to_string(Scalar value);
+/// Prints what `to_string` gives.
 CROSSCAST_API std::ostream& operator<<(std::ostream& out, Scalar value);
 
 namespace detail {

@@ -1,5 +1,6 @@
-// Expressions that need no memory, since each element follows from its position. Such an expression
-// is computed on `device` unless it meets an array, and then on that array's device.
+/// @file
+/// Expressions that need no memory, since each element follows from its position. Such an
+/// expression is computed on `device` unless it meets an array, and then on that array's device.
 #pragma once
 
 #include <cstdint>
@@ -25,8 +26,7 @@ CROSSCAST_API Expression linspace(const Device& device, double start, double sto
 /// From 0 up to 1, and without it, with the same bits on every device.
 CROSSCAST_API Expression random_uniform(const Device& device, const Dims& shape, std::uint64_t seed,
                                         DType dtype = float32);
-/// With mean 0 and variance 1. Devices may differ in the last digits, as they do in `log` and
-/// `cos`.
+/// With mean 0 and variance 1. Devices may differ in the last digits.
 CROSSCAST_API Expression random_normal(const Device& device, const Dims& shape, std::uint64_t seed,
                                        DType dtype = float32);
 

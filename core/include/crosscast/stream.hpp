@@ -42,13 +42,13 @@ class CROSSCAST_API Stream {
   /// time that it has been queued.
   explicit Stream(const Device& device);
 
-  Device device() const;
+  Device device() const;  ///< Where its work runs.
 
   /// Blocks until the work queued so far has run. Then, if any of it failed, it throws the first
   /// error, once, and forgets the others. The stream stays usable.
   void wait() const;
 
-  Event record() const;
+  Event record() const;  ///< An event that is reached when the work queued so far has run.
   /// Holds back later work until the event is reached. For an event of another device, it is the
   /// caller that waits.
   void order_after(const Event& event) const;
@@ -68,6 +68,7 @@ class CROSSCAST_API Stream {
 /// and is complete on return.
 CROSSCAST_API void copy_async(const Array& source, const Array& destination, const Stream& stream,
                               const CopyOptions& options = {});
+/// The same with a chosen rounding.
 CROSSCAST_API void copy_rounded_async(const Array& source, const Array& destination,
                                       const Stream& stream, const Rounding& rounding,
                                       const CopyOptions& options = {});

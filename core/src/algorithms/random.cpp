@@ -18,7 +18,7 @@ const Function& threefry() {
 // One macro within another has its arguments expanded, so the function's text is the body's.
 #define CROSSCAST_EXPANDED_FUNCTION(...) CROSSCAST_FUNCTION(__VA_ARGS__)
   CROSSCAST_EXPANDED_FUNCTION(ulong, crosscast_threefry, (ulong counter, ulong key),
-                              CROSSCAST_THREEFRY_BODY);
+                              CROSSCAST_DETAIL_THREEFRY);
 #undef CROSSCAST_EXPANDED_FUNCTION
   return crosscast_threefry;
 }

@@ -33,6 +33,10 @@ class HostGraph {
       arguments.at(k) = add(*node.arguments[k], depth + 1);
       if (arguments[k] < 0) return -1;
     }
+    for (std::size_t k = 0; k < sources_.size() && !node.arguments.empty(); ++k) {
+      if (arguments_[k] == arguments && does_same(*sources_[k], node))
+        return static_cast<std::int64_t>(k);
+    }
     if (nodes_.size() == most_nodes) return -1;
     xc_node flat = abi_of(node);
     if (node.array) flat.number = add_operand(state_of(*node.array));
@@ -80,6 +84,11 @@ class HostGraph {
   static bool is_same(const Node& a, const Node& b) {
     return &a == &b ||
            (a.array && b.array && a.kind == b.kind && &state_of(*a.array) == &state_of(*b.array));
+  }
+
+  static bool does_same(const Node& a, const Node& b) {
+    return a.kind == b.kind && a.operation == b.operation && a.number == b.number &&
+           a.dtype == b.dtype && a.mode == b.mode;
   }
 
   bool can_take(const Node& node) const {
@@ -136,10 +145,12 @@ class HostGraph {
 }  // namespace
 
 bool try_host_evaluation(const Node& value, const ArrayState& destination) {
-  // Past this, the general way's overhead no longer shows, and it merges equal nodes.
+  // Past this, the general way's overhead no longer shows.
   constexpr std::int64_t most_bytes = 2 << 20;
   if (!destination.is_plain() || destination.size == 0 || destination.size_bytes > most_bytes)
     return false;
+  // Another plugin might decline, and would then be offered the graph a second time.
+  if (destination.storage->device()->name() != "cpu") return false;
   HostGraph graph(destination);
   const std::int64_t number = graph.add(value);
   return number >= 0 && graph.store_and_run(number);

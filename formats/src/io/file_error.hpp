@@ -13,6 +13,7 @@
 
 namespace crosscast::formats {
 
+using detail::some_names;
 using detail::Wording;
 
 /// An option of the conversion, by its name in ConvertOptions: --input-dtype, or input_dtype=.

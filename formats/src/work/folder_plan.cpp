@@ -45,7 +45,7 @@ FolderPlan::FolderPlan(const Device& cpu, const Model& model, Selection& selecti
   for (const fs::path& name : copies_) copied_bytes_ += InputFile(model.folder / name).size();
   if (!model.superseded.empty()) {
     const std::string names = some_names(model.superseded, &fs::path::native);
-    selection.warnings.push_back(
+    selection.warnings.emplace_back(
         about(model.path, "left out " + names + ", since the weights were taken from other files"));
   }
 }

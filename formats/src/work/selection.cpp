@@ -21,7 +21,7 @@ class Selector {
         wanted_(options.dtype ? &element_type_of(*options.dtype) : nullptr) {}
 
   Selection select(bool picks_one) && {
-    result_.warnings = model_.warnings;
+    result_.warnings.assign(model_.warnings.begin(), model_.warnings.end());
     if (model_.is_nameless()) {
       select_lone_array(model_.components.front());
       return std::move(result_);
@@ -178,8 +178,7 @@ class Selector {
   }
 
   void warn(const Wording& message) {
-    result_.warnings.push_back(
-        about(model_.path, options_.is_from_python ? message.python : message.native));
+    result_.warnings.push_back(about(model_.path, "") + message);
   }
   [[noreturn]] void refuse(const Wording& cause) const {
     fail(ErrorCode::invalid_argument, model_.path, cause);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "crosscast/detail/wording.hpp"
 #include "crosscast/formats/convert_file.hpp"
 #include "files/file_format.hpp"
 #include "model/model.hpp"
@@ -29,7 +30,7 @@ struct ComponentSelection {
 
 struct Selection {
   std::vector<ComponentSelection> components;
-  std::vector<std::string> warnings;
+  std::vector<detail::Wording> warnings;
   std::vector<LeftTensors> left;
 
   /// Takes them out of all the shards.

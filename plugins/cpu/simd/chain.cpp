@@ -142,7 +142,7 @@ HWY_FLATTEN bool run_chain(std::span<const Instruction> instructions, std::byte*
       // clang-format off
       switch (instruction.code) {
 #define CROSSCAST_CASE(name) case Code::name: x = xc_##name(x); break;
-        CROSSCAST_REPRODUCIBLE(CROSSCAST_CASE)
+        CROSSCAST_DETAIL_REPRODUCIBLE(CROSSCAST_CASE)
 #undef CROSSCAST_CASE
         case Code::add:           x = x + at.floats(first); break;
         case Code::subtract:      x = x - at.floats(first); break;

@@ -158,7 +158,7 @@ void loop(std::int64_t count, void* const* arguments, void* results) {
 }
 
 xc_host_loop find_math(std::string_view operation, xc_dtype element) {
-  if (element == XC_FLOAT32 && sdk::is_reproducible(operation)) return nullptr;
+  if (element == XC_FLOAT32 && sdk::detail::is_reproducible(operation)) return nullptr;
 #define CROSSCAST_ENTRY(name, accuracy, trust)                                      \
   if (operation == #name) {                                                         \
     using Row = dialect::rows::name;                                                \

@@ -37,7 +37,7 @@ std::string reproducible_math(bool has_double) {
   };
   for (const sdk::Operation& operation : sdk::builtins) {
     const std::string_view name = operation.name;
-    if (!sdk::is_reproducible(name)) continue;
+    if (!sdk::detail::is_reproducible(name)) continue;
     text << "XC_OVERLOADS(xc_any_" << name << ", xc_" << name << ", " << name << ")\n";
     replace(name);
   }

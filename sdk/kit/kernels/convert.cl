@@ -113,3 +113,12 @@ XC_FUNCTION void xc_convert_pair(ulong* first, ulong* second, int from, int to, 
   *first = first_code;
   *second = second_code;
 }
+
+// By 1 to 31 places. Oclgrind cannot run the instruction that LLVM makes of the two shifts.
+XC_FUNCTION uint xc_rotate(uint bits, uint turn) {
+#ifdef __OPENCL_VERSION__
+  return rotate(bits, turn);
+#else
+  return bits << turn | bits >> (32 - turn);
+#endif
+}

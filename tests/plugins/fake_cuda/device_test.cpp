@@ -28,13 +28,14 @@ TEST_CASE("devices are listed without a context being made") {
   CHECK(first.description == "First");
   CHECK(first.memory == 64 * mebi);
   CHECK(first.is_accelerator);
-  CHECK(first.features == Strings{"sm_90", "fp64", "fp16", "bf16", "fp8", "managed"});
+  CHECK(first.features ==
+        Strings{"sm_90", "fp64", "fp16", "bf16", "fp8", "managed", "reproducible_math"});
   CHECK(first.containers == Strings{"cuda.device", "cuda.pinned", "cuda.managed"});
 
   const xc::DeviceInfo second = runtime.device("cuda:1").info();
   CHECK(second.description == "Second");
   CHECK(second.memory == 32 * mebi);
-  CHECK(second.features == Strings{"sm_75", "fp64", "fp16", "managed"});
+  CHECK(second.features == Strings{"sm_75", "fp64", "fp16", "managed", "reproducible_math"});
 
   CHECK_ERROR(unavailable, "cuda:2", runtime.device("cuda:2"));
   CHECK(calls_to("cuDevicePrimaryCtxRetain") == 0);

@@ -1,5 +1,6 @@
-// Conversions between Array and the typed views. None copies an element. They run on the host, link
-// against libcrosscast, and throw Error.
+/// @file
+/// Conversions between Array and the typed views. None copies an element. They run on the host,
+/// link against libcrosscast, and throw Error.
 #pragma once
 
 #include <cstddef>

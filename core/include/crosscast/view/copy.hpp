@@ -1,4 +1,5 @@
-// Copies between typed views. To convert, broadcast or use many threads, copy Arrays instead.
+/// @file
+/// Copies between typed views. To convert, broadcast or use many threads, copy Arrays instead.
 #pragma once
 
 #include <concepts>

@@ -18,7 +18,7 @@ namespace crosscast {
 /// value, to kernels too.
 ///
 /// Offsets are worked out in `Index`. No view exists whose size does not fit that: whatever would
-/// make one fails. For element access, see detail::typed::ViewBase.
+/// make one fails. docs/typed-views.md lists the ways to reach an element.
 template <class T, int Rank, class Index = std::int64_t>
 class View : public detail::typed::ViewBase<View<T, Rank, Index>, T, Rank, Index> {
   using Base = detail::typed::ViewBase<View, T, Rank, Index>;
@@ -26,7 +26,7 @@ class View : public detail::typed::ViewBase<View<T, Rank, Index>, T, Rank, Index
   using Unchecked = detail::typed::Unchecked;
 
  public:
-  using stride_type = Index;
+  using stride_type = Index;  ///< The type of its strides.
 
   /// An empty view. Rank 0 has none, since it always has one element.
   View()
@@ -60,24 +60,28 @@ class View : public detail::typed::ViewBase<View<T, Rank, Index>, T, Rank, Index
     }
   }
 
-  // The elements as one contiguous range, in row-major order.
+  /// The elements as one contiguous run, in row-major order.
   CROSSCAST_HOST_DEVICE constexpr T* data() const { return this->first_; }
+  /// The first element.
   CROSSCAST_HOST_DEVICE constexpr T* begin() const { return data(); }
+  /// One past the last element.
   CROSSCAST_HOST_DEVICE constexpr T* end() const { return data() + this->size(); }
 
-  // The rest means what it does in StridedView. A result is dense wherever it is certain to be.
-
+  /// Those of row-major order, in elements.
   CROSSCAST_HOST_DEVICE constexpr Strides<Rank, Index> strides() const {
     return Strides<Rank, Index>::row_major(this->shape_);
   }
 
+  /// Always true.
   CROSSCAST_HOST_DEVICE constexpr bool is_contiguous() const { return true; }
 
+  /// The indices of the element at a row-major position. Fails if there is none.
   CROSSCAST_HOST_DEVICE constexpr Indices<Rank, Index> indices_of(
       detail::typed::Integer auto offset) const {
     return this->shape_.indices_of(offset);
   }
 
+  /// As StridedView::slice. The result stays dense on axis 0, when no step is given.
   template <int Axis = 0>
     requires(0 <= Axis && Axis < Rank)
   CROSSCAST_HOST_DEVICE constexpr auto slice(std::int64_t start, std::int64_t stop) const {
@@ -96,12 +100,14 @@ class View : public detail::typed::ViewBase<View<T, Rank, Index>, T, Rank, Index
     return Strided(*this).template slice<Axis>(start, stop, step);
   }
 
+  /// As StridedView::permute.
   template <int... Axes>
     requires detail::typed::Permutation<Rank, Axes...>
   CROSSCAST_HOST_DEVICE constexpr Strided permute() const {
     return Strided(*this).template permute<Axes...>();
   }
 
+  /// The same elements in another shape of the same size.
   template <int NewRank, class Other>
   CROSSCAST_HOST_DEVICE constexpr View<T, NewRank, Index> reshape(
       const Shape<NewRank, Other>& shape) const {
@@ -109,6 +115,7 @@ class View : public detail::typed::ViewBase<View<T, Rank, Index>, T, Rank, Index
     return {data(), Shape<NewRank, Index>(shape)};
   }
 
+  /// As StridedView::reinterpret. The result stays dense.
   template <class U>
     requires detail::typed::Reinterpretable<T, U, Rank>
   CROSSCAST_HOST_DEVICE auto reinterpret() const {

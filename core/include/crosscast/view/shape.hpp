@@ -56,7 +56,7 @@ class Shape : public detail::typed::PerAxis<Shape, Rank, Index> {
 
  public:
   using Base::Base;
-  Shape() = default;
+  Shape() = default;  ///< All zero, or from one extent for each axis. Fails if one is negative.
 
   template <detail::typed::Integer... Extents>
     requires(Rank > 0 && sizeof...(Extents) == Rank)

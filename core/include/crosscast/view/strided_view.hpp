@@ -20,7 +20,7 @@ class View;
 /// A pointer, a shape and strides. It owns nothing, and is passed by value, to kernels too.
 ///
 /// Offsets are worked out in the wider of `Index` and `Stride`. No view exists whose offsets do not
-/// fit that: whatever would make one fails. For element access, see detail::typed::ViewBase.
+/// fit that: whatever would make one fails. docs/typed-views.md lists the ways to reach an element.
 template <class T, int Rank, class Index = std::int64_t, class Stride = Index>
 class StridedView
     : public detail::typed::ViewBase<StridedView<T, Rank, Index, Stride>, T, Rank, Index> {
@@ -33,7 +33,7 @@ class StridedView
       detail::typed::narrows<OtherIndex, Index> || detail::typed::narrows<OtherStride, Stride>;
 
  public:
-  using stride_type = Stride;
+  using stride_type = Stride;  ///< The type of its strides.
 
   /// An empty view. Rank 0 has none, since it always has one element.
   StridedView()
@@ -64,6 +64,7 @@ class StridedView
       StridedView(const View<U, Rank, OtherIndex>& dense)
       : StridedView(converted(dense)) {}
 
+  /// In elements.
   CROSSCAST_HOST_DEVICE constexpr Strides<Rank, Stride> strides() const { return strides_; }
 
   /// Row-major, without gaps. The stride of an axis of length one does not count.

@@ -1,4 +1,5 @@
-// Descriptions for people. These are the only parts of the typed views that kernels cannot call.
+/// @file
+/// Descriptions for people. These are the only parts of the typed views that kernels cannot call.
 #pragma once
 
 #include <ostream>
@@ -52,6 +53,7 @@ std::string to_string(const StridedView<T, Rank, Index, Stride>& view) {
               "-bit strides");
 }
 
+/// Prints what `to_string` gives.
 template <template <int, class> class Kind, int Rank, class Value>
 std::ostream& operator<<(std::ostream& out,
                          const detail::typed::PerAxis<Kind, Rank, Value>& values) {

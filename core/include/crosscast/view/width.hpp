@@ -1,5 +1,6 @@
-// Moving shapes, strides, indices and views between 32 and 64 bits. To choose the index and stride
-// widths separately, construct the type that has them.
+/// @file
+/// Moving shapes, strides, indices and views between 32 and 64 bits. To choose the index and stride
+/// widths separately, construct the type that has them.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,5 @@
-// Loading and saving named arrays. See docs/files.md.
+/// @file
+/// Loading and saving named arrays. See docs/files.md.
 #pragma once
 
 #include <filesystem>
@@ -18,17 +19,20 @@
 
 namespace crosscast::formats {
 
+/// The texts that a file keeps beside its tensors.
 using Metadata = std::map<std::string, std::string>;
 
+/// How `load` gives the tensors.
 struct LoadOptions {
   /// Where the arrays go. Absent: the runtime's default device.
   std::optional<Device> device = std::nullopt;
   /// For the floating-point tensors, and for quantised ones, which it dequantises. Absent: every
   /// tensor comes as it is stored, so codes and scales come apart.
   std::optional<DType> dtype = std::nullopt;
-  Mode mode = Mode::checked;
-  /// These two are as in ConvertOptions.
+  Mode mode = Mode::checked;  ///< What becomes of a value that does not fit `dtype`.
+  /// What NumPy's raw bytes really hold.
   std::optional<DType> input_dtype = std::nullopt;
+  /// Whether codes and scales are taken for ordinary tensors, even with a `dtype`.
   bool raw = false;
 };
 
@@ -38,18 +42,18 @@ class CROSSCAST_API Checkpoint {
  public:
   /// In the order of the files.
   const std::vector<std::string>& names() const;
-  bool contains(std::string_view name) const;
+  bool contains(std::string_view name) const;  ///< Whether there is a tensor of that name.
 
   // These three throw Error if there is no tensor of that name.
 
-  /// Those of the array, without reading it.
+  /// The shape that `read` would give.
   const Dims& shape(std::string_view name) const;
-  DType dtype(std::string_view name) const;
+  DType dtype(std::string_view name) const;  ///< The dtype that `read` would give.
   /// A new, contiguous array. Throws ConversionError for the first value that does not fit, and
   /// Error if a file has changed since it was opened.
   Array read(std::string_view name) const;
 
-  Metadata metadata() const;
+  Metadata metadata() const;  ///< What the files keep beside their tensors.
 
  private:
   struct State;
@@ -64,15 +68,17 @@ class CROSSCAST_API Checkpoint {
 CROSSCAST_API Checkpoint load(const Runtime& runtime, const std::filesystem::path& path,
                               const LoadOptions& options = {});
 
+/// How `save` writes the arrays.
 struct SaveOptions {
   /// Only a .safetensors file can hold any.
   Metadata metadata = {};
   /// For the floating-point arrays. Absent: every array keeps its dtype.
   std::optional<DType> dtype = std::nullopt;
-  Mode mode = Mode::checked;
-  ProgressCallback on_progress = {};
+  Mode mode = Mode::checked;          ///< What becomes of a value that does not fit `dtype`.
+  ProgressCallback on_progress = {};  ///< As in ConvertOptions.
 };
 
+/// What `save` takes. No two names may be the same.
 using NamedArrays = std::vector<std::pair<std::string, Array>>;
 
 /// Writes a .safetensors, .npz or .npy file, the last for one array only. The arrays may be on any

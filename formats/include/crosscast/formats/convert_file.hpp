@@ -1,4 +1,5 @@
-// Streaming conversion of files and model folders. See docs/command-line.md and docs/models.md.
+/// @file
+/// Streaming conversion of files and model folders. See docs/command-line.md and docs/models.md.
 #pragma once
 
 #include <cstdint>
@@ -20,17 +21,18 @@ namespace crosscast::formats {
 
 /// In bytes of the input's tensors.
 struct Progress {
-  std::int64_t done = 0;
-  std::int64_t total = 0;
+  std::int64_t done = 0;   ///< Converted or copied so far.
+  std::int64_t total = 0;  ///< What `done` will reach.
 };
 
 /// Returns whether to go on.
 using ProgressCallback = std::function<bool(const Progress&)>;
 
+/// What `convert_file` does to the tensors. By default it changes none.
 struct ConvertOptions {
   /// Absent: every tensor keeps its type. With it, quantised tensors are dequantised.
   std::optional<DType> dtype = std::nullopt;
-  Mode mode = Mode::checked;
+  Mode mode = Mode::checked;  ///< What becomes of a value that does not fit.
   /// Where values are converted. Absent: the runtime's default device.
   std::optional<Device> device = std::nullopt;
   /// Shell patterns that choose tensors of any type, in place of all the floating-point ones.
@@ -42,35 +44,34 @@ struct ConvertOptions {
   /// Called on the caller's thread: before the first tensor, many times a second while
   /// tensors are converted, and once more just before the output appears. It may throw.
   ProgressCallback on_progress = {};
-  /// Whether warnings name Python's keywords, and not the command's flags. Errors carry both.
-  bool is_from_python = false;
   /// A stochastic one gives each tensor of a safetensors file a seed of its own, by its name.
   Rounding rounding = {};
   /// Whether codes and scales are taken for ordinary tensors.
   bool raw = false;
   /// A scheme for the weights of linear layers. The patterns then choose among those.
   std::optional<std::string> quantize = std::nullopt;
-  Scales scales = Scales::best;
-  std::optional<std::int64_t> group_size = std::nullopt;
+  Scales scales = Scales::best;                           ///< How that scheme's scales are chosen.
+  std::optional<std::int64_t> group_size = std::nullopt;  ///< For int4, in place of 128.
 };
 
 /// Tensors that were not quantised, for one reason.
 struct LeftTensors {
-  std::string reason;
-  std::vector<std::string> names = {};
+  std::string reason;                   ///< Why they were left, in words.
+  std::vector<std::string> names = {};  ///< The tensors.
 };
 
+/// What `convert_file` did.
 struct ConvertSummary {
-  std::int64_t tensors = 0;    ///< In the output.
-  std::int64_t converted = 0;  ///< Those of them whose type changed.
-  std::int64_t input_bytes = 0;
-  std::int64_t output_bytes = 0;
+  std::int64_t tensors = 0;       ///< In the output.
+  std::int64_t converted = 0;     ///< Those of them whose type changed.
+  std::int64_t input_bytes = 0;   ///< The size of what was read.
+  std::int64_t output_bytes = 0;  ///< The size of what was written.
   /// What the user may not have meant, such as a pattern that matches nothing. Safe to print.
   std::vector<std::string> warnings;
-  /// Both count among those that were converted.
+  /// The tensors that were encoded. These and the next count among those converted.
   std::int64_t quantized = 0;
-  std::int64_t dequantized = 0;
-  std::vector<LeftTensors> left = {};
+  std::int64_t dequantized = 0;        ///< The tensors that were decoded.
+  std::vector<LeftTensors> left = {};  ///< The layers that a scheme was not applied to.
 };
 
 /// Converts a file, a shard index or a model folder in bounded memory. Each path's extension gives

@@ -1,4 +1,5 @@
-// The one table of built-in datatypes, and the facts that follow from it.
+/// @file
+/// The one table of built-in datatypes, and the facts that follow from it.
 #pragma once
 
 #include <array>
@@ -26,25 +27,33 @@ struct ForeignNames {
 
 /// How a built-in dtype stores a value. Of a complex one, ask `part_of` for all but its size.
 struct Format {
-  xc_dtype id;
-  std::string_view name;
-  xc_dtype_kind kind;
-  int bits;               ///< Fewer than 8 are the low bits of a byte.
-  int mantissa_bits = 0;  ///< Stored fraction bits of a float.
-  bool has_infinity = false;
+  xc_dtype id;                ///< Its number in the ABI.
+  std::string_view name;      ///< Such as "float32".
+  xc_dtype_kind kind;         ///< What its values are.
+  int bits;                   ///< Fewer than 8 are the low bits of a byte.
+  int mantissa_bits = 0;      ///< Stored fraction bits of a float.
+  bool has_infinity = false;  ///< Whether a float has infinities.
   /// Without it, the code that would mean -0 is a float's only NaN.
   bool has_negative_zero = true;
-  bool has_nan = kind == XC_KIND_FLOAT;
+  bool has_nan = kind == XC_KIND_FLOAT;  ///< Whether a float has a NaN.
   /// Without it, a float is only an exponent: it has no sign either, and no subnormals.
   bool has_zero = true;
+  /// What `bias` gives.
   int exponent_bias = kind == XC_KIND_FLOAT ? (1 << (bits - mantissa_bits - 2)) - 1 : 0;
+  /// Its names elsewhere, which are for Crosscast's own use.
   detail::ForeignNames foreign = {};
 
+  /// The bytes of one element.
   constexpr int size() const { return (bits + 7) / 8; }
+  /// Whether it is a real float.
   constexpr bool is_float() const { return kind == XC_KIND_FLOAT; }
+  /// Whether it has two parts.
   constexpr bool is_complex() const { return kind == XC_KIND_COMPLEX; }
+  /// Whether it has negative values.
   constexpr bool is_signed() const { return kind == XC_KIND_INT || (is_float() && has_zero); }
+  /// The highest bit.
   constexpr std::uint64_t sign_bit() const { return std::uint64_t{1} << (bits - 1); }
+  /// A mask of its bits.
   constexpr std::uint64_t all_bits() const { return sign_bit() | (sign_bit() - 1); }
 
   /// Significant binary digits, as std::numeric_limits counts them.
@@ -61,9 +70,11 @@ struct Format {
 
   // The rest is for floats only.
 
+  /// What a float adds to an exponent to store it.
   constexpr int bias() const { return exponent_bias; }
   /// Of the smallest normal value.
   constexpr int min_exponent() const { return has_zero ? 1 - bias() : -bias(); }
+  /// Of a float's largest finite value.
   constexpr int max_exponent() const {
     return static_cast<int>(max_bits() >> mantissa_bits) - bias();
   }
@@ -73,6 +84,7 @@ struct Format {
     if (!has_zero) return all_bits();
     return has_nan && has_negative_zero ? sign_bit() - 1 : sign_bit();
   }
+  /// The NaN that a conversion gives, for a float that has one.
   constexpr std::uint64_t nan_bits() const {
     return overflow_bits() | (has_infinity ? std::uint64_t{1} << (mantissa_bits - 1) : 0);
   }
@@ -175,6 +187,7 @@ static_assert([] {
 inline constexpr std::array<xc_mode, 4> modes{XC_MODE_CHECKED, XC_MODE_EXACT, XC_MODE_SATURATE,
                                               XC_MODE_UNCHECKED};
 
+/// Whether `format_of` knows the dtype.
 constexpr bool is_builtin(xc_dtype dtype) {
   return dtype >= 1 && dtype <= detail::dtype_table.size();
 }

@@ -1,4 +1,5 @@
-// A copy entry for memory that the calling thread can address, from a function on one element.
+/// @file
+/// A copy entry for memory that the calling thread can address, from a function on one element.
 #pragma once
 
 #include <array>

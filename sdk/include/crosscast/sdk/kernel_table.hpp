@@ -1,4 +1,5 @@
-// Named kernels for C++: a table that owns its descriptions, and functions that may throw.
+/// @file
+/// Named kernels for C++: a table that owns its descriptions, and functions that may throw.
 #pragma once
 
 #include <cstdint>
@@ -20,18 +21,21 @@ class KernelTable {
   /// Gives XC_OK or XC_DECLINED, or throws. See xc_kernel.
   using Run = std::function<xc_status(const xc_kernel_call&)>;
 
-  KernelTable() = default;
+  KernelTable() = default;  ///< It starts empty, and cannot be copied or moved.
   KernelTable(const KernelTable&) = delete;
   KernelTable& operator=(const KernelTable&) = delete;
 
+  /// An array that the kernel reads. `shape` is as in xc_kernel_parameter.
   static constexpr xc_kernel_parameter input(const char* name, xc_dtype dtype,
                                              const char* shape = nullptr) {
     return {sizeof(xc_kernel_parameter), name, XC_PARAMETER_INPUT, dtype, shape};
   }
+  /// An array that the kernel writes.
   static constexpr xc_kernel_parameter output(const char* name, xc_dtype dtype,
                                               const char* shape = nullptr) {
     return {sizeof(xc_kernel_parameter), name, XC_PARAMETER_OUTPUT, dtype, shape};
   }
+  /// A single value that the kernel takes.
   static constexpr xc_kernel_parameter scalar(const char* name, xc_dtype dtype) {
     return {sizeof(xc_kernel_parameter), name, XC_PARAMETER_SCALAR, dtype, nullptr};
   }
@@ -83,6 +87,7 @@ class KernelTable {
         });
   }
 
+  /// What Plugin::extension must give for XC_EXTENSION_KERNELS.
   const xc_kernels* extension() const noexcept { return &table_; }
 
  private:

@@ -175,7 +175,7 @@
   X(atomicXor, cuda_spellings, words, "T", "PT", 0)
 
 /// X(name) for each built-in that dialect/elementary.inc defines for float32.
-#define CROSSCAST_REPRODUCIBLE(X) \
+#define CROSSCAST_DETAIL_REPRODUCIBLE(X) \
   X(cos) X(erf) X(exp) X(exp2) X(expm1) X(log) X(log1p) X(log2) X(sin) X(tanh)
 
 /// They follow docs/numerics.md: integers wrap, dividing one by zero gives 0 and leaves 0, and a

@@ -1,4 +1,5 @@
-// The rows of operation_rows.hpp as constants, and the facts that follow from them.
+/// @file
+/// The rows of operation_rows.hpp as constants, and the facts that follow from them.
 #pragma once
 
 #include <array>
@@ -14,12 +15,15 @@ namespace crosscast::sdk {
 
 /// Some of the built-in dtypes.
 struct TypeSet {
-  std::uint32_t bits;
+  std::uint32_t bits;  ///< One for each dtype, at its number.
 
+  /// Whether the dtype is one of them.
   constexpr bool contains(xc_dtype dtype) const {
     return dtype <= formats.size() && (bits >> dtype & 1) != 0;
   }
+  /// Those that are in either.
   friend constexpr TypeSet operator|(TypeSet a, TypeSet b) { return {a.bits | b.bits}; }
+  /// Whether they have the same members.
   friend constexpr bool operator==(TypeSet, TypeSet) = default;
 };
 
@@ -48,23 +52,28 @@ CROSSCAST_TYPE_SETS(CROSSCAST_SET)
 
 /// One row of the table.
 struct Operation {
-  std::string_view name;  ///< It ends in a NUL.
-  std::string_view group;
-  TypeSet types;
-  std::string_view results;
-  std::string_view parameters;
-  int ulps;
+  std::string_view name;        ///< It ends in a NUL.
+  std::string_view group;       ///< Its section in docs/builtins.md, or "operators".
+  TypeSet types;                ///< What T may be.
+  std::string_view results;     ///< A letter for each result, as operation_rows.hpp explains.
+  std::string_view parameters;  ///< A letter for each parameter.
+  int ulps;  ///< The bound on its error: 0 if it is exact, and -1 if it has none in ULPs.
 
+  /// Whether a parameter has that letter.
   constexpr bool takes(char letter) const {
     return parameters.find(letter) != std::string_view::npos;
   }
+  /// Whether it takes a pointer.
   constexpr bool is_atomic() const { return takes('P'); }
+  /// Whether it may be an XC_NODE_APPLY.
   constexpr bool is_lanewise() const { return !is_atomic() && !takes('V'); }
 };
 
 #define CROSSCAST_ROW(name, group, types, results, parameters, ulps) \
   Operation{#name, #group, type_sets::types, results, parameters, ulps},
+/// The functions of docs/builtins.md.
 inline constexpr std::array builtins{CROSSCAST_BUILTINS(CROSSCAST_ROW)};
+/// What the operators of expressions are made of.
 inline constexpr std::array operators{CROSSCAST_OPERATORS(CROSSCAST_ROW)};
 #undef CROSSCAST_ROW
 
@@ -79,12 +88,16 @@ constexpr const Operation* find_operation(std::string_view name) {
   return nullptr;
 }
 
+namespace detail {
+
 /// Whether dialect/elementary.inc defines the built-in for float32.
 constexpr bool is_reproducible(std::string_view name) {
 #define CROSSCAST_IS(each) name == #each ||
-  return CROSSCAST_REPRODUCIBLE(CROSSCAST_IS) false;
+  return CROSSCAST_DETAIL_REPRODUCIBLE(CROSSCAST_IS) false;
 #undef CROSSCAST_IS
 }
+
+}  // namespace detail
 
 /// The dtype of a letter's lanes, when T is `element`.
 constexpr xc_dtype dtype_of_letter(char letter, xc_dtype element) {

@@ -1,5 +1,6 @@
-// The plugin ABI for C++: classes in place of function tables, exceptions in place of statuses, and
-// struct sizes filled in.
+/// @file
+/// The plugin ABI for C++: classes in place of function tables, exceptions in place of statuses,
+/// and struct sizes filled in.
 #pragma once
 
 #include <cstdint>
@@ -20,8 +21,10 @@ namespace crosscast::sdk {
 /// Throw this to fail with a particular status. Any other exception gives XC_FAILED.
 class Failure : public std::runtime_error {
  public:
+  /// The message reaches the user.
   Failure(xc_status status, const std::string& message)
       : std::runtime_error(message), status_(status) {}
+  /// What the ABI function will return.
   xc_status status() const noexcept { return status_; }
 
  private:
@@ -63,11 +66,12 @@ inline std::uint64_t rounding_of(const xc_copy& copy) {
 template <class Opaque>
 class Object {
  public:
-  Object() = default;
+  Object() = default;  ///< It cannot be copied, since the host keeps its address.
   Object(const Object&) = delete;
   Object& operator=(const Object&) = delete;
   virtual ~Object() = default;
 
+  /// The pointer to give the host.
   Opaque* opaque() { return reinterpret_cast<Opaque*>(this); }
 };
 
@@ -80,24 +84,31 @@ Derived& from_opaque(Opaque* pointer) {
 /// An open device. See xc_plugin for the contracts.
 class Device : public Object<xc_device> {
  public:
+  /// Gives a handle that is not null, or throws a Failure with XC_OUT_OF_MEMORY.
   virtual void* allocate(xc_container container, std::int64_t size) = 0;
+  /// Frees what `allocate` gave.
   virtual void release(xc_container container, void* handle) noexcept = 0;
+  /// Moves bytes from the host to the device.
   virtual void upload(const xc_transfer& transfer) = 0;
+  /// Moves bytes from the device to the host.
   virtual void download(const xc_transfer& transfer) = 0;
 };
 
 /// One instance of a plugin.
 class Plugin : public Object<void> {
  public:
+  /// Opens the device that was registered at that index, when it is first used.
   virtual std::unique_ptr<Device> open(int /*index*/) {
     throw Failure(XC_UNAVAILABLE, "the plugin has no device to open");
   }
+  /// Gives the optional table of that name, or null.
   virtual const void* extension(std::string_view /*name*/) noexcept { return nullptr; }
 };
 
 /// The host's table. A refused registration throws, and the host reports its own reason.
 class Host {
  public:
+  /// Over the table that crosscast_plugin_init was given.
   explicit Host(const xc_host* table) : table_(table) {}
 
   /// Call this first. The host owns the plugin from then on.
@@ -108,20 +119,25 @@ class Host {
     return *plugin.release();
   }
 
+  /// Adds a dtype, and gives its number.
   xc_dtype register_dtype(const xc_dtype_info& info) const {
     xc_dtype dtype = 0;
     submit(table_->register_dtype, info, &dtype);
     return dtype;
   }
+  /// Adds a kind of memory, and gives its number.
   xc_container register_container(const xc_container_info& info) const {
     xc_container container = 0;
     submit(table_->register_container, info, &container);
     return container;
   }
+  /// Lets one kind of memory pass for another.
   void register_conversion(const xc_container_conversion& conversion) const {
     submit(table_->register_conversion, conversion);
   }
+  /// Adds a device. They are numbered from zero in the order of these calls.
   void register_device(const xc_device_info& info) const { submit(table_->register_device, info); }
+  /// Claims a conversion.
   void register_copy(const xc_copy_entry& entry) const { submit(table_->register_copy, entry); }
 
   /// Whether the host has a dtype, a mode or a node kind. Ask before naming one from after 0.1.0.
@@ -129,6 +145,7 @@ class Host {
     return xc_host_knows(table_, kind, number) != 0;
   }
 
+  /// One of the backend's config options: a string as it is, and anything else as JSON.
   std::optional<std::string> option(const char* name) const {
     const char* value = table_->option(table_, name);
     return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
@@ -146,9 +163,11 @@ class Host {
   }
 
   // Unlike the rest, these two work for as long as the plugin lives.
+  /// Sends a message to the application's log.
   void log(xc_log_level level, const std::string& message) const {
     table_->log(table_, level, message.c_str());
   }
+  /// Counts a run of a compiler, and logs it.
   void report_compilation(const std::string& what) const {
     table_->report_compilation(table_, what.c_str());
   }

@@ -1,4 +1,5 @@
-// The counter-based generator behind random arrays and stochastic rounding. It never changes.
+/// @file
+/// The counter-based generator behind random arrays and stochastic rounding. It never changes.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +7,7 @@
 /// Threefry-2x32 with 20 rounds, by Salmon, Moraes, Dror and Shaw (2011), as the body of
 /// `ulong f(ulong counter, ulong key)`. The first word of the counter, of the key and of the result
 /// is the low half. It is a macro so that C++ and the devices' C have one text.
-#define CROSSCAST_THREEFRY_BODY                                        \
+#define CROSSCAST_DETAIL_THREEFRY                                      \
   {                                                                    \
     uint first_key = (uint)key;                                        \
     uint second_key = (uint)(key >> 32);                               \
@@ -18,7 +19,7 @@
       for (uint shift = 0; shift < 32; shift += 8) {                   \
         const uint turn = (turns >> shift) & 31;                       \
         a += b;                                                        \
-        b = ((b << turn) | (b >> (32 - turn))) ^ a;                    \
+        b = rotate(b, turn) ^ a;                                       \
       }                                                                \
       const uint used = first_key;                                     \
       first_key = second_key;                                          \
@@ -36,10 +37,14 @@ namespace detail {
 using uint = std::uint32_t;
 using ulong = std::uint64_t;
 
-[[gnu::always_inline]] constexpr ulong threefry(ulong counter, ulong key) CROSSCAST_THREEFRY_BODY
+/// Where the counters of stochastic rounding start, apart from those of random arrays.
+inline constexpr std::uint64_t first_rounding_counter = std::uint64_t{1} << 62;
 
-    /// Where the counters of stochastic rounding start, apart from those of random arrays.
-    inline constexpr std::uint64_t first_rounding_counter = std::uint64_t{1} << 62;
+constexpr uint rotate(uint bits, uint turn) { return bits << turn | bits >> (32 - turn); }
+
+[[gnu::always_inline]] constexpr ulong threefry(ulong counter, ulong key) {
+  CROSSCAST_DETAIL_THREEFRY
+}
 
 }  // namespace detail
 

@@ -1,5 +1,6 @@
-// The conversion rules of docs/numerics.md for one value. Integer arithmetic only, so the caller's
-// floating-point environment neither matters nor changes.
+/// @file
+/// The conversion rules of docs/numerics.md for one value. Integer arithmetic only, so the caller's
+/// floating-point environment neither matters nor changes.
 #pragma once
 
 #include <algorithm>
@@ -15,21 +16,25 @@ namespace crosscast::sdk {
 
 /// Any value of any real built-in dtype. A finite one is ±significand × 2^exponent.
 struct ExactValue {
+  /// Only a finite value has a significand and an exponent.
   enum class Kind { finite, infinite, nan };
 
-  Kind kind = Kind::finite;
-  bool negative = false;
-  std::uint64_t significand = 0;
-  int exponent = 0;
+  Kind kind = Kind::finite;       ///< Whether it is a number.
+  bool negative = false;          ///< Zeros and infinities have a sign too.
+  std::uint64_t significand = 0;  ///< It need not be normalised.
+  int exponent = 0;               ///< The power of two that multiplies it.
 
+  /// With either sign.
   constexpr bool is_zero() const { return kind == Kind::finite && significand == 0; }
 };
 
+/// What a conversion gives.
 struct CastResult {
   std::uint64_t bits = 0;  ///< Meaningful only if the value fits.
-  bool fits = true;
+  bool fits = true;        ///< False if the mode refuses the value.
 };
 
+/// The value that the low bits of a word stand for in a real dtype.
 constexpr ExactValue decode(const Format& from, std::uint64_t bits) {
   using enum ExactValue::Kind;
   if (from.kind == XC_KIND_BOOL) return {finite, false, bits != 0 ? 1U : 0U, 0};

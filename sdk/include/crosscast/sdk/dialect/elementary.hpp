@@ -36,7 +36,7 @@ namespace crosscast::dialect::elementary {
 
 #define CROSSCAST_ELEMENTARY(name) \
   inline float name(float x) { return detail::xc_##name(x); }
-CROSSCAST_REPRODUCIBLE(CROSSCAST_ELEMENTARY)
+CROSSCAST_DETAIL_REPRODUCIBLE(CROSSCAST_ELEMENTARY)
 #undef CROSSCAST_ELEMENTARY
 
 #ifdef __CUDA_ARCH__

@@ -40,7 +40,7 @@ inline float ldexp(float x, int exponent) { return CROSSCAST_C(ldexpf)(x, expone
 inline double ldexp(double x, int exponent) { return CROSSCAST_C(ldexp)(x, exponent); }
 
 // For a float, elementary.hpp has these.
-CROSSCAST_REPRODUCIBLE(CROSSCAST_DOUBLE)
+CROSSCAST_DETAIL_REPRODUCIBLE(CROSSCAST_DOUBLE)
 #ifdef __CUDA_ARCH__
 CROSSCAST_DOUBLE(tan)
 #else

@@ -1,10 +1,11 @@
-// What a device plugin supplies to the kit: a thin layer over its driver. The kit supplies the
-// rest: the ABI, pooled memory, streams, kernels, launch shapes and the kernel cache. Link
-// crosscast::kit, and see docs/kit.md.
-//
-// A function reports a failure by throwing sdk::Failure. It may be called on any thread, and leaves
-// that thread's own driver state as it found it. One that is not pure is optional. Later releases
-// add only optional functions, and fields with defaults at the ends of structs.
+/// @file
+/// What a device plugin supplies to the kit: a thin layer over its driver. The kit supplies the
+/// rest: the ABI, pooled memory, streams, kernels, launch shapes and the kernel cache. Link
+/// crosscast::kit, and see docs/kit.md.
+///
+/// A function reports a failure by throwing sdk::Failure. It may be called on any thread, and
+/// leaves that thread's own driver state as it found it. One that is not pure is optional. Later
+/// releases add only optional functions, and fields with defaults at the ends of structs.
 #pragma once
 
 #include <cstddef>
@@ -43,8 +44,8 @@ enum class MemoryKind {
 
 /// A byte of device memory.
 struct Location {
-  void* handle = nullptr;
-  std::int64_t offset = 0;
+  void* handle = nullptr;   ///< What Driver::allocate gave.
+  std::int64_t offset = 0;  ///< In bytes.
 };
 
 /// Compiled and loaded source. Several queues may launch its kernels at once.
@@ -52,10 +53,10 @@ class Program : public detail::Resource {};
 
 /// One run of a kernel, on a one-dimensional grid. Nothing here but the program outlives the call.
 struct Launch {
-  const Program& program;
-  const char* kernel = nullptr;  ///< Its name in the source.
-  std::int64_t groups = 1;
-  int group_size = 1;
+  const Program& program;          ///< What Driver::compile or Driver::load gave.
+  const char* kernel = nullptr;    ///< Its name in the source.
+  std::int64_t groups = 1;         ///< The number of work groups.
+  int group_size = 1;              ///< The work items in each.
   std::span<void* const> buffers;  ///< The first arguments, as handles. An unused one may be null.
   std::span<const std::byte> parameters;  ///< The last argument: one struct, by value.
 };
@@ -64,8 +65,8 @@ struct Launch {
 /// use one at once, also while its queue is in use.
 class Event : public detail::Resource {
  public:
-  virtual bool is_reached() = 0;
-  virtual void wait() = 0;
+  virtual bool is_reached() = 0;  ///< It must not block.
+  virtual void wait() = 0;        ///< Blocks until it is reached.
 };
 
 class Driver;
@@ -74,11 +75,13 @@ class Driver;
 /// without any further call. Host memory, pinned or not, stays valid until its transfer has run.
 class Queue : public detail::Resource {
  public:
+  /// Queues a transfer of `size` bytes from the host.
   virtual void upload(const void* source, Location destination, std::int64_t size) = 0;
+  /// Queues a transfer of `size` bytes to the host.
   virtual void download(Location source, void* destination, std::int64_t size) = 0;
   /// Between two runs of bytes on this device, which do not overlap.
   virtual void copy(Location source, Location destination, std::int64_t size) = 0;
-  virtual void launch(const Launch& launch) = 0;
+  virtual void launch(const Launch& launch) = 0;  ///< Queues a run of a kernel.
   /// Waits for all the work so far.
   virtual void finish() = 0;
 
@@ -95,13 +98,15 @@ class Queue : public detail::Resource {
   virtual void* native_handle();
 };
 
+/// What Driver::compile is asked for.
 struct CompileRequest {
-  const std::string& source;
+  const std::string& source;  ///< In the target's dialect.
   bool wants_binary = false;  ///< Whether the kit would keep a binary on disk.
 };
 
+/// What Driver::compile gives.
 struct CompileResult {
-  std::unique_ptr<Program> program;
+  std::unique_ptr<Program> program;  ///< It must not be null.
   std::string binary;  ///< What Driver::load takes. It may be empty, even if it was wanted.
 };
 
@@ -114,6 +119,7 @@ class Driver : public detail::Resource {
   /// Gives memory that is aligned for every type of the dialect, and to 16 bytes at least. Fails
   /// with XC_OUT_OF_MEMORY now, rather than when the memory is first used.
   virtual void* allocate(MemoryKind kind, std::int64_t size) = 0;
+  /// Frees what `allocate` gave. No work uses it any more.
   virtual void release(MemoryKind kind, void* handle) noexcept = 0;
 
   /// Fails with XC_COMPILE_ERROR and the compiler's log.
@@ -122,6 +128,7 @@ class Driver : public detail::Resource {
   /// default, the kit compiles instead.
   virtual std::unique_ptr<Program> load(const std::string& binary);
 
+  /// A new queue, whose work may run beside that of the others.
   virtual std::unique_ptr<Queue> create_queue() = 0;
 
   // The rest serve an application that uses the driver too. By default they fail, and say why.
@@ -135,8 +142,9 @@ class Driver : public detail::Resource {
   virtual void* native_handle(std::string_view name);
 };
 
+/// What the application can learn of a device before it is opened.
 struct DeviceDescription {
-  std::string description;
+  std::string description;             ///< For people: "NVIDIA H100 PCIe".
   std::string features;                ///< Separated by spaces.
   std::int64_t memory = 0;             ///< In bytes, and above zero. The kit allocates no more.
   std::int64_t max_allocation = 0;     ///< Zero if there is no limit.
@@ -147,9 +155,9 @@ struct DeviceDescription {
 /// The kinds of memory that all of a platform's devices have.
 struct MemoryModel {
   // The container name of each MemoryKind, such as "acme.device". Only the first is required.
-  const char* device_container = nullptr;
-  const char* pinned_container = nullptr;
-  const char* managed_container = nullptr;
+  const char* device_container = nullptr;   ///< For MemoryKind::device.
+  const char* pinned_container = nullptr;   ///< For MemoryKind::pinned.
+  const char* managed_container = nullptr;  ///< For MemoryKind::managed.
   /// Whether device handles are addresses in one space. If not, two handles never overlap.
   bool handles_are_addresses = false;
   bool has_peer_copies = false;  ///< Whether queues have `copy_from_peer`.
@@ -157,14 +165,15 @@ struct MemoryModel {
 
 /// A device that was opened in an application's context.
 struct SharedDevice {
-  int index = 0;  ///< In Platform::devices.
-  std::unique_ptr<Driver> driver;
+  int index = 0;                   ///< In Platform::devices.
+  std::unique_ptr<Driver> driver;  ///< The device, open in that context.
 };
 
 /// A started driver library. It outlives the devices that it opens.
 class Platform : public detail::Resource {
  public:
-  virtual MemoryModel memory_model() const = 0;
+  virtual MemoryModel memory_model() const = 0;  ///< The same for all its devices.
+  /// The devices that `open` can give, in the order of their indices.
   virtual std::vector<DeviceDescription> devices() const = 0;
   /// Called when the device at that index is first used.
   virtual std::unique_ptr<Driver> open(int index) = 0;

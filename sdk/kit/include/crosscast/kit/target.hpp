@@ -1,4 +1,5 @@
-// The language in which the kit writes kernels for a device, and the limits that they keep to.
+/// @file
+/// The language in which the kit writes kernels for a device, and the limits that they keep to.
 #pragma once
 
 #include <cstdint>
@@ -11,9 +12,10 @@ namespace crosscast::kit {
 struct Dialect {
   /// Comes before every kernel. It is all that conversions need.
   std::string prelude;
-  /// Come before and after the kernels of expressions, reductions, scans and sorts. Without the
-  /// first, that work is staged through the CPU.
+  /// Comes before the kernels of expressions, reductions, scans and sorts. Without it,
+  /// that work is staged through the CPU.
   std::string compute_prelude;
+  /// Closes whatever `compute_prelude` opens, such as a namespace.
   std::string compute_epilogue;
   /// Whether to compute in float64, which needs XC_HAS_DOUBLE. If not, that work is staged.
   bool has_double = false;
@@ -21,12 +23,14 @@ struct Dialect {
   bool pads_vectors = false;
 };
 
+/// What an OpenCL device has beyond the least.
 struct OpenclDialectOptions {
   bool has_double = false;  ///< Whether the device has cl_khr_fp64, and keeps float32 subnormals.
 };
 /// OpenCL C 1.2, in the full profile.
 Dialect opencl_dialect(const OpenclDialectOptions& options = {});
 
+/// What a CUDA compiler takes beyond the least.
 struct CudaDialectOptions {
   bool has_ptx = false;  ///< Whether the compiler takes inline PTX, which speeds up narrow floats.
 };
@@ -35,7 +39,7 @@ Dialect cuda_dialect(const CudaDialectOptions& options = {});
 
 /// What the kernels of one device adapt to. The defaults suit a GPU.
 struct Target {
-  Dialect dialect;
+  Dialect dialect;  ///< The language that Driver::compile takes.
   /// All but the source that decides what Driver::compile gives: the device, and the compiler's
   /// version and options. It is part of a kernel's key on disk. If it is empty, none is kept there.
   std::string compiler_identity;

@@ -1,4 +1,5 @@
-// The conversion of a folder, with its shards shared among processes that see the same files.
+// What Python needs of a conversion: warnings that name its keywords, and a folder's shards shared
+// among processes that see the same files.
 #pragma once
 
 #include <cstdint>
@@ -12,12 +13,12 @@ namespace crosscast::detail {
 /// Must see that `convert_shard` has run for each number below `count`, and may throw.
 using ShardWriter = std::function<void(const std::filesystem::path& draft, std::int64_t count)>;
 
-/// As `convert_file` to a folder, but it leaves the shards to `write_shards`.
-CROSSCAST_API formats::ConvertSummary convert_by_shards(const Runtime& runtime,
-                                                        const std::filesystem::path& input,
-                                                        const std::filesystem::path& output,
-                                                        const formats::ConvertOptions& options,
-                                                        const ShardWriter& write_shards);
+/// As `convert_file`. With `write_shards`, the output is a folder, whose shards are left to that.
+CROSSCAST_API formats::ConvertSummary convert_for_python(const Runtime& runtime,
+                                                         const std::filesystem::path& input,
+                                                         const std::filesystem::path& output,
+                                                         const formats::ConvertOptions& options,
+                                                         const ShardWriter& write_shards);
 
 /// Takes the same first arguments. The shard appears whole or not at all, so it may be tried again.
 CROSSCAST_API void convert_shard(const Runtime& runtime, const std::filesystem::path& input,
