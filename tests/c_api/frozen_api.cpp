@@ -49,8 +49,8 @@ FIELD(crosscast_error_info, value, 32, double);
 FIELD(crosscast_error_info, value_bits, 40, uint64_t);
 FIELD(crosscast_error_info, source_dtype, 48, xc_dtype);
 FIELD(crosscast_error_info, destination_dtype, 52, xc_dtype);
-FIELD(crosscast_error_info, imaginary, 56, double);
-LAST_FIELD(crosscast_error_info, imaginary);
+FIELD(crosscast_error_info, imaginary_part, 56, double);
+LAST_FIELD(crosscast_error_info, imaginary_part);
 
 FIELD(crosscast_runtime_options, struct_size, 0, size_t);
 FIELD(crosscast_runtime_options, config_file, 8, const char*);

@@ -24,3 +24,33 @@ test_examples(readme README.md)
 add_test(NAME docs_excerpts COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/check_excerpts.py)
 add_test(NAME docs_links COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/check_links.py ${PROJECT_SOURCE_DIR}
                                  README.md docs/*.md sdk/**/*.md)
+
+if(NOT TARGET crosscast_python OR CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  crosscast_skip_test(docs_tutorials "they need the Python module, and a build without sanitizers")
+  crosscast_skip_test(docs_site "it needs the Python module, and a build without sanitizers")
+  return()
+endif()
+find_package(Python REQUIRED COMPONENTS Interpreter)
+
+# Follows a tutorial with that Python, unless the command `need` fails.
+function(test_tutorial name python need)
+  crosscast_add_test_command(
+    docs_tutorial_${name} ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/run_tutorial.py
+    ${PROJECT_SOURCE_DIR}/docs/tutorial-${name}.md ${PROJECT_BINARY_DIR} ${need})
+  # Each installation writes its manifest into the build tree.
+  set_tests_properties(docs_tutorial_${name} PROPERTIES RESOURCE_LOCK installation)
+endfunction()
+
+set(has_opencl "crosscast explain --from opencl:f32 --to opencl:f16")
+test_tutorial(application ${Python_EXECUTABLE} ${has_opencl})
+test_tutorial(device ${Python_EXECUTABLE} ${has_opencl})
+if(CROSSCAST_MODEL_PYTHON)
+  test_tutorial(model ${CROSSCAST_MODEL_PYTHON} "hf download HuggingFaceTB/SmolLM2-135M-Instruct config.json")
+else()
+  crosscast_skip_test(docs_tutorial_model "PyTorch and transformers are not installed, which takes micromamba")
+endif()
+
+# The build fails on a dead link, and on a public name that has no comment or docstring.
+add_test(NAME docs_site COMMAND Python::Interpreter -B -m sphinx --quiet --fail-on-warning --keep-going --fresh-env
+                                --conf-dir ${PROJECT_SOURCE_DIR}/site ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/site)
+set_tests_properties(docs_site PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)

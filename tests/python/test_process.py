@@ -1,3 +1,4 @@
+import ast
 import doctest
 import re
 import threading
@@ -74,6 +75,21 @@ def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert blocks
     exec("".join(blocks), {})
+
+
+def test_the_stubs_have_every_name_of_the_compiled_module():
+    def names_in(node, owner=""):
+        for each in node.body:
+            name = getattr(each, "name", None) or getattr(getattr(each, "target", None), "id", "")
+            yield owner + name
+            if isinstance(each, ast.ClassDef):
+                yield from names_in(each, f"{name}.")
+
+    compiled = set(vars(xc._core))
+    for name, thing in vars(xc._core).items():
+        compiled |= {f"{name}.{each}" for each in vars(thing)} if isinstance(thing, type) else set()
+    stubs = ast.parse((ROOT / "python/crosscast/_core.pyi").read_text())
+    assert {name for name in compiled if "__" not in name} - set(names_in(stubs)) == set()
 
 
 def test_the_docstrings_example_runs():

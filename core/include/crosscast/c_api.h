@@ -81,7 +81,8 @@ typedef struct crosscast_error_info {
   uint64_t value_bits;  /**< The same exactly, in the low bits, as the carrier of `source_dtype`. */
   xc_dtype source_dtype;
   xc_dtype destination_dtype;
-  double imaginary; /**< Of a complex element, whose real part the two fields for the value give. */
+  double imaginary_part; /**< Of a complex element, whose real part the two fields for the value
+                            give. */
 } crosscast_error_info;
 
 /** The library's version: "1.2.3". */

@@ -131,10 +131,10 @@ CROSSCAST_OPERATOR(>, "less", {b, a})
 CROSSCAST_OPERATOR(>=, "less_equal", {b, a})
 CROSSCAST_OPERATOR(&&, "bit_and", {detail::truth_of(a), detail::truth_of(b)})
 CROSSCAST_OPERATOR(||, "bit_or", {detail::truth_of(a), detail::truth_of(b)})
-
 #undef CROSSCAST_ASSIGNING_OPERATOR
 #undef CROSSCAST_OPERATOR
 
+/// The same values, as an expression.
 template <detail::Lazy A>
 Expression operator+(const A& a) {
   return a;

@@ -98,7 +98,7 @@ crosscast_status crosscast_error_get_info(crosscast_error* failure, crosscast_er
       known.index = misfit->index().data();
       known.value = misfit->value().as<double>(Mode::unchecked);
       known.value_bits = misfit->value().bits();
-      known.imaginary = misfit->imaginary().as<double>();
+      known.imaginary_part = misfit->imaginary().as<double>();
       known.source_dtype = misfit->source_dtype().id();
       known.destination_dtype = misfit->destination_dtype().id();
     }

@@ -26,7 +26,7 @@ static void a_complex_array_has_two_parts(void) {
   HOLDS(keep(part), 1, 3);
   CHECK(FAILS(CROSSCAST_DOES_NOT_FIT, "3-4j",
               crosscast_array_to(z, NULL, XC_INT8, NULL, &part, &error))
-            .imaginary == -4);
+            .imaginary_part == -4);
 }
 
 static void packing_puts_the_first_element_lowest(void) {

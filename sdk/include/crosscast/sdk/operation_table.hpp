@@ -28,21 +28,21 @@ struct TypeSet {
 };
 
 namespace type_sets {
-
+/// Just the given dtypes.
 template <xc_dtype... Ids>
 inline constexpr TypeSet of{((1U << Ids) | ...)};
 
-inline constexpr TypeSet bool_ = of<XC_BOOL>;
-inline constexpr TypeSet int8 = of<XC_INT8>;
-inline constexpr TypeSet int16 = of<XC_INT16>;
-inline constexpr TypeSet int32 = of<XC_INT32>;
-inline constexpr TypeSet int64 = of<XC_INT64>;
-inline constexpr TypeSet uint8 = of<XC_UINT8>;
-inline constexpr TypeSet uint16 = of<XC_UINT16>;
-inline constexpr TypeSet uint32 = of<XC_UINT32>;
-inline constexpr TypeSet uint64 = of<XC_UINT64>;
-inline constexpr TypeSet float32 = of<XC_FLOAT32>;
-inline constexpr TypeSet float64 = of<XC_FLOAT64>;
+inline constexpr TypeSet bool_ = of<XC_BOOL>;       ///< Only that dtype.
+inline constexpr TypeSet int8 = of<XC_INT8>;        ///< Only that dtype.
+inline constexpr TypeSet int16 = of<XC_INT16>;      ///< Only that dtype.
+inline constexpr TypeSet int32 = of<XC_INT32>;      ///< Only that dtype.
+inline constexpr TypeSet int64 = of<XC_INT64>;      ///< Only that dtype.
+inline constexpr TypeSet uint8 = of<XC_UINT8>;      ///< Only that dtype.
+inline constexpr TypeSet uint16 = of<XC_UINT16>;    ///< Only that dtype.
+inline constexpr TypeSet uint32 = of<XC_UINT32>;    ///< Only that dtype.
+inline constexpr TypeSet uint64 = of<XC_UINT64>;    ///< Only that dtype.
+inline constexpr TypeSet float32 = of<XC_FLOAT32>;  ///< Only that dtype.
+inline constexpr TypeSet float64 = of<XC_FLOAT64>;  ///< Only that dtype.
 
 #define CROSSCAST_SET(name, members) inline constexpr TypeSet name = members;
 CROSSCAST_TYPE_SETS(CROSSCAST_SET)
