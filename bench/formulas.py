@@ -84,11 +84,11 @@ def algorithms(bench: Bench) -> Iterator[Race]:
     x = uniform(1 << bench.log2_size - 1, 0)
     ours = xc.asarray(x)
 
-    def one(name: str, work: Work, expect: Work, tolerance: float) -> Race:
+    def one(name: str, work: Work, expect: Work, tolerance: float, read: int = 0) -> Race:
         check = close_to(name, expect, tolerance)
-        return Race(name, {OURS: work}, lambda peers: peers.algorithm(name, x), check, rounds=7)
+        return Race(name, {OURS: work}, lambda peers: peers.algorithm(name, x), check, read=read)
 
-    yield one("sum", lambda: xc.sum(ours), lambda: x.sum(dtype=np.float64), 1e-5)
+    yield one("sum", lambda: xc.sum(ours), lambda: x.sum(dtype=np.float64), 1e-5, x.nbytes)
     yield one("sort", lambda: xc.sort(ours), lambda: np.sort(x), 0)
     x -= 0.5  # Else NumPy's running total would grow until it lost every term.
     yield one("scan", lambda: xc.inclusive_scan(ours), lambda: x.cumsum(dtype=np.float64), 0.5)

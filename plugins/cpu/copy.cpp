@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <cstring>
 #include <optional>
 #include <span>
@@ -54,6 +55,13 @@ BlockSize block_size_for(const xc_copy& copy, Stores stores) {
   return wanted;
 }
 
+/// The gaps between a source's elements pass through the caches too.
+std::int64_t bytes_read_for_each(const xc_copy& copy, std::int64_t size) {
+  const std::int64_t* strides = copy.source->strides;
+  return std::clamp(std::abs(strides[densest_axis(*copy.layout, strides)]), size,
+                    std::max(size, cache_line));
+}
+
 /// A block, and where its elements are on both sides.
 struct CopyBlock : Block {
   SourceGrid source;
@@ -95,7 +103,7 @@ class BlockedCopy {
                  std::ranges::all_of(std::span(copy.source->strides, copy.layout->rank),
                                      [](std::int64_t stride) { return stride == 0; })),
         traffic_(position_count(*copy.layout) *
-                 (destination_size_ + (is_fill_ ? 0 : source_size_))),
+                 (destination_size_ + (is_fill_ ? 0 : bytes_read_for_each(copy, source_size_)))),
         stores_(copier.resources.stores_for(traffic_)),
         blocks_(*copy.layout, block_size_for(copy, stores_)) {}
 

@@ -58,7 +58,9 @@ HWY_INLINE void move_rows(const SourceGrid& source, SourceStride source_stride,
   for (std::int64_t row = 0; row < rows; ++row) {
     for (std::int64_t done = 0; done < columns; done += piece) {
       const std::int64_t count = std::min(piece, columns - done);
-      if (is_dense) prefetch(source.at(row, done) + ahead, count * gap);
+      const bool wraps = span > distance && row + 1 < rows && done * gap + distance >= span;
+      const std::int64_t to_next_row = wraps ? source.row_stride - columns * stride : 0;
+      if (is_dense) prefetch(source.at(row, done) + ahead + to_next_row, count * gap);
       move_line<T>(source.at(row, done), source_stride, destination.at(row, done),
                    destination_stride, count);
     }
