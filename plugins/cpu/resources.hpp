@@ -35,7 +35,7 @@ struct Resources {
   /// For work that reads and writes so many bytes.
   Stores stores_for(std::int64_t traffic) const {
     // Somewhat past the size of the last cache, much of the work still finds its lines there.
-    if (traffic < shared_cache + shared_cache / 2) return Stores::cached;
+    if (traffic < shared_cache + shared_cache / 4) return Stores::cached;
     return may_stream ? Stores::streamed : Stores::prefetched;
   }
 
