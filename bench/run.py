@@ -51,7 +51,9 @@ def markdown(section: str, results: list[Result]) -> str:
         return f"The geometric mean of the speedups is {mean:.2f}×.\n\n{table(results)}"
     if section == "sweep":
         by_size = groupby(results, lambda result: result.label.rpartition(", ")[2])
-        return "\n".join(f"### At {size} elements\n\n{worst_of(list(part))}" for size, part in by_size)
+        return "\n".join(
+            f"### At {size} elements\n\n{worst_of(list(part))}" for size, part in by_size
+        )
     return worst_of(results) if section in ("pairs", "sizes") else table(results)
 
 

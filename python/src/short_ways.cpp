@@ -46,11 +46,12 @@ std::optional<Array> view_of(const Runtime& runtime, nb::handle object, bool out
   const auto& array =
       *static_cast<const ArrayInterface*>(PyCapsule_GetPointer(capsule.ptr(), nullptr));
   const std::optional<DType> dtype = dtype_of(array);
-  if (!dtype || (array.flags & ArrayInterface::not_swapped) == 0) return std::nullopt;
-  const Array view = runtime.wrap_bytes(array.data, *dtype, std::span(array.shape, array.rank),
-                                        std::span(array.strides, array.rank),
-                                        outlives_call ? share(nb::borrow(object)) : nullptr);
-  return (array.flags & ArrayInterface::writeable) != 0 ? view : view.read_only();
+  // The capsule calls some arrays read-only that NumPy still lets be written, with a warning.
+  constexpr int usual = ArrayInterface::not_swapped | ArrayInterface::writeable;
+  if (!dtype || (array.flags & usual) != usual) return std::nullopt;
+  return runtime.wrap_bytes(array.data, *dtype, std::span(array.shape, array.rank),
+                            std::span(array.strides, array.rank),
+                            outlives_call ? share(nb::borrow(object)) : nullptr);
 }
 
 /// Takes one of our values, a float, or an int that fits an int64.

@@ -181,3 +181,9 @@ def test_jax(name):
     assert ours.numpy().ctypes.data == theirs.unsafe_buffer_pointer()
     fresh = ours.to()
     assert jnp.from_dlpack(fresh).unsafe_buffer_pointer() == fresh.numpy().ctypes.data
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_an_array_is_writable_whenever_numpy_says_so():
+    values = np.broadcast_arrays(np.ones((1, 3)), np.zeros(3))[1]
+    assert xc.asarray(values).is_writable == values.flags.writeable

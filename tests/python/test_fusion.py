@@ -116,6 +116,12 @@ def test_a_repeated_form_takes_its_own_arrays_and_numbers():
         assert_same((whole // (seed + 2)).numpy(), np.arange(1000, dtype="i2") // (seed + 2))
 
 
+def test_two_deep_formulas_that_are_alike_do_not_take_exponential_time():
+    x = np.array([3, 5, 7], "u8")
+    a = xc.asarray(x)
+    assert_same((a ** (2**44) + a ** (2**44 + 1)).numpy(), x ** (2**44) + x ** (2**44 + 1))
+
+
 def test_a_repeated_form_forgets_its_last_failure():
     a = xc.asarray(np.arange(100, dtype="f4"))
     with pytest.raises(xc.ConversionError):

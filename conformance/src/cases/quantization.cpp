@@ -85,7 +85,7 @@ void check_quantize(Context& context, SchemeModel scheme, DType dtype) {
   }
 
   const std::int64_t position = random.below(count - 1);
-  constexpr Real infinity = std::numeric_limits<Real>::infinity();
+  constexpr double infinity = std::numeric_limits<double>::infinity();
   column[position] = bits_of(dtype, -infinity);
   column.back() = number_format(dtype).nan_code();
   expect_misfit(

@@ -22,15 +22,16 @@ class HostGraph {
   explicit HostGraph(const ArrayState& destination) : destination_(destination) {}
 
   /// Gives the node's number, or -1 if it cannot be had this way.
-  std::int64_t add(const Node& node, std::size_t depth = 0) {
+  std::int64_t add(const Node& node) {
     const auto known =
         std::ranges::find_if(sources_, [&](const Node* each) { return is_same(*each, node); });
     if (known != sources_.end()) return known - sources_.begin();
-    if (depth == most_nodes || !can_take(node)) return -1;
+    // This bounds the depth too. A node that was merged is not known, and is visited at each use.
+    if (++visits_ > 2 * most_nodes || !can_take(node)) return -1;
 
     std::array<std::int64_t, 3> arguments{};
     for (std::size_t k = 0; k < node.arguments.size(); ++k) {
-      arguments.at(k) = add(*node.arguments[k], depth + 1);
+      arguments.at(k) = add(*node.arguments[k]);
       if (arguments[k] < 0) return -1;
     }
     for (std::size_t k = 0; k < sources_.size() && !node.arguments.empty(); ++k) {
@@ -139,6 +140,7 @@ class HostGraph {
   List<const xc_operand*> operand_list_;
   List<std::int64_t> strides_;
   DTypeSet dtypes_;
+  std::size_t visits_ = 0;
   bool can_fail_ = false;
 };
 

@@ -36,7 +36,7 @@ struct Bounds {
   std::size_t index_rank;
 };
 
-struct Node {
+struct Node {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates.
   xc_node_kind kind;
   DType dtype;
   Nodes arguments = {};

@@ -29,7 +29,7 @@ struct Domain {
   Device require_device(std::string_view action) const;
 };
 
-struct Value {
+struct Value {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates.
   /// A short vector is taken apart here, so that only scalars are computed with.
   Nodes lanes;
   /// Of a lane; absent for the call of a function that has no result. If it is a float narrower

@@ -113,8 +113,8 @@ std::int64_t touched_bytes(const Program& program, const xc_layout& layout) {
     const bool lies_in_operand =
         step.operand != nullptr && step.kind != Kind::index && !step.is_in_place &&
         step.operand->strides[layout.rank - 1] == element_size(step.operand->dtype);
-    if (!lies_in_operand)
-      bytes += step.kind == Kind::store ? element_size(step.operand->dtype) : step.size;
+    const Step& values = step.kind == Kind::store ? program.steps[step.arguments[0]] : step;
+    if (!lies_in_operand) bytes += values.size;
   }
   return std::min(bytes, program.register_bytes);
 }

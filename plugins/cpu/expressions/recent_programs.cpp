@@ -34,7 +34,7 @@ std::uint64_t hash_of(const xc_graph& graph) {
   for (const xc_node* node : nodes_of(graph)) {
     hash = hash * 131 + node->dtype;
     if (node->kind == XC_NODE_APPLY)
-      hash = hash * 131 + node->operation[0] + 2 * node->operation[2];
+      hash = (hash * 131 + node->operation[0]) * 131 + node->operation[2];
   }
   return hash;
 }

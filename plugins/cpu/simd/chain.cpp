@@ -68,6 +68,7 @@ HWY_INLINE bool store_turn(XcFloat values, std::byte* address, bool streams) {
 /// Whether the sum of each lane's squares is below a limit, which it is not if one is NaN.
 HWY_INLINE bool has_small_squares(XcFloat values, float limit) {
   auto sum = hn::Set(float_lanes, 1);  // With this, no step underflows.
+  // NOLINTNEXTLINE(modernize-loop-convert): the macro's loop is unrolled.
   CROSSCAST_FOR_EACH_VECTOR sum = hn::MulAdd(values.vectors[k], values.vectors[k], sum);
   return hn::AllTrue(float_lanes, sum < hn::Set(float_lanes, limit));
 }

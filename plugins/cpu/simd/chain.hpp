@@ -15,14 +15,13 @@ namespace crosscast::cpu {
 
 /// X(name) for each operation of the table that is an instruction. Its first argument is the
 /// running value, which its result replaces, and the others are operands. A bool is 0 or 1.
-#define CROSSCAST_CHAINED_OPERATIONS(X)                                                   \
-  CROSSCAST_DETAIL_REPRODUCIBLE(X)                                                        \
-  X(add)                                                                                  \
-  X(subtract)                                                                             \
-  X(multiply)                                                                             \
-  X(divide)                                                                               \
-  X(negate) X(fabs) X(sqrt) X(rsqrt) X(fma) X(fmax) X(fmin) X(clamp) X(isfinite) X(equal) \
-      X(not_equal) X(less) X(less_equal) X(where) X(bit_and) X(bit_or) X(bit_xor)
+// clang-format off
+#define CROSSCAST_CHAINED_OPERATIONS(X)                                                       \
+  CROSSCAST_DETAIL_REPRODUCIBLE(X)                                                            \
+  X(add) X(subtract) X(multiply) X(divide) X(negate) X(fabs) X(sqrt) X(rsqrt) X(fma)          \
+  X(fmax) X(fmin) X(clamp) X(isfinite) X(equal) X(not_equal) X(less) X(less_equal) X(where)   \
+  X(bit_and) X(bit_or) X(bit_xor)
+// clang-format on
 
 struct Instruction {
   enum class Code : std::uint8_t {

@@ -30,7 +30,7 @@ template <class T>
 struct Turn {
   Turn() = default;
   HWY_INLINE Turn(T value) {  // NOLINT(google-explicit-constructor): a constant is one.
-    CROSSCAST_FOR_EACH_VECTOR vectors[k] = hn::Set(hn::ScalableTag<T>(), value);
+    CROSSCAST_FOR_EACH_VECTOR vectors[k] = hn::Set(hn::ScalableTag<T>(), value);  // NOLINT(*loop*)
   }
 
   hn::Vec<hn::ScalableTag<T>> vectors[turn_vectors];

@@ -74,7 +74,10 @@ XC_FUNCTION void xc_transpose_tile(XC_GLOBAL const uchar* source, XC_GLOBAL ucha
     if (width == XC_COLUMNS && columns.destination_stride == (XcIndex)sizeof(XcDestination) &&
         (ulong)to % XC_LINE == 0) {
       XcDestination run[XC_COLUMNS] __attribute__((aligned(XC_LINE)));
-      for (int column = 0; column < XC_COLUMNS; ++column) run[column] = tile[column][row];
+      // Plain loads are faster than the gathers that a compiler would make of them.
+      _Pragma("clang loop vectorize(disable)") for (int column = 0; column < XC_COLUMNS; ++column) {
+        run[column] = tile[column][row];
+      }
       for (int line = 0; line < (int)sizeof(run); line += XC_LINE) {
         xc_stream_line((const uchar*)run + line, to + line);
       }

@@ -93,7 +93,7 @@ namespace detail {
 /// Whether dialect/elementary.inc defines the built-in for float32.
 constexpr bool is_reproducible(std::string_view name) {
 #define CROSSCAST_IS(each) name == #each ||
-  return CROSSCAST_DETAIL_REPRODUCIBLE(CROSSCAST_IS) false;
+  return CROSSCAST_DETAIL_REPRODUCIBLE(CROSSCAST_IS) false;  // NOLINT(readability-simplify-*)
 #undef CROSSCAST_IS
 }
 
