@@ -85,12 +85,12 @@ void check_quantize(Context& context, SchemeModel scheme, DType dtype) {
   }
 
   const std::int64_t position = random.below(count - 1);
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  column[position] = bits_of(dtype, -infinity);
+  column[position] = bits_of(dtype, -std::numeric_limits<Real>::infinity());
   column.back() = number_format(dtype).nan_code();
   expect_misfit(
       {position / shape[2] / shape[1], position / shape[2] % shape[1], position % shape[2]},
-      -infinity, scheme.code, [&] { quantize(on_device(column), scheme.name); });
+      -std::numeric_limits<double>::infinity(), scheme.code,
+      [&] { quantize(on_device(column), scheme.name); });
 }
 
 void check_pack(Context& context, DType dtype) {
