@@ -28,7 +28,8 @@ inline constexpr std::int64_t turn_length = turn_vectors * vector_length;
 
 template <class T>
 struct Turn {
-  Turn() = default;
+  // A defaulted constructor would not be compiled for the target, as those of NEON's vectors are.
+  HWY_INLINE Turn() {}        // NOLINT(modernize-use-equals-default)
   HWY_INLINE Turn(T value) {  // NOLINT(google-explicit-constructor): a constant is one.
     CROSSCAST_FOR_EACH_VECTOR vectors[k] = hn::Set(hn::ScalableTag<T>(), value);  // NOLINT(*loop*)
   }
@@ -39,6 +40,7 @@ struct Turn {
 using XcFloat = Turn<float>;
 using XcBits = Turn<std::uint32_t>;
 struct Truths {
+  HWY_INLINE Truths() {}  // NOLINT(modernize-use-equals-default)
   hn::Mask<hn::ScalableTag<float>> vectors[turn_vectors];
 };
 
@@ -73,54 +75,41 @@ CROSSCAST_OPERATOR(Truths, XcFloat, ==)
 CROSSCAST_OPERATOR(XcBits, XcBits, +) CROSSCAST_OPERATOR(XcBits, XcBits, -)
 CROSSCAST_OPERATOR(XcBits, XcBits, &) CROSSCAST_OPERATOR(XcBits, XcBits, |)
 CROSSCAST_OPERATOR(XcBits, XcBits, ^)
-    // clang-format on
 
-    CROSSCAST_EACH(XcFloat, operator-(XcFloat x), hn::Neg(x.vectors[k])) CROSSCAST_EACH(
-        XcBits, operator<<(XcBits x, int count),
-        hn::ShiftLeftSame(x.vectors[k],
-                          count)) CROSSCAST_EACH(XcBits, operator>>(XcBits x, int count),
-                                                 hn::ShiftRightSame(x.vectors[k], count))
-        CROSSCAST_EACH(Truths, operator==(XcBits a, XcBits b),
-                       hn::RebindMask(float_lanes, a.vectors[k] == b.vectors[k]))
-            CROSSCAST_EACH(Truths, operator<(XcBits a, XcBits b),
-                           hn::RebindMask(float_lanes, a.vectors[k] < b.vectors[k]))
+CROSSCAST_EACH(XcFloat, operator-(XcFloat x), hn::Neg(x.vectors[k]))
+CROSSCAST_EACH(XcBits, operator<<(XcBits x, int count), hn::ShiftLeftSame(x.vectors[k], count))
+CROSSCAST_EACH(XcBits, operator>>(XcBits x, int count), hn::ShiftRightSame(x.vectors[k], count))
+CROSSCAST_EACH(Truths, operator==(XcBits a, XcBits b),
+               hn::RebindMask(float_lanes, a.vectors[k] == b.vectors[k]))
+CROSSCAST_EACH(Truths, operator<(XcBits a, XcBits b),
+               hn::RebindMask(float_lanes, a.vectors[k] < b.vectors[k]))
 
-                CROSSCAST_EACH(XcFloat, square_root(XcFloat x),
-                               hn::Sqrt(x.vectors[k])) CROSSCAST_EACH(XcFloat,
-                                                                      xc_as_float(XcBits bits),
-                                                                      as<float>(bits.vectors[k]))
-                    CROSSCAST_EACH(XcBits, xc_float_bits(XcFloat x), as_unsigned(x.vectors[k]))
-                        CROSSCAST_EACH(XcFloat, xc_signed_value(XcBits bits),
-                                       hn::ConvertTo(float_lanes, as_signed(bits.vectors[k])))
-                            CROSSCAST_EACH(XcFloat, xc_fma(XcFloat a, XcFloat b, XcFloat c),
-                                           multiply_and_add(a.vectors[k], b.vectors[k],
-                                                            c.vectors[k]))
-                                CROSSCAST_EACH(XcFloat,
-                                               xc_select(Truths is, XcFloat yes, XcFloat no),
-                                               select(is.vectors[k], yes.vectors[k], no.vectors[k]))
-                                    CROSSCAST_EACH(XcBits,
-                                                   xc_select(Truths is, std::uint32_t yes,
-                                                             std::uint32_t no),
-                                                   select(is.vectors[k], hn::Set(word_lanes, yes),
-                                                          hn::Set(word_lanes, no)))
+CROSSCAST_EACH(XcFloat, square_root(XcFloat x), hn::Sqrt(x.vectors[k]))
+CROSSCAST_EACH(XcFloat, xc_as_float(XcBits bits), as<float>(bits.vectors[k]))
+CROSSCAST_EACH(XcBits, xc_float_bits(XcFloat x), as_unsigned(x.vectors[k]))
+CROSSCAST_EACH(XcFloat, xc_signed_value(XcBits bits),
+               hn::ConvertTo(float_lanes, as_signed(bits.vectors[k])))
+CROSSCAST_EACH(XcFloat, xc_fma(XcFloat a, XcFloat b, XcFloat c),
+               multiply_and_add(a.vectors[k], b.vectors[k], c.vectors[k]))
+CROSSCAST_EACH(XcFloat, xc_select(Truths is, XcFloat yes, XcFloat no),
+               select(is.vectors[k], yes.vectors[k], no.vectors[k]))
+CROSSCAST_EACH(XcBits, xc_select(Truths is, std::uint32_t yes, std::uint32_t no),
+               select(is.vectors[k], hn::Set(word_lanes, yes), hn::Set(word_lanes, no)))
 
 #if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR
-    // These instructions give their second argument unless the first beats it.
-    CROSSCAST_EACH(XcFloat, xc_at_most(XcFloat x, XcFloat limit),
-                   hn::Min(limit.vectors[k], x.vectors[k]))
-        CROSSCAST_EACH(XcFloat, xc_at_least(XcFloat x, XcFloat limit),
-                       hn::Max(limit.vectors[k], x.vectors[k]))
+// These instructions give their second argument unless the first beats it.
+CROSSCAST_EACH(XcFloat, xc_at_most(XcFloat x, XcFloat limit),
+               hn::Min(limit.vectors[k], x.vectors[k]))
+CROSSCAST_EACH(XcFloat, xc_at_least(XcFloat x, XcFloat limit),
+               hn::Max(limit.vectors[k], x.vectors[k]))
 #else
-                                        HWY_INLINE XcFloat xc_at_most(XcFloat x, XcFloat limit) {
-  return xc_select(limit < x, limit, x);
-}
+HWY_INLINE XcFloat xc_at_most(XcFloat x, XcFloat limit) { return xc_select(limit < x, limit, x); }
 HWY_INLINE XcFloat xc_at_least(XcFloat x, XcFloat limit) { return xc_select(x < limit, limit, x); }
 #endif
 #undef CROSSCAST_OPERATOR
 #undef CROSSCAST_EACH
 
 #define XC_MATH HWY_INLINE
-// clang-format off
 #include "crosscast/sdk/dialect/polynomials.inc"
 #include "crosscast/sdk/dialect/elementary.inc"
 // clang-format on
