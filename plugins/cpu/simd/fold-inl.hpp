@@ -89,6 +89,9 @@ template <xc_combiner Combiner, class T>
 struct LineTotals {
   static constexpr std::int64_t count = line<T> / width<T>;
 
+  // Neither a defaulted constructor nor std::array's is compiled for the target, as NEON needs.
+  HWY_INLINE LineTotals() {}  // NOLINT(modernize-use-equals-default)
+
   /// `term(at)` is the vector for the places from `at` on.
   template <class Term>
   HWY_INLINE void start(const Term& term) {
@@ -107,7 +110,7 @@ struct LineTotals {
     return fold_vector<Combiner>(hn::ScalableTag<T>(), vectors[0]);
   }
 
-  std::array<hn::Vec<hn::ScalableTag<T>>, count> vectors;
+  hn::Vec<hn::ScalableTag<T>> vectors[count];
 };
 
 /// What `fold_run` takes of each value or vector.
@@ -176,7 +179,7 @@ HWY_INLINE std::int64_t for_packed_columns(const T* values, std::int64_t rows, c
     const T* first = values + row * Columns;
     prefetch(reinterpret_cast<const std::byte*>(first) + prefetch_distance,
              Columns * width<T> * sizeof(T));
-    std::array<hn::Vec<hn::ScalableTag<T>>, Columns> v;
+    hn::Vec<hn::ScalableTag<T>> v[Columns];
     if constexpr (Columns == 2) hn::LoadInterleaved2(lanes, first, v[0], v[1]);
     if constexpr (Columns == 3) hn::LoadInterleaved3(lanes, first, v[0], v[1], v[2]);
     if constexpr (Columns == 4) hn::LoadInterleaved4(lanes, first, v[0], v[1], v[2], v[3]);
@@ -208,7 +211,7 @@ HWY_NOINLINE void fold_rows(const void* input, std::int64_t rows, std::int64_t c
   if constexpr (has_vectors<Combiner, T>) {
     row = for_few_columns(values, rows, columns, [&](std::int64_t at, const auto& each) HWY_ATTR {
       auto totals = each[0];
-      for (std::size_t k = 1; k < each.size(); ++k)
+      for (std::size_t k = 1; k < std::size(each); ++k)
         totals = combine_lanes<Combiner>(totals, each[k]);
       hn::StoreU(totals, hn::ScalableTag<T>(), results + at);
     });
