@@ -58,7 +58,18 @@ Result for_dtype(xc_dtype dtype, const Pick& pick) {
   }
 }
 
-/// The same for MIN or MAX.
+/// Gives `pick(T())` for the T that holds an integer dtype, or else nothing.
+template <class Result, class Pick>
+Result for_integer(xc_dtype dtype, const Pick& pick) {
+  // A maximum is one of the combiners that tell the signed integers from the unsigned.
+  return for_dtype<Result, XC_COMBINE_MAX>(dtype,
+                                           [&]<class T>(auto /*combiner*/, T zero) -> Result {
+                                             if constexpr (std::is_integral_v<T>) return pick(zero);
+                                             return {};
+                                           });
+}
+
+/// As `for_dtype`, for MIN or MAX.
 template <class Result, class Pick>
 Result for_extreme(std::uint64_t combiner, xc_dtype dtype, const Pick& pick) {
   if (combiner == XC_COMBINE_MIN) return for_dtype<Result, XC_COMBINE_MIN>(dtype, pick);

@@ -62,7 +62,7 @@ def zeros(
     """As `empty`, with every element 0."""
     extents = shape if isinstance(shape, Sequence) else [shape]
     name = "int64" if dtype is None else name_of(dtype)
-    return Array(runtime().full(device_or_default(device), extents, 0, name))
+    return Array(runtime().zeros(device_or_default(device), extents, name))
 
 
 def copy(

@@ -82,10 +82,10 @@ void bind_runtime(nb::module_& module) {
           },
           RunsUnlocked())
       .def(
-          "full",
+          "zeros",
           [](const Runtime& self, std::string_view device, const Integers& shape,
-             std::int64_t value, std::string_view dtype) {
-            return full(self.device(device), shape, value, self.dtype(dtype));
+             std::string_view dtype) {
+            return zeros(self.device(device), shape, self.dtype(dtype));
           },
           RunsUnlocked());
 }

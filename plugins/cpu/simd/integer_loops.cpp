@@ -184,18 +184,8 @@ void divide_as_floats(std::int64_t count, void* const* arguments, void* HWY_REST
   }
 }
 
-template <class Pick>
-xc_host_loop for_integer(xc_dtype element, const Pick& pick) {
-  // A maximum is one of the combiners that tell the signed integers from the unsigned.
-  return for_dtype<xc_host_loop, XC_COMBINE_MAX>(
-      element, [&]<class T>(auto /*combiner*/, T zero) -> xc_host_loop {
-        if constexpr (std::is_integral_v<T>) return pick(zero);
-        return nullptr;
-      });
-}
-
 xc_host_loop find_uniform(std::string_view operation, xc_dtype element) {
-  return for_integer(element, [operation]<class T>(T /*zero*/) -> xc_host_loop {
+  return for_integer<xc_host_loop>(element, [operation]<class T>(T /*zero*/) -> xc_host_loop {
     if (operation == "divide") return &divide_by_one_value<T>;
     if (operation == "modulo") return &modulo_one_value<T>;
     if (operation == "shift_left") return &shift_by_one_count<T, true>;
@@ -204,7 +194,7 @@ xc_host_loop find_uniform(std::string_view operation, xc_dtype element) {
 }
 
 xc_host_loop find_division(std::string_view operation, xc_dtype element) {
-  return for_integer(element, [operation]<class T>(T /*zero*/) -> xc_host_loop {
+  return for_integer<xc_host_loop>(element, [operation]<class T>(T /*zero*/) -> xc_host_loop {
     if constexpr (sizeof(T) < 8) {
       if (operation == "divide") return &divide_as_floats<T, false>;
       if (operation == "modulo") return &divide_as_floats<T, true>;

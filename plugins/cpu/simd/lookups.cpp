@@ -34,11 +34,7 @@ bool resolve(const void* input, std::int64_t count, std::int64_t extent,
 }
 
 SubscriptLoop find_subscript_loop(xc_dtype dtype) {
-  return for_dtype<SubscriptLoop, XC_COMBINE_MAX>(
-      dtype, []<class T>(auto /*combiner*/, T /*zero*/) -> SubscriptLoop {
-        if constexpr (std::is_integral_v<T>) return &resolve<T>;
-        return nullptr;
-      });
+  return for_integer<SubscriptLoop>(dtype, []<class T>(T /*zero*/) { return &resolve<T>; });
 }
 
 }  // namespace
