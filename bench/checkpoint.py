@@ -1,6 +1,5 @@
 """`crosscast convert --dtype bf16` on a real checkpoint, beside PyTorch's load, cast and save."""
 
-import statistics
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -8,9 +7,8 @@ from pathlib import Path
 
 from case import Bench
 from huggingface_hub import hf_hub_download
-from processes import run_measured
+from processes import ProcessRace
 from results import OURS, Result
-from timing import Entrants, SelfTimed
 
 MODEL = "openai-community/gpt2"
 
@@ -42,7 +40,7 @@ def require_same_tensors(ours: Path, theirs: Path) -> None:
             raise SystemExit(f"{name} differs from PyTorch's cast")
 
 
-class Conversion:
+class Conversion(ProcessRace):
     """The input is in the page cache, and every output is flushed to the disk."""
 
     label = f"{MODEL} to bfloat16"
@@ -50,28 +48,19 @@ class Conversion:
     def __init__(self, program: Path, folder: Path) -> None:
         model = str(hf_hub_download(MODEL, "model.safetensors"))
         ours, theirs, copy = (folder / f"{name}.safetensors" for name in "abc")
-        self._outputs = {OURS: ours, "PyTorch": theirs, "a file copy": copy}
-        self._commands = {
+        outputs = {OURS: ours, "PyTorch": theirs, "a file copy": copy}
+        commands = {
             OURS: [str(program), "convert", model, str(ours), "--dtype=bf16"],
             "PyTorch": [sys.executable, "-c", PYTORCH, model, str(theirs)],
             "a file copy": ["dd", f"if={model}", f"of={copy}", "bs=1M", "conv=fsync"],
         }
-        self.ours: Entrants = {
-            OURS: SelfTimed(lambda calls: sum(self._run(OURS)[0] for _ in range(calls)))
-        }
+        super().__init__(commands, outputs)
 
     def measure(self, peers: object) -> Iterator[Result]:
-        rounds = [{name: self._run(name) for name in self._commands} for _ in range(5)]
+        results = list(self.run(5 * list(self._commands)))
         require_same_tensors(self._outputs[OURS], self._outputs["PyTorch"])
-        for peer in list(self._commands)[1:]:
-            names = OURS, peer
-            peaks = (f"{max(runs[name][1] for runs in rounds):.0f}" for name in names)
-            seconds = {name: statistics.median(runs[name][0] for runs in rounds) for name in names}
-            yield Result(f"beside {peer}; at the peak, {' and '.join(peaks)} MiB", seconds)
-
-    def _run(self, name: str) -> tuple[float, float]:
-        self._outputs[name].unlink(missing_ok=True)
-        return run_measured(self._commands[name])
+        for peer, peaks, seconds in results:
+            yield Result(f"beside {peer}; at the peak, {peaks}", seconds)
 
 
 def checkpoint(bench: Bench) -> Iterator[Conversion]:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import crosscast as xc
 from processes import run_measured
+from timing import print_heading, print_row
 
 COMMANDS = [
     "convert model out --dtype f16",
@@ -42,10 +43,10 @@ def main() -> None:
     program = Path(sys.argv[1] if sys.argv[1:] else "build/release/bin/crosscast").resolve()
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         write_model(Path("model"))
-        print("| command | seconds | MiB at the peak |\n| --- | ---: | ---: |")
+        print_heading(["command", "seconds", "MiB at the peak"])
         for command in COMMANDS:
             seconds, peak = run_measured([str(program), *command.split()])
-            print(f"| `{command}` | {seconds:.1f} | {peak:.0f} |", flush=True)
+            print_row([f"`{command}`", f"{seconds:.1f}", f"{peak:.0f}"])
             if peak > 256:
                 raise SystemExit("that is above 256 MiB")
             shutil.rmtree("out", ignore_errors=True)

@@ -1,7 +1,5 @@
 """Whole models, beside llmcompressor's `model_free_ptq` and compressed-tensors' own dequantiser."""
 
-import shutil
-import statistics
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -12,9 +10,8 @@ from typing import Any
 import crosscast as xc
 from case import Bench
 from huggingface_hub import snapshot_download
-from processes import run_measured
+from processes import ProcessRace
 from results import OURS, Result
-from timing import Entrants, SelfTimed
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 #: The peer's presets. Their weights are what ours are, and only weights are compared.
@@ -62,7 +59,7 @@ def log_probabilities(folder: Path) -> Any:
             return model(tokens[:, :4096].reshape(-1, 256)).logits.log_softmax(-1)
 
 
-class FolderRace:
+class FolderRace(ProcessRace):
     """Each command writes the folder of its own name. The input is in the page cache."""
 
     def __init__(
@@ -72,31 +69,23 @@ class FolderRace:
         commands: dict[str, list[str]],
         quality: Callable[[Path], str] | None = None,
     ) -> None:
-        self.label, self._folder, self._commands, self._quality = label, folder, commands, quality
-        self.ours: Entrants = {
-            OURS: SelfTimed(lambda calls: sum(self._run(OURS)[0] for _ in range(calls)))
-        }
+        super().__init__(commands, {name: folder / name for name in commands})
+        self.label, self._quality = label, quality
 
     def measure(self, peers: object) -> Iterator[Result]:
-        runs = {name: [self._run(name)] for name in self._commands}
-        for turn in range(8):  # The peer takes far longer, and gets three runs in all.
-            for name in (each for each in runs if each in (OURS, COPY) or turn % 4 == 3):
-                runs[name].append(self._run(name))
-        for peer in list(runs)[1:]:
-            names = OURS, peer
-            peaks = " and ".join(f"{max(peak for _, peak in runs[name]):.0f}" for name in names)
-            label = f"{self.label}; {peaks} MiB"
+        # A peer takes far longer, and gets three runs in all.
+        turns = [
+            name
+            for turn in range(9)
+            for name in self._commands
+            if name in (OURS, COPY) or turn % 4 == 0
+        ]
+        for peer, peaks, seconds in self.run(turns):
+            label = f"{self.label}; {peaks}"
             if self._quality:
-                label += "; KL " + " and ".join(
-                    self._quality(self._folder / name) for name in names
-                )
-            yield Result(
-                label, {name: statistics.median(time for time, _ in runs[name]) for name in names}
-            )
-
-    def _run(self, name: str) -> tuple[float, float]:
-        shutil.rmtree(self._folder / name, ignore_errors=True)
-        return run_measured(self._commands[name])
+                losses = (self._quality(self._outputs[name]) for name in (OURS, peer))
+                label += "; KL " + " and ".join(losses)
+            yield Result(label, seconds)
 
 
 def model_quantizing(bench: Bench) -> Iterator[FolderRace]:

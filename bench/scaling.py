@@ -1,4 +1,4 @@
-"""How time and memory grow with a file's tensors and an expression's nodes, to past their limits.
+"""How time and memory grow with a model's tensors and an expression's nodes, to past their limits.
 
 Each case is a process of its own, with 2 GiB of address space.
 """
@@ -13,6 +13,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import gguf
+import numpy as np
+import torch
 from native import DEFAULT_PREFIX
 from timing import print_heading, print_row
 
@@ -33,26 +36,68 @@ assert total.tolist() == [sum(range(len(terms)))] * 16
 Command = list[str]
 
 
-def write_tensors(path: Path, count: int) -> None:
-    """Each has 16 float32 zeros."""
+def names(count: int) -> list[str]:
+    return [f"model.layers.{k}.self_attn.q_proj.weight" for k in range(count)]
+
+
+# Every tensor has 16 float32 zeros.
+
+
+def write_safetensors(path: Path, tensors: list[str]) -> None:
     entries = {
-        f"model.layers.{k}.self_attn.q_proj.weight": {
-            "dtype": "F32",
-            "shape": [4, 4],
-            "data_offsets": [64 * k, 64 * (k + 1)],
-        }
-        for k in range(count)
+        name: {"dtype": "F32", "shape": [1, 16], "data_offsets": [64 * k, 64 * (k + 1)]}
+        for k, name in enumerate(tensors)
     }
     header = json.dumps(entries).encode()
-    path.write_bytes(len(header).to_bytes(8, "little") + header + bytes(64 * count))
+    path.write_bytes(len(header).to_bytes(8, "little") + header + bytes(64 * len(tensors)))
+
+
+def write_npz(path: Path, tensors: list[str]) -> None:
+    np.savez(path, allow_pickle=False, **{name: np.zeros((1, 16), "f4") for name in tensors})
+
+
+def write_pytorch(path: Path, tensors: list[str]) -> None:
+    torch.save({name: torch.zeros(1, 16) for name in tensors}, path)
+
+
+def write_gguf(path: Path, tensors: list[str]) -> None:
+    writer = gguf.GGUFWriter(path, "llama")
+    for name in tensors:
+        writer.add_tensor(name, np.zeros((1, 16), "f4"))
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+
+
+def write_folder(path: Path, tensors: list[str]) -> None:
+    """A shard for each hundred tensors, and their index."""
+    path.mkdir(exist_ok=True)
+    weight_map: dict[str, str] = {}
+    for first in range(0, len(tensors), 100):
+        shard, own = f"part{first}.safetensors", tensors[first : first + 100]
+        write_safetensors(path / shard, own)
+        weight_map |= dict.fromkeys(own, shard)
+    (path / "model.safetensors.index.json").write_text(json.dumps({"weight_map": weight_map}))
+
+
+#: A label, the input's name, its writer, and what is done with it.
+FILE_CASES = [
+    ("safetensors to bfloat16", "in.safetensors", write_safetensors, "--dtype=bf16"),
+    ("`.npz` to bfloat16", "in.npz", write_npz, "--dtype=bf16"),
+    ("PyTorch to bfloat16", "in.pt", write_pytorch, "--dtype=bf16"),
+    ("GGUF to bfloat16", "in.gguf", write_gguf, "--dtype=bf16"),
+    ("Shards to nvfp4", "shards", write_folder, "--quantize=nvfp4"),
+]
 
 
 def cases(prefix: Path, folder: Path) -> Iterator[tuple[str, Command]]:
-    source, output = folder / "in.safetensors", folder / "out.safetensors"
-    convert = [f"{prefix}/bin/crosscast", "convert", str(source), str(output), "--dtype=bf16"]
-    for count in 10_000, 100_000, 1_000_000:
-        write_tensors(source, count)
-        yield f"{count:,} tensors", convert
+    for label, name, write, option in FILE_CASES:
+        source, output = folder / name, folder / "out.safetensors"
+        for count in 10_000, 100_000, *([1_000_000] if write is write_safetensors else []):
+            write(source, names(count))
+            command = [f"{prefix}/bin/crosscast", "convert", str(source), str(output), option]
+            yield f"{label}, {count:,} tensors", command
     for count in 1_000, 10_000, 100_000, 1_100_000:
         yield f"{count:,} nodes", [sys.executable, "-c", EXPRESSION, str(count)]
 
