@@ -1,5 +1,4 @@
 find_package(CLI11 2.1 REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
 
 add_executable(
   crosscast_cli
@@ -25,7 +24,7 @@ crosscast_compile_options(crosscast_cli)
 set_target_properties(crosscast_cli PROPERTIES OUTPUT_NAME crosscast)
 target_include_directories(crosscast_cli PRIVATE .)
 target_link_libraries(crosscast_cli PRIVATE crosscast::conformance crosscast::formats CLI11::CLI11
-                                            nlohmann_json::nlohmann_json)
+                                            crosscast_json)
 add_dependencies(crosscast_cli crosscast_plugins)
 
 install(TARGETS crosscast_cli)

@@ -90,6 +90,10 @@ std::string check_seed(const std::string& text) {
   return is_valid ? "" : "a seed is a whole number from 0 to 2^64 - 1";
 }
 
+void add_seed(CLI::App& command, std::uint64_t& seed, const char* description) {
+  command.add_option("--seed", seed, description)->type_name("N")->check(check_seed);
+}
+
 void add_mode(CLI::App& command, std::string& mode) {
   command.add_option("--mode", mode, "What to do with a value that does not fit")->type_name("M");
 }
@@ -119,9 +123,7 @@ void add_conversion(CLI::App& command, ConversionArguments& arguments) {
                "nearest, toward_zero, up, down or stochastic (default: nearest, but toward_zero to "
                "an integer)")
       ->type_name("R");
-  command.add_option("--seed", arguments.seed, "What stochastic rounding draws by (default: 0)")
-      ->type_name("N")
-      ->check(check_seed);
+  add_seed(command, arguments.seed, "What stochastic rounding draws by (default: 0)");
   auto* quantize = add_optional(command, "--quantize", arguments.quantize,
                                 "A scheme for the weights of linear layers")
                        ->type_name("SCHEME");
@@ -203,12 +205,11 @@ void describe(CLI::App& command, ConformArguments& arguments) {
   add_optional(command, "--device", arguments.device,
                "The device to test (default: the plugin's first)")
       ->type_name("DEV");
-  add_list("--only", arguments.only, "GLOB", "Run just these cases or groups");
-  add_list("--skip", arguments.skip, "GLOB", "Leave these out");
+  add_list("--only", arguments.only, "GLOB", "Run just these cases or groups; repeat it for more");
+  add_list("--skip", arguments.skip, "GLOB", "Leave these out; repeat it for more");
   command.add_option("--depth", arguments.depth, "How much time to spend (default: standard)")
       ->check(CLI::IsMember({"quick", "standard", "thorough"}));
-  command.add_option("--seed", arguments.seed, "For the random inputs (default: 0)")
-      ->type_name("N");
+  add_seed(command, arguments.seed, "For the random inputs (default: 0)");
   command.add_option("--jobs", arguments.jobs, "Processes that share the cases (default: 1)")
       ->check(CLI::Range(1, 256));
   command
@@ -229,6 +230,17 @@ void add_command(CLI::App& app, CommandLine& line, Arguments& arguments, const s
   describe(command, arguments);
   add_config(command, line);
   command.callback([&line, &arguments] { line.command = arguments; });
+}
+
+/// CLI11 would list them backwards.
+std::string describe_extras(const CLI::App& app) {
+  const std::vector<std::string> extras = app.remaining(/*recurse=*/true);
+  if (!app.get_subcommands().empty() || extras.front().starts_with('-'))
+    return "did not expect " + detail::some_names(extras);
+  return "there is no command " + formats::in_quotes(extras.front()) +
+         (extras.front().find("quanti") != std::string::npos
+              ? "; convert quantises with --quantize, and dequantises with --dtype"
+              : "");
 }
 
 [[noreturn]] void throw_usage_error(const CLI::App& app, const std::string& mistake) {
@@ -269,6 +281,8 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv)
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
+  } catch (const CLI::ExtrasError&) {
+    throw_usage_error(app, describe_extras(app));
   } catch (const CLI::ParseError& error) {
     throw_usage_error(app, error.what());
   }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <iomanip>
@@ -6,10 +7,12 @@
 
 #include "byte_size.hpp"
 #include "commands.hpp"
-#include "crosscast/formats/convert_file.hpp"
+#include "crosscast/formats/detail/worded_conversion.hpp"
 #include "crosscast/formats/printable.hpp"
+#include "crosscast/sdk/detail/text.hpp"
 #include "deferred_signals.hpp"
 #include "progress_bar.hpp"
+#include "warning.hpp"
 
 namespace crosscast::cli {
 namespace {
@@ -27,7 +30,8 @@ formats::ConvertSummary convert_with_progress(const Runtime& runtime,
     bar.update(progress);
     return !signals.is_pending();
   };
-  return formats::convert_file(runtime, arguments.input, arguments.output, options);
+  return detail::convert_for(&detail::Wording::command, runtime, arguments.input, arguments.output,
+                             options);
 }
 
 std::string tensors(std::size_t count) {
@@ -61,13 +65,41 @@ std::string describe(const formats::LeftTensors& left) {
          "): " + detail::some_names(left.names);
 }
 
+bool is_scheme(const std::string& name) {
+  return std::ranges::count(scheme_names(), sdk::detail::lower_case(name)) > 0;
+}
+
+// The next two are for a name that was given to the other option.
+
+DType dtype_named(const Runtime& runtime, const std::string& name) try {
+  return runtime.dtype(name);
+} catch (const Error&) {
+  if (!is_scheme(name)) throw;
+  throw Error(ErrorCode::invalid_argument,
+              name + " is a scheme, with scales, and not a dtype; use --quantize " + name);
+}
+
+void refuse_dtype_as_scheme(const std::string& name) {
+  if (is_scheme(name)) return;
+  try {
+    parse_dtype(name);
+  } catch (const Error&) {
+    return;  // The conversion reports it, with the schemes that there are.
+  }
+  std::string message =
+      name + " is a dtype, and not a scheme; use --dtype " + name + ", or one of the schemes";
+  for (const std::string& scheme : scheme_names()) message.append(" ").append(scheme);
+  throw Error(ErrorCode::invalid_argument, message);
+}
+
 }  // namespace
 
 formats::ConvertOptions ConversionArguments::options(const Runtime& runtime) const {
   formats::ConvertOptions result{
       .only = only, .skip = skip, .raw = raw, .quantize = quantize, .group_size = group_size};
   if (rounding) result.rounding = parse_rounding(*rounding, seed);
-  if (dtype) result.dtype = runtime.dtype(*dtype);
+  if (dtype) result.dtype = dtype_named(runtime, *dtype);
+  if (quantize) refuse_dtype_as_scheme(*quantize);
   if (input_dtype) result.input_dtype = runtime.dtype(*input_dtype);
   if (scales) result.scales = parse_scales(*scales);
   return result;
@@ -84,9 +116,7 @@ void run(const Runtime& runtime, const ConvertArguments& arguments) {
   const formats::ConvertSummary summary = convert_with_progress(runtime, arguments, options);
   const Seconds time = std::chrono::steady_clock::now() - start;
 
-  for (const std::string& warning : summary.warnings) {
-    std::cerr << "crosscast: warning: " << warning << '\n';
-  }
+  for (const std::string& warning : summary.warnings) warn(warning);
   for (const formats::LeftTensors& left : summary.left) std::cerr << describe(left) << '\n';
   std::cerr << formats::printable(arguments.output) << ": "
             << describe(summary, options, device, time) << '\n';

@@ -4,18 +4,17 @@
 #include <iostream>
 #include <utility>
 
-#include <nlohmann/json.hpp>
-
 #include "byte_size.hpp"
 #include "commands.hpp"
 #include "crosscast/formats/printable.hpp"
 #include "crosscast/kernel.hpp"
 #include "crosscast/plugin_dtypes.hpp"
+#include "json/json.hpp"
 
 namespace crosscast::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = json::Ordered;
 using State = BackendStatus::State;
 
 const char* name_of(State state) {
@@ -85,7 +84,8 @@ std::string describe(DType dtype) {
 
 std::string why_no_device(const BackendStatus& backend) {
   if (backend.state == State::disabled) return "disabled by the config";
-  return backend.state == State::failed ? "failed: " + backend.reason : "found no device";
+  return backend.state == State::failed ? "failed: " + backend.reason
+                                        : "running, with no device of its own";
 }
 
 void print_table(const std::vector<Device>& devices, const std::vector<BackendStatus>& backends) {

@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "command_line.hpp"
+#include "crosscast/detail/wording.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/runtime.hpp"
 
@@ -39,6 +40,10 @@ ExitStatus run_program(int argc, const char* const* argv) {
   return status;
 }
 
+const char* message_of(const std::exception& error) {
+  return detail::message_for(&detail::Wording::command, error);
+}
+
 int complain(ExitStatus status, const char* message) {
   std::cerr << "crosscast: " << message << '\n';
   return static_cast<int>(status);
@@ -52,10 +57,10 @@ int main(int argc, char** argv) {
   try {
     return static_cast<int>(run_program(argc, argv));
   } catch (const crosscast::ConversionError& error) {
-    return complain(ExitStatus::refused, error.what());
+    return complain(ExitStatus::refused, message_of(error));
   } catch (const std::bad_alloc&) {
     return complain(ExitStatus::failed, "out of memory");
   } catch (const std::exception& error) {
-    return complain(ExitStatus::failed, error.what());
+    return complain(ExitStatus::failed, message_of(error));
   }
 }

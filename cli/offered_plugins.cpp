@@ -1,13 +1,13 @@
 #include "offered_plugins.hpp"
 
 #include <cstdlib>
-#include <iostream>
 #include <sstream>
 #include <string>
 #include <utility>
 
 #include "crosscast/detail/plugin_offers.hpp"
 #include "crosscast/error.hpp"
+#include "warning.hpp"
 
 namespace crosscast::cli {
 
@@ -22,8 +22,7 @@ Config with_offered_plugins(Config config) {
     try {
       if (offers.wants(name)) offers.offer(name, file);
     } catch (const Error& error) {
-      std::cerr << "crosscast: warning: ignored a Python distribution's plugin: " << error.what()
-                << '\n';
+      warn(std::string("ignored a Python distribution's plugin: ") + error.what());
     }
   }
   return offers.config();

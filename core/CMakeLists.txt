@@ -1,6 +1,5 @@
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(Iconv REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
 
 add_library(
   crosscast SHARED
@@ -14,6 +13,7 @@ add_library(
   src/algorithms/random.cpp
   src/algorithms/reduce.cpp
   src/algorithms/scans.cpp
+  src/algorithms/search.cpp
   src/algorithms/select.cpp
   src/algorithms/sequences.cpp
   src/algorithms/sorts.cpp
@@ -102,7 +102,7 @@ add_library(
   src/runtime/backend_list.cpp
   src/runtime/config.cpp
   src/runtime/plugin_offers.cpp
-  src/runtime/json_document.cpp
+  src/runtime/config_json.cpp
   src/runtime/runtime.cpp
   src/runtime/runtime_state.cpp
   src/runtime/text_encoding.cpp
@@ -143,7 +143,7 @@ target_link_options(crosscast PRIVATE LINKER:-Bsymbolic-functions)
 target_link_libraries(
   crosscast
   PUBLIC crosscast::sdk
-  PRIVATE Boost::headers Iconv::Iconv nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE Boost::headers Iconv::Iconv crosscast_json Threads::Threads
           ${CMAKE_DL_LIBS})
 
 # A project that has this one as a subdirectory gets the plugins with the library.

@@ -1,4 +1,3 @@
-find_package(nlohmann_json 3.11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
 
@@ -55,7 +54,7 @@ add_library(
   src/work/patterns.cpp
   src/work/quantized_selection.cpp
   src/work/selection.cpp
-  src/work/tally.cpp
+  src/work/statistics.cpp
   src/work/tensor_file.cpp
   src/work/tile_converter.cpp
   src/work/tile_queue.cpp
@@ -66,7 +65,7 @@ crosscast_precompile(crosscast_formats_objects <nlohmann/json.hpp>)
 target_include_directories(crosscast_formats_objects PUBLIC include src)
 target_link_libraries(
   crosscast_formats_objects
-  PUBLIC crosscast::crosscast nlohmann_json::nlohmann_json
+  PUBLIC crosscast::crosscast crosscast_json
   PRIVATE crosscast_threads PkgConfig::minizip)
 
 add_library(crosscast_formats SHARED)

@@ -27,7 +27,7 @@ CORE = [
 
 # The same for formats/src, whose own files may include them all.
 FORMATS = ["formats/src/io", "formats/src/files", "formats/src/model", "formats/src/work"]
-FORMATS_BASE = [*PUBLIC, "formats/include", "sdk/threads"]
+FORMATS_BASE = [*PUBLIC, "formats/include", "sdk/json", "sdk/threads"]
 
 # These stand for a vendor's plugin, so they use only what is promised: nothing in `detail` either.
 KIT_PLUGINS = ["plugins/cuda", "plugins/opencl"]
@@ -35,11 +35,12 @@ KIT_PLUGINS = ["plugins/cuda", "plugins/opencl"]
 # For each folder, what it may include besides itself.
 ALLOWED = {
     "sdk/include": [],
+    "sdk/json": [],
     "sdk/kit/include": ["sdk/include"],
     "sdk/kit": ["sdk/include"],
     "sdk/threads": ["sdk/include"],
     "core/include": ["sdk/include"],
-    **{folder: [*PUBLIC, *CORE[:level]] for level, folder in enumerate(CORE)},
+    **{folder: [*PUBLIC, "sdk/json", *CORE[:level]] for level, folder in enumerate(CORE)},
     "plugins/cpu": ["sdk/include", "sdk/kit", "sdk/threads"],
     **{folder: ["sdk/include", "sdk/kit/include"] for folder in KIT_PLUGINS},
     "plugins/gguf": ["sdk/include"],
@@ -47,7 +48,7 @@ ALLOWED = {
     **{folder: [*FORMATS_BASE, *FORMATS[:level]] for level, folder in enumerate(FORMATS)},
     "formats/src": FORMATS_BASE,
     "conformance": PUBLIC,
-    "cli": APPLICATION,
+    "cli": [*APPLICATION, "sdk/json"],
     "python": APPLICATION,
     "examples": [*PUBLIC, "formats/include"],
 }
@@ -57,6 +58,7 @@ LIBRARIES = {
     "boost/": "core/src",
     "cuda.h": "plugins/cuda",
     "hwy/": "plugins/cpu",
+    "nlohmann/": "sdk/json",
     "nvrtc.h": "plugins/cuda",
     "oneapi/": "sdk/threads",
     "unzip.h": "formats/src",

@@ -9,5 +9,6 @@ target_compile_features(crosscast_sdk INTERFACE cxx_std_20)
 install(TARGETS crosscast_sdk EXPORT crosscast)
 install(DIRECTORY include/ TYPE INCLUDE)
 
+add_subdirectory(json)
 add_subdirectory(kit)
 add_subdirectory(threads EXCLUDE_FROM_ALL)

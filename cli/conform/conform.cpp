@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <iostream>
 
@@ -10,6 +9,8 @@
 #include "conform/workers.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/formats/printable.hpp"
+#include "crosscast/sdk/detail/text.hpp"
+#include "warning.hpp"
 
 namespace crosscast::cli {
 namespace {
@@ -17,13 +18,13 @@ namespace {
 /// libcrosscast_acme.so is the backend "acme", and a file with another kind of name is "plugin".
 BackendConfig backend_for(const ConformArguments& arguments, const std::filesystem::path& file) {
   constexpr std::string_view prefix = "libcrosscast_";
-  const std::string stem = file.stem();
+  // The runtime knows a backend by its name in lower case.
+  const std::string name = sdk::detail::lower_case(file.filename().native());
+  const std::string stem = name.substr(0, name.find('.'));
   BackendConfig backend{.name = stem.starts_with(prefix) ? stem.substr(prefix.size()) : "plugin",
                         .path = std::filesystem::absolute(file),
                         .required = true,
                         .priority = 1};
-  // The runtime knows a backend by its name in lower case.
-  for (char& c : backend.name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   for (const std::string& option : arguments.options) {
     const std::size_t equals = option.find('=');
     if (equals == std::string::npos) {
@@ -97,11 +98,12 @@ std::vector<std::string> names_to_list(const Settings& settings,
 
 /// What to do about a run that gave the backend nothing to do.
 std::string advice_for_idle_run(const Survey& survey) {
-  const auto is_left_out = [&survey](const std::string& entry) {
-    return std::ranges::find(survey.selected, entry) == survey.selected.end();
+  const auto is_selected = [&survey](const std::string& entry) {
+    return std::ranges::find(survey.selected, entry) != survey.selected.end();
   };
-  if (std::ranges::any_of(survey.entries, is_left_out)) return "select more, such as --only entry";
-  if (!survey.entries.empty()) return "the report says why each entry was not reached";
+  if (std::ranges::any_of(survey.entries, is_selected))
+    return "the report says why each entry was not reached";
+  if (!survey.entries.empty()) return "select more, such as --only entry";
   if (survey.kernels.empty()) return "it has registered no copy entry";
   return "it has no copy entry, and the suite cannot check named kernels, so give them tests of "
          "your own";
@@ -119,12 +121,15 @@ ExitStatus run(const Settings& settings, const ConformArguments& arguments) {
   }
 
   const bool shows_progress = ::isatty(STDERR_FILENO) != 0;
-  const Findings findings = run_in_workers(
+  const ConformResults findings = run_in_workers(
       worker_options(settings, arguments), [shows_progress](std::size_t done, std::size_t all) {
         if (shows_progress) std::cerr << '\r' << done << " of " << all << " cases";
       });
   if (shows_progress) std::cerr << "\r\033[K";
-  (arguments.json ? write_json : write_text)(std::cout, findings, command_for(settings, arguments));
+  for (const std::string& pattern : findings.survey.idle_patterns)
+    warn("no case matches " + formats::in_quotes(pattern) + "; --list names them");
+  (arguments.json ? write_json : write_summary)(std::cout, findings,
+                                                command_for(settings, arguments));
 
   const bool has_failure = std::ranges::count(findings.results, conformance::Outcome::failed,
                                               &conformance::CaseResult::outcome) != 0;

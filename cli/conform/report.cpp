@@ -4,8 +4,9 @@
 #include <array>
 #include <iomanip>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <ostream>
+
+#include "json/json.hpp"
 
 namespace crosscast::cli {
 namespace {
@@ -25,7 +26,7 @@ std::string repeating(const std::string& command, const CaseResult& result) {
   return command + " --only " + shell_word(result.name);
 }
 
-void write_cases(std::ostream& out, const Findings& findings, Outcome outcome,
+void write_cases(std::ostream& out, const ConformResults& findings, Outcome outcome,
                  const std::string& command) {
   std::size_t count = 0;
   for (const CaseResult& result : findings.results) {
@@ -37,13 +38,15 @@ void write_cases(std::ostream& out, const Findings& findings, Outcome outcome,
     out << count - most_shown << " more " << to_string(outcome) << "; --json gives all\n\n";
 }
 
+constexpr std::string_view not_selected = "its case was not selected";
+
 struct UnreachedEntry {
   std::string name;
   std::string reason;
 };
 
 /// Those that were selected come first, since their reasons are news.
-std::vector<UnreachedEntry> unreached_entries(const Findings& findings) {
+std::vector<UnreachedEntry> unreached_entries(const ConformResults& findings) {
   std::map<std::string, const CaseResult*> selected;
   for (const std::string& name : findings.survey.selected) selected[name] = nullptr;
   for (const CaseResult& result : findings.results) selected[result.name] = &result;
@@ -53,7 +56,7 @@ std::vector<UnreachedEntry> unreached_entries(const Findings& findings) {
   for (const std::string& name : findings.survey.entries) {
     const auto found = selected.find(name);
     if (found == selected.end()) {
-      left_out.push_back({name, "its case was not selected"});
+      left_out.push_back({name, std::string(not_selected)});
     } else if (found->second == nullptr) {
       entries.push_back({name, "its case was not run, after repeated crashes"});
     } else if (found->second->outcome == Outcome::unsupported) {
@@ -64,25 +67,43 @@ std::vector<UnreachedEntry> unreached_entries(const Findings& findings) {
   return entries;
 }
 
-void write_entries(std::ostream& out, const Findings& findings) {
+void write_entries(std::ostream& out, const ConformResults& findings) {
   const std::size_t registered = findings.survey.entries.size();
   if (registered == 0) return;
   const std::vector<UnreachedEntry> unreached = unreached_entries(findings);
   out << "\nReached " << registered - unreached.size() << " of the " << registered
       << " entries that " << findings.survey.backend << " registered."
       << (unreached.empty() ? "\n" : " Not reached:\n");
-  for (std::size_t k = 0; k < std::min(unreached.size(), most_shown); ++k) {
+  const auto left_out = std::ranges::count(unreached, not_selected, &UnreachedEntry::reason);
+  const std::size_t others = unreached.size() - left_out;
+  for (std::size_t k = 0; k < std::min(others, most_shown); ++k) {
     out << "  " << unreached[k].name << ": " << unreached[k].reason << '\n';
   }
-  if (unreached.size() > most_shown) {
-    out << "  " << unreached.size() - most_shown << " more; --json gives all\n";
-  }
+  if (others > most_shown) out << "  " << others - most_shown << " more; --json gives all\n";
+  if (left_out > 0) out << "  " << left_out << " whose cases were not selected\n";
 }
 
-void write_kernels(std::ostream& out, const Survey& survey) {
-  if (survey.kernels.empty()) return;
-  out << "\nThese named kernels were not tested, since the suite cannot know what they compute:\n";
-  for (const std::string& name : survey.kernels) out << "  " << name << '\n';
+/// Those for which every case that ran was unsupported.
+std::vector<std::string> untested_dtypes(const ConformResults& findings) {
+  constexpr std::string_view group = "dtype/";
+  std::map<std::string, bool> is_tested;
+  for (const CaseResult& result : findings.results) {
+    if (!result.name.starts_with(group)) continue;
+    const std::string dtype =
+        result.name.substr(group.size(), result.name.rfind('/') - group.size());
+    is_tested[dtype] |= result.outcome != Outcome::unsupported;
+  }
+  std::vector<std::string> dtypes;
+  for (const auto& [dtype, tested] : is_tested) {
+    if (!tested) dtypes.push_back(dtype);
+  }
+  return dtypes;
+}
+
+void write_list(std::ostream& out, std::string_view heading,
+                const std::vector<std::string>& names) {
+  if (!names.empty()) out << '\n' << heading << '\n';
+  for (const std::string& name : names) out << "  " << name << '\n';
 }
 
 template <class Cell>
@@ -94,16 +115,16 @@ void write_row(std::ostream& out, const std::string& title, const Cell& cell) {
 
 }  // namespace
 
-bool reached_backend(const Findings& findings) {
+bool reached_backend(const ConformResults& findings) {
   return std::ranges::any_of(findings.results, &CaseResult::reached_backend);
 }
 
-bool conforms(const Findings& findings) {
+bool conforms(const ConformResults& findings) {
   return reached_backend(findings) && findings.results.size() == findings.survey.selected.size() &&
          std::ranges::count(findings.results, Outcome::failed, &CaseResult::outcome) == 0;
 }
 
-void write_text(std::ostream& out, const Findings& findings, const std::string& command) {
+void write_summary(std::ostream& out, const ConformResults& findings, const std::string& command) {
   const std::vector<CaseResult>& results = findings.results;
   write_cases(out, findings, Outcome::failed, command);
   write_cases(out, findings, Outcome::unsupported, command);
@@ -123,7 +144,12 @@ void write_text(std::ostream& out, const Findings& findings, const std::string& 
   });
 
   write_entries(out, findings);
-  write_kernels(out, findings.survey);
+  write_list(out,
+             "These dtypes were not tested, since they lack entries to and from their carriers:",
+             untested_dtypes(findings));
+  write_list(out,
+             "These named kernels were not tested, since the suite cannot know what they compute:",
+             findings.survey.kernels);
 
   const std::size_t selected = findings.survey.selected.size();
   if (results.size() < selected) {
@@ -134,8 +160,8 @@ void write_text(std::ostream& out, const Findings& findings, const std::string& 
       << " of " << selected << " cases.\n";
 }
 
-void write_json(std::ostream& out, const Findings& findings, const std::string& command) {
-  using Json = nlohmann::ordered_json;
+void write_json(std::ostream& out, const ConformResults& findings, const std::string& command) {
+  using Json = json::Ordered;
   Json report{{"device", findings.survey.device}, {"conforms", conforms(findings)}};
   for (const Outcome outcome : outcomes) {
     report["counts"][std::string(to_string(outcome))] =
@@ -147,6 +173,7 @@ void write_json(std::ostream& out, const Findings& findings, const std::string& 
   for (const auto& [name, reason] : unreached_entries(findings)) {
     report["entries"]["unreached"].push_back({{"name", name}, {"reason", reason}});
   }
+  report["untested_dtypes"] = untested_dtypes(findings);
   report["untested_kernels"] = findings.survey.kernels;
   for (const CaseResult& result : findings.results) {
     Json entry{{"name", result.name}, {"outcome", to_string(result.outcome)}};

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <deque>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <optional>
 
 #include "conform/child.hpp"
 #include "crosscast/detail/registrations.hpp"
 #include "crosscast/error.hpp"
+#include "json/json.hpp"
 
 namespace crosscast::cli {
 namespace {
@@ -18,19 +18,19 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using conformance::CaseResult;
 using conformance::Outcome;
-using nlohmann::json;
+using Json = json::Sorted;
 
 constexpr int most_deaths = 3;
 constexpr int poll_milliseconds = 200;
 
-using SendJson = std::function<void(const json&)>;
+using SendJson = std::function<void(const Json&)>;
 
 /// The body of a child that opens the device and works with it. It sends {"error"} if either fails.
 template <class Work>
 auto with_device(const WorkerOptions& options, Work work) {
   return [&options, work = std::move(work)](const Child::Send& send) {
-    const SendJson send_json = [&send](const json& message) {
-      send(message.dump(-1, ' ', false, json::error_handler_t::replace));
+    const SendJson send_json = [&send](const Json& message) {
+      send(message.dump(-1, ' ', false, Json::error_handler_t::replace));
     };
     try {
       work(options.open_device(), send_json);
@@ -40,8 +40,8 @@ auto with_device(const WorkerOptions& options, Work work) {
   };
 }
 
-json parse_message(const std::string& line) {
-  json message = json::parse(line);
+Json parse_message(const std::string& line) {
+  Json message = Json::parse(line);
   if (message.contains("error")) throw Error(ErrorCode::unavailable, message["error"]);
   return message;
 }
@@ -57,7 +57,7 @@ std::string silence(const WorkerOptions& options) {
 /// Sees a share of the cases through, with a new child for the rest whenever one dies.
 class Worker {
  public:
-  Worker(const WorkerOptions& options, Findings& findings)
+  Worker(const WorkerOptions& options, ConformResults& findings)
       : options_(options), findings_(findings) {}
 
   void add(std::string name) { pending_.push_back(std::move(name)); }
@@ -100,7 +100,7 @@ class Worker {
     });
   }
 
-  void take(const json& message) {
+  void take(const Json& message) {
     last_news_ = Clock::now();
     if (message.contains("opened")) {
       has_device_ = true;
@@ -134,7 +134,7 @@ class Worker {
   }
 
   const WorkerOptions& options_;
-  Findings& findings_;
+  ConformResults& findings_;
   std::deque<std::string> pending_;  ///< In the order in which the suite runs them.
   std::optional<Child> child_;
   Clock::time_point last_news_;
@@ -143,18 +143,31 @@ class Worker {
   int deaths_ = 0;
 };
 
+std::vector<std::string> idle_patterns(const Device& device, const conformance::Options& suite) {
+  std::vector<std::string> patterns = suite.only;
+  patterns.insert(patterns.end(), suite.skip.begin(), suite.skip.end());
+  conformance::Options alone = suite;
+  alone.skip.clear();
+  std::erase_if(patterns, [&](const std::string& pattern) {
+    alone.only = {pattern};
+    return !conformance::case_names(device, alone).empty();
+  });
+  return patterns;
+}
+
 }  // namespace
 
 Survey survey(const WorkerOptions& options) {
   Child child(with_device(options, [&options](const Device& device, const SendJson& send) {
     const conformance::Options& suite = options.suite;
-    const std::string backend = suite.backend.empty() ? device.info().backend : suite.backend;
+    const std::string backend = conformance::backend_under_test(device, suite);
     send({{"device", device.name() + " (" + device.info().description + ")"},
           {"backend", backend},
           {"selected", conformance::case_names(device, suite)},
           {"entries",
            conformance::case_names(device, {.only = {"entry"}, .backend = suite.backend})},
-          {"kernels", detail::Registrations(device.runtime(), backend).kernel_names()}});
+          {"kernels", detail::Registrations(device.runtime(), backend).kernel_names()},
+          {"idle_patterns", idle_patterns(device, suite)}});
   }));
 
   const Clock::time_point deadline = Clock::now() + options.timeout;
@@ -168,14 +181,15 @@ Survey survey(const WorkerOptions& options) {
       throw_failure_to_open(fault.empty() ? "exited" : fault);
     }
   }
-  const json answer = parse_message(lines.front());
-  return {answer["device"], answer["backend"], answer["selected"], answer["entries"],
-          answer["kernels"]};
+  const Json answer = parse_message(lines.front());
+  return {answer["device"],  answer["backend"], answer["selected"],
+          answer["entries"], answer["kernels"], answer["idle_patterns"]};
 }
 
-Findings run_in_workers(const WorkerOptions& options,
-                        const std::function<void(std::size_t done, std::size_t all)>& on_result) {
-  Findings findings{.survey = survey(options)};
+ConformResults run_in_workers(
+    const WorkerOptions& options,
+    const std::function<void(std::size_t done, std::size_t all)>& on_result) {
+  ConformResults findings{.survey = survey(options)};
   const std::vector<std::string>& names = findings.survey.selected;
   if (names.empty()) {
     throw Error(ErrorCode::invalid_argument, "no case is selected; --list gives their names");

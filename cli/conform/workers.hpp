@@ -20,17 +20,18 @@ struct WorkerOptions {
 
 /// What there is to test, which only a process that has loaded the plugin can tell.
 struct Survey {
-  std::string device;                 ///< "opencl:0 (its description)"
-  std::string backend;                ///< The one under test.
-  std::vector<std::string> selected;  ///< The cases, in the suite's order.
-  std::vector<std::string> entries;   ///< The case of each registered entry, selected or not.
-  std::vector<std::string> kernels;   ///< The backend's named kernels, which no case tests.
+  std::string device;                      ///< "opencl:0 (its description)"
+  std::string backend;                     ///< The one under test.
+  std::vector<std::string> selected;       ///< The cases, in the suite's order.
+  std::vector<std::string> entries;        ///< The case of each registered entry, selected or not.
+  std::vector<std::string> kernels;        ///< The backend's named kernels, which no case tests.
+  std::vector<std::string> idle_patterns;  ///< Those of --only and --skip that match no case.
 };
 
 /// Asks a child. Throws Error if the device does not open.
 Survey survey(const WorkerOptions& options);
 
-struct Findings {
+struct ConformResults {
   Survey survey;
   /// In the suite's order. A worker that has died three times leaves the rest of its cases out.
   std::vector<conformance::CaseResult> results;
@@ -38,7 +39,8 @@ struct Findings {
 
 /// Calls `on_result` as results arrive. Throws Error if no case is selected, or if the device does
 /// not open.
-Findings run_in_workers(const WorkerOptions& options,
-                        const std::function<void(std::size_t done, std::size_t all)>& on_result);
+ConformResults run_in_workers(
+    const WorkerOptions& options,
+    const std::function<void(std::size_t done, std::size_t all)>& on_result);
 
 }  // namespace crosscast::cli

@@ -6,34 +6,31 @@
 #include <utility>
 #include <vector>
 
-#include <nlohmann/json.hpp>
-
 #include "crosscast/formats/printable.hpp"
 #include "crosscast/scalar.hpp"
 #include "embedded/page.hpp"
+#include "json/json.hpp"
 #include "reports/findings.hpp"
 
 namespace crosscast::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = json::Ordered;
 using Kind = Findings::Kind;
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 /// The least magnitude above zero, the least that has all its digits, and the largest. Null if it
 /// is not known.
-Json range_of(std::string_view name) {
-  for (const sdk::Format& format : sdk::all_formats) {
-    if (format.name != name || format.is_complex()) continue;
-    const auto value = [&](std::uint64_t bits) {
-      return Scalar::from_bits(DType(format.id), bits).as<double>();
-    };
-    return {value(format.has_zero ? 1 : 0),
-            format.is_float() ? std::ldexp(1.0, format.min_exponent()) : 1.0,
-            value(format.max_bits())};
-  }
-  return {};
+Json range_of(DType dtype) {
+  const sdk::Format& format = sdk::format_of(dtype.id());
+  if (format.is_complex()) return {};
+  const auto value = [&](std::uint64_t bits) {
+    return Scalar::from_bits(dtype, bits).as<double>();
+  };
+  return {value(format.has_zero ? 1 : 0),
+          format.is_float() ? std::ldexp(1.0, format.min_exponent()) : 1.0,
+          value(format.max_bits())};
 }
 
 /// An error that is infinite becomes null, which is all that JSON has for it.
@@ -88,7 +85,7 @@ void print_json(const Findings& findings, std::ostream& out, bool is_for_page) {
     constexpr std::array kinds{"listing", "conversion", "comparison"};
     rest.update({{"kind", kinds[static_cast<int>(findings.kind)]},
                  {"title", formats::printable(findings.title)}});
-    for (const DType dtype : all_dtypes) rest["ranges"][dtype.name()] = range_of(dtype.name());
+    for (const DType dtype : all_dtypes) rest["ranges"][dtype.name()] = range_of(dtype);
   }
   out << '{';
   for (const auto& [key, value] : rest.items())

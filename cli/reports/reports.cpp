@@ -7,6 +7,7 @@
 #include "crosscast/formats/printable.hpp"
 #include "progress_bar.hpp"
 #include "reports/findings.hpp"
+#include "warning.hpp"
 
 namespace crosscast::cli {
 namespace {
@@ -16,6 +17,9 @@ using Kind = Findings::Kind;
 /// A slip of the hand must not put a page in place of a model.
 void check_page_name(const ReportArguments& arguments) {
   if (!arguments.html) return;
+  if (arguments.html->starts_with("--"))
+    throw Error(ErrorCode::invalid_argument,
+                "--html takes a file's name, and not " + formats::printable(*arguments.html));
   const std::filesystem::path extension = std::filesystem::path(*arguments.html).extension();
   std::error_code ignored;
   if (extension == ".html" || extension == ".htm" ||
@@ -38,8 +42,7 @@ detail::Report with_progress(formats::ConvertOptions options, const Work& work) 
 
 void present(Findings& findings, const ReportArguments& arguments) {
   if (findings.kind != Kind::listing) findings.sort_worst_first();
-  for (const std::string& warning : findings.report.warnings)
-    std::cerr << "crosscast: warning: " << warning << '\n';
+  for (const std::string& warning : findings.report.warnings) warn(warning);
   if (arguments.html) detail::write_text(*arguments.html, page_of(findings));
   arguments.json ? print_json(findings, std::cout) : print_table(findings, std::cout);
 }

@@ -20,7 +20,7 @@ using Row = std::vector<std::string>;
 Row headings(Kind kind) {
   if (kind == Kind::listing) return {"name", "dtype", "shape", "bytes", "scheme", ""};
   if (kind == Kind::comparison)
-    return {"name", "A", "shape", "B", "error", "largest", "changed", ""};
+    return {"name", "A", "shape", "B", "error", "max difference", "changed", ""};
   return {"name", "dtype", "shape", "becomes", "error", "overflow", "to zero", "changed", ""};
 }
 

@@ -11,6 +11,7 @@
 #include "crosscast/conformance/depth.hpp"
 #include "crosscast/copy.hpp"
 #include "crosscast/device.hpp"
+#include "crosscast/runtime.hpp"
 #include "random.hpp"
 #include "samples.hpp"
 
@@ -47,8 +48,26 @@ struct Context {
   /// A copy that is under test, unlike one that sets a case up or reads its results.
   void copy(const Array& source, const Array& destination, const CopyOptions& options = {}) {
     note_route(source, destination, options);
+    const StagingWatch watch(*this);
     crosscast::copy(source, destination, options);
   }
+
+  /// Notes whether any work in its scope was staged, as a direct route is when its entry declines.
+  class StagingWatch {
+   public:
+    explicit StagingWatch(Context& context) : context_(context), before_(staged_routes()) {}
+    StagingWatch(const StagingWatch&) = delete;
+    StagingWatch& operator=(const StagingWatch&) = delete;
+    ~StagingWatch() { context_.was_staged |= staged_routes() != before_; }
+
+   private:
+    std::int64_t staged_routes() const {
+      return context_.device.runtime().counters().staged_routes;
+    }
+
+    Context& context_;
+    std::int64_t before_;
+  };
 };
 
 /// It passes by returning.

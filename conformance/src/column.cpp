@@ -5,6 +5,7 @@
 #include <cmath>
 #include <ios>
 
+#include "bits.hpp"
 #include "buffer.hpp"
 #include "case.hpp"
 #include "crosscast/conformance/reference.hpp"
@@ -69,10 +70,6 @@ Real ulp_of(DType dtype, Real value) {
   return std::ldexp(Real{1}, exponent - format.fraction_bits);
 }
 
-std::string describe(DType dtype, std::uint64_t bits) {
-  return text(Scalar::from_bits(dtype, bits), " (0x", std::hex, bits, ")");
-}
-
 Array to_array(const Device& device, DType dtype, const Column& column, int lanes) {
   const std::int64_t count = std::ssize(column);
   const Array array = empty(device, {count}, dtype);
@@ -126,7 +123,7 @@ void expect_column(const Array& actual, DType dtype, const Column& expected,
     if (std::isnan(real_of(dtype, column[at])) && std::isnan(real_of(dtype, expected[at])))
       continue;
     fail("value ", at, " of the ", column.size(), " in ", subject, " is ",
-         describe(dtype, column[at]), ", not ", describe(dtype, expected[at]));
+         describe_bits(dtype, column[at]), ", not ", describe_bits(dtype, expected[at]));
   }
 }
 

@@ -24,9 +24,6 @@ bool is_subnormal(DType dtype, Real value);
 /// The distance between the two values of a float dtype that lie around `value`.
 Real ulp_of(DType dtype, Real value);
 
-/// "65520 (0x477ff000)"
-std::string describe(DType dtype, std::uint64_t bits);
-
 /// The bits of elements in row-major order, and within a short vector lane by lane.
 using Column = std::vector<std::uint64_t>;
 

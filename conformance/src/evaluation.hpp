@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
 #include "case.hpp"
@@ -22,19 +21,8 @@ inline bool has_feature(const Device& device, std::string_view feature) {
 /// Gives what `work` does, and notes whether any of it was staged.
 template <class Work>
 auto under_test(Context& context, const Work& work) {
-  const Runtime runtime = context.device.runtime();
-  const std::int64_t before = runtime.counters().staged_routes;
-  const auto note = [&] {
-    if (runtime.counters().staged_routes != before) context.was_staged = true;
-  };
-  if constexpr (std::is_void_v<decltype(work())>) {
-    work();
-    note();
-  } else {
-    auto result = work();
-    note();
-    return result;
-  }
+  const Context::StagingWatch watch(context);
+  return work();
 }
 
 inline ExpressionPlan plan(Context& context, const std::vector<Output>& outputs) {
@@ -51,7 +39,8 @@ inline std::vector<Array> compute_all(Context& context, const std::vector<Expres
     arrays.push_back(empty(context.device, value.shape(), value.dtype()));
     outputs.push_back({arrays.back(), value});
   }
-  plan(context, outputs).run();
+  const ExpressionPlan planned = plan(context, outputs);
+  under_test(context, [&] { planned.run(); });
   return arrays;
 }
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <iomanip>
 
+#include "bits.hpp"
+
 namespace crosscast::conformance {
 
 SlicedLayout row_major(const Dims& shape) {
@@ -44,7 +46,7 @@ void PlacedArray::expect_holds(const Numbers& expected, const std::string& subje
     const std::uint64_t actual = low_word(found.load(offset, dtype.size()));
     if (actual != bits) {
       fail("after ", subject, ", element ", model_.layout.index_at(at), " of ", model_, " is ",
-           describe(dtype, actual), ", not ", describe(dtype, bits));
+           describe_bits(dtype, actual), ", not ", describe_bits(dtype, bits));
     }
     wanted.store(offset, dtype.size(), bits);
   }
@@ -53,7 +55,8 @@ void PlacedArray::expect_holds(const Numbers& expected, const std::string& subje
   }
 }
 
-void expect_numbers(const Array& actual, const Expected& expected, const std::string& subject) {
+void expect_numbers(const Array& actual, const ExpectedArray& expected,
+                    const std::string& subject) {
   if (actual.dtype() != expected.dtype || actual.shape() != expected.shape) {
     fail(subject, " is ", actual.dtype(), ' ', actual.shape(), ", not ", expected.dtype, ' ',
          expected.shape);

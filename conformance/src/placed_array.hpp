@@ -47,7 +47,7 @@ class PlacedArray {
   Array array_;
 };
 
-struct Expected {
+struct ExpectedArray {
   DType dtype;
   Dims shape;
   Numbers numbers = {};
@@ -56,6 +56,6 @@ struct Expected {
 };
 
 /// Throws Failure unless they agree, where one NaN is as good as another.
-void expect_numbers(const Array& actual, const Expected& expected, const std::string& subject);
+void expect_numbers(const Array& actual, const ExpectedArray& expected, const std::string& subject);
 
 }  // namespace crosscast::conformance

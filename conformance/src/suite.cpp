@@ -27,10 +27,6 @@ bool matches_any(const std::vector<std::string>& patterns, const std::string& na
   });
 }
 
-std::string backend_under_test(const Device& device, const Options& options) {
-  return options.backend.empty() ? device.info().backend : options.backend;
-}
-
 /// Whether the backend has a part in any work on the device. It has none if the device's memory is
 /// the host's, unless it computes there or has an entry on the way.
 bool serves_every_case(const Device& device, const std::string& backend) {
@@ -103,6 +99,10 @@ CaseResult run_case(const Case& selected, Context context) {
 }
 
 }  // namespace
+
+std::string backend_under_test(const Device& device, const Options& options) {
+  return options.backend.empty() ? device.info().backend : options.backend;
+}
 
 std::string_view to_string(Outcome outcome) {
   switch (outcome) {

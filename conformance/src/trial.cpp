@@ -160,8 +160,10 @@ void check_source(const Buffer& input) {
   check_unchanged(input.original(), download(input.bytes()), "the source was written");
 }
 
-std::optional<ConversionError> attempt(const Trial& trial, const Array& source,
+std::optional<ConversionError> attempt(Context& context, const Trial& trial, const Array& source,
                                        const Array& destination) {
+  context.note_route(source, destination, trial.options, trial.rounding);
+  const Context::StagingWatch watch(context);
   try {
     trial.rounding == Rounding() ? trial.action(source, destination, trial.options)
                                  : copy_rounded(source, destination, trial.rounding, trial.options);
@@ -186,8 +188,7 @@ void run_and_compare(Context& context, const Trial& trial, const Contents& conte
 
   const Array source = trial.source.view(input.bytes());
   const Array destination = trial.destination.view(output.bytes());
-  context.note_route(source, destination, trial.options, trial.rounding);
-  check_report(trial, misfit, attempt(trial, source, destination));
+  check_report(trial, misfit, attempt(context, trial, source, destination));
 
   Image after = download(output.bytes());
   if (misfit && (trial.options.all_or_nothing || overlaps(trial))) {

@@ -4,9 +4,10 @@
 #include <system_error>
 #include <utility>
 
-#include "crosscast/formats/detail/python_conversion.hpp"
+#include "crosscast/formats/detail/worded_conversion.hpp"
 #include "io/file_error.hpp"
 #include "io/output_folder.hpp"
+#include "model/folder.hpp"
 #include "model/model.hpp"
 #include "model/model_config.hpp"
 #include "work/folder_plan.hpp"
@@ -23,11 +24,11 @@ namespace fs = std::filesystem;
 class Job {
  public:
   Job(const Runtime& runtime, const fs::path& input, fs::path output, const ConvertOptions& options,
-      std::string Wording::* wording = &Wording::native)
+      detail::Interface interface = &Wording::native)
       : cpu_(runtime.cpu()),
         output_(std::move(output)),
         options_(options),
-        wording_(wording),
+        interface_(interface),
         model_(open_model(cpu_, input, {options.input_dtype, looks_through_scales(options)})) {}
 
   /// A name with an unknown extension is more likely a mistake than a folder, unless the input is
@@ -44,7 +45,9 @@ class Job {
     if (options_.quantize && !format.is_safetensors())
       fail(ErrorCode::invalid_argument, output_,
            "cannot hold a quantised model; write a folder or a .safetensors file");
+    if (!format.has_one_tensor || options_.only.empty()) require_only_numbers();
     Selection selection = select_tensors(cpu_, model_, options_, format.has_one_tensor);
+    check_config_beside(selection);
     if (path.is_link) {
       selection.warnings.emplace_back(
           about(output_, "is a symbolic link, so the file that was written is " +
@@ -55,7 +58,8 @@ class Job {
     // The settings of a model that stays quantised must go along, since its config does not.
     if (!model_.is_one_file && first.new_settings.is_null() && !first.is_all_dequantized) {
       first.new_settings = quantization_settings(model_, *first.component);
-      if (!first.new_settings.is_null() && !format.is_safetensors())
+      const bool is_decoded = format.has_one_tensor && looks_through_scales(options_);
+      if (!first.new_settings.is_null() && !format.is_safetensors() && !is_decoded)
         selection.warnings.emplace_back(
             about(output_, "cannot hold the quantization_config, which its codes may need"));
     }
@@ -80,7 +84,13 @@ class Job {
 
   /// Without `write_shards`, it writes them itself.
   ConvertSummary write_folder(const detail::ShardWriter& write_shards = {}) {
+    require_only_numbers();
     Selection selection = select_tensors(cpu_, model_, options_);
+    if (is_inside_input()) {
+      selection.warnings.emplace_back(about(output_,
+                                            "is inside the input, so later commands on that will "
+                                            "take it for a part of the model; move it out"));
+    }
     const FolderPlan plan(cpu_, model_, selection, options_, output_);
     std::int64_t total = plan.copied_bytes();
     for (const TensorFile& shard : plan.shards()) {
@@ -114,6 +124,43 @@ class Job {
   }
 
  private:
+  /// The output would lack the others, and it may be about to replace the input.
+  void require_only_numbers() const {
+    for (const Component& component : model_.components) {
+      for (const Shard& shard : component.shards) {
+        if (shard.contents.not_numbers.empty()) continue;
+        fail(ErrorCode::file_format, shard.file->path(),
+             "has arrays that hold no numbers, and would be lost: " +
+                 some_names(shard.contents.not_numbers) + "; pick one of the others with " +
+                 option("only") + ", and write it to a .npy file");
+      }
+    }
+  }
+
+  /// A loader goes by the config beside a file of weights, which writing one file does not change.
+  void check_config_beside(Selection& selection) const {
+    std::error_code ignored;
+    if (!has_standard_name(output_) || !fs::exists(output_.parent_path() / config_name, ignored))
+      return;
+    if (options_.quantize) {
+      fail(ErrorCode::invalid_argument, output_,
+           "would lie beside a config.json that says nothing of its scales, so a loader would take "
+           "its codes for weights; convert the whole folder into a new one");
+    }
+    const bool is_in_place = fs::equivalent(model_.path, output_, ignored);
+    if (is_in_place && !selection.components.front().dequantized_modules.empty()) {
+      selection.warnings.emplace_back(about(output_,
+                                            "is no longer quantised, so remove the "
+                                            "quantization_config from the config.json beside it"));
+    }
+  }
+
+  bool is_inside_input() const {
+    std::error_code ignored;
+    const fs::path way = fs::relative(fs::absolute(output_, ignored), model_.path, ignored);
+    return !model_.is_one_file && !way.empty() && *way.begin() != "..";
+  }
+
   Conversion conversion(bool has_several) {
     return {options_.device ? *options_.device : cpu_.runtime().default_device(),
             options_.mode,
@@ -145,14 +192,14 @@ class Job {
       selection.warnings.push_back(about(model_.path, "") + warning);
     }
     for (const Wording& warning : selection.warnings)
-      summary_.warnings.push_back(warning.*wording_);
+      summary_.warnings.push_back(warning.*interface_);
     return std::move(summary_);
   }
 
   Device cpu_;
   fs::path output_;
   const ConvertOptions& options_;
-  std::string Wording::* wording_;  ///< Of the warnings.
+  detail::Interface interface_;  ///< Of the warnings.
   Model model_;
   ZeroCounts zeros_;
   ConvertSummary summary_;
@@ -170,12 +217,12 @@ ConvertSummary convert_file(const Runtime& runtime, const fs::path& input, const
 
 namespace crosscast::detail {
 
-formats::ConvertSummary convert_for_python(const Runtime& runtime,
-                                           const std::filesystem::path& input,
-                                           const std::filesystem::path& output,
-                                           const formats::ConvertOptions& options,
-                                           const ShardWriter& write_shards) {
-  formats::Job job(runtime, input, output, options, &Wording::python);
+formats::ConvertSummary convert_for(Interface interface, const Runtime& runtime,
+                                    const std::filesystem::path& input,
+                                    const std::filesystem::path& output,
+                                    const formats::ConvertOptions& options,
+                                    const ShardWriter& write_shards) {
+  formats::Job job(runtime, input, output, options, interface);
   if (job.is_for_folder()) return job.write_folder(write_shards);
   if (write_shards)
     formats::fail(ErrorCode::invalid_argument, output,

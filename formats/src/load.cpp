@@ -42,7 +42,9 @@ struct Checkpoint::State {
   const OutputTensor& named(std::string_view name) const {
     const auto found = tensors.find(name);
     if (found == tensors.end())
-      fail(ErrorCode::invalid_argument, model.path, "has no tensor " + in_quotes(name));
+      fail(ErrorCode::invalid_argument, model.path,
+           "has no tensor " + in_quotes(name) + "; it has " +
+               (names.empty() ? "none" : some_names(names)));
     return found->second;
   }
 };
@@ -91,5 +93,7 @@ Array Checkpoint::read(std::string_view name) const {
 }
 
 Metadata Checkpoint::metadata() const { return metadata_of(state_->model); }
+
+const std::vector<std::string>& Checkpoint::warnings() const { return state_->model.warnings; }
 
 }  // namespace crosscast::formats

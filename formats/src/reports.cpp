@@ -10,7 +10,7 @@
 #include "model/model.hpp"
 #include "work/progress_meter.hpp"
 #include "work/selection.hpp"
-#include "work/tally.hpp"
+#include "work/statistics.hpp"
 #include "work/tile_converter.hpp"
 #include "work/tile_queue.hpp"
 #include "work/values.hpp"
@@ -74,8 +74,9 @@ class Obstacles {
   std::map<std::string, std::string> by_scheme_;
 };
 
-/// Gives the tally of a tile, from its tensor's number, its first position and its values.
-using Measure = std::function<Tally(std::size_t number, std::int64_t first, const Array& values)>;
+/// Gives the statistics of a tile, from its tensor's number, its first position and its values.
+using Measure =
+    std::function<Statistics(std::size_t number, std::int64_t first, const Array& values)>;
 
 /// Reads the tensors, and gives `reports[k]` the measures of `tensors[k]`. The tiles are no smaller
 /// than those of `least`.
@@ -94,7 +95,7 @@ void measure_all(const Device& cpu, std::span<OutputTensor> tensors,
   find_largest_magnitudes(cpu, tensors, meter);
 
   struct Unfinished {
-    Tally tally;
+    Statistics statistics;
     std::int64_t done = 0;
   };
   std::mutex mutex;
@@ -102,13 +103,14 @@ void measure_all(const Device& cpu, std::span<OutputTensor> tensors,
   TileWork work = [&](const OutputTensor& tensor, const IterationSpace& tile) {
     const auto number = static_cast<std::size_t>(&tensor - tensors.data());
     const std::int64_t first = tile.offset(row_major);
-    Tally tally = measure(number, first, read_values(cpu, *tensor.source, first, tile.size()));
+    Statistics statistics =
+        measure(number, first, read_values(cpu, *tensor.source, first, tile.size()));
     const std::scoped_lock lock(mutex);
     Unfinished& so_far = unfinished[number];
-    so_far.tally.add(std::move(tally));
+    so_far.statistics.add(std::move(statistics));
     so_far.done += tile.size();
     if (so_far.done == element_count(tensor.source->shape)) {
-      reports[number]->measures = so_far.tally.measures();
+      reports[number]->measures = so_far.statistics.measures();
       unfinished.erase(number);
     }
     return std::nullopt;
@@ -126,8 +128,8 @@ class Rehearsal {
       : conversion_{cpu, Mode::saturate, options.rounding, !model.is_nameless()},
         range_(options.dtype ? range_of(cpu, *options.dtype, options.rounding) : Range()) {}
 
-  Tally tally(const OutputTensor& tensor, std::int64_t first, const Array& values,
-              bool with_histogram) const {
+  Statistics measure(const OutputTensor& tensor, std::int64_t first, const Array& values,
+                     bool with_histogram) const {
     const DType dtype = tensor.type->dtype.value_or(values.dtype());
     Array others =
         dtype == values.dtype()
@@ -135,8 +137,8 @@ class Rehearsal {
             : values.to(dtype, conversion_.rounding_at(*tensor.source, first), Mode::saturate);
     try {
       if (tensor.encoder) others = dequantize(tensor.encoder->quantize(others)).reshape({-1});
-    } catch (const ConversionError&) {  // NOLINT(bugprone-empty-catch): the tally counts what is
-                                        // not finite.
+    } catch (const ConversionError&) {  // NOLINT(bugprone-empty-catch): the statistics count what
+                                        // is not finite.
     }
     return {first, values, others, range_, with_histogram};
   }
@@ -150,7 +152,8 @@ void add_metadata(Report& report, const Model& model) {
   try {
     report.metadata = metadata_of(model);
   } catch (const Error& error) {
-    report.warnings.push_back(std::string("the metadata is left out: ") + error.what());
+    report.warnings.push_back(std::string("the metadata is left out: ") +
+                              detail::message_for(&Wording::command, error));
   }
 }
 
@@ -168,7 +171,7 @@ Report inspect(const Device& cpu, const Model& model, const ConvertOptions& opti
       for (const std::string& name : names) reasons.emplace(name, reason);
     }
     report.warnings.clear();
-    for (const Wording& warning : selection.warnings) report.warnings.push_back(warning.native);
+    for (const Wording& warning : selection.warnings) report.warnings.push_back(warning.command);
   }
   add_metadata(report, model);
 
@@ -203,7 +206,7 @@ Report inspect(const Device& cpu, const Model& model, const ConvertOptions& opti
   const Rehearsal rehearsal(cpu, model, options);
   measure_all(cpu, to_read, their_reports, options, model.path, {},
               [&](std::size_t number, std::int64_t first, const Array& values) {
-                return rehearsal.tally(to_read[number], first, values, with_histograms);
+                return rehearsal.measure(to_read[number], first, values, with_histograms);
               });
   for (std::size_t k = 0; k < to_read.size(); ++k) {
     const std::optional<detail::Measures>& measures = their_reports[k]->measures;
@@ -264,9 +267,9 @@ Report diff(const Device& cpu, const Model& first, const Model& second,
 
   measure_all(cpu, to_read, their_reports, options, first.path, budget_for(partners, cpu),
               [&](std::size_t number, std::int64_t start, const Array& values) {
-                return Tally(start, values,
-                             read_values(cpu, *partners[number].source, start, values.size()), {},
-                             with_histograms);
+                return Statistics(start, values,
+                                  read_values(cpu, *partners[number].source, start, values.size()),
+                                  {}, with_histograms);
               });
   first.require_unchanged();
   second.require_unchanged();

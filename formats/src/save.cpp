@@ -6,7 +6,7 @@
 #include "crosscast/formats/checkpoint.hpp"
 #include "files/elements.hpp"
 #include "io/file_error.hpp"
-#include "work/selection.hpp"
+#include "model/recognition.hpp"
 #include "work/tensor_file.hpp"
 
 namespace crosscast::formats {
@@ -22,14 +22,15 @@ class ArraySource final : public Source {
 
   void read(std::int64_t offset, std::span<std::byte> bytes) const override {
     const std::int64_t size = array_.dtype().size();
-    for_each_box(array_.shape(), offset / size, std::ssize(bytes) / size,
-                 [&](const Dims& corner, const Dims& extents) {
-                   Array box = array_;
-                   for (int axis = 0; axis < box.rank(); ++axis)
-                     box = box.slice(axis, {corner[axis], corner[axis] + extents[axis]});
-                   copy(box, box.device().runtime().wrap_bytes(bytes.data(), box.dtype(), extents));
-                   bytes = bytes.subspan(box.size_bytes());
-                 });
+    for_each_tile(array_.shape(), offset / size, std::ssize(bytes) / size,
+                  [&](const Dims& corner, const Dims& extents) {
+                    Array tile = array_;
+                    for (int axis = 0; axis < tile.rank(); ++axis)
+                      tile = tile.slice(axis, {corner[axis], corner[axis] + extents[axis]});
+                    copy(tile,
+                         tile.device().runtime().wrap_bytes(bytes.data(), tile.dtype(), extents));
+                    bytes = bytes.subspan(tile.size_bytes());
+                  });
   }
 
  private:
@@ -44,17 +45,6 @@ bool is_utf8(std::string_view text) {
   } catch (const Json::type_error&) {
     return false;
   }
-}
-
-/// As in Contents. It builds no tree, since freeing one needs memory, which may have run out.
-std::string text_of(const Metadata& metadata) {
-  std::string text;
-  for (const auto& [key, value] : metadata)
-    text.append(text.empty() ? "{" : ",")
-        .append(Json(key).dump())
-        .append(":")
-        .append(Json(value).dump());
-  return text.empty() ? text : text + '}';
 }
 
 void check_request(const std::filesystem::path& path, const FileFormat& format,
@@ -86,6 +76,18 @@ void check_request(const std::filesystem::path& path, const FileFormat& format,
   }
 }
 
+/// A cast would part codes from the meaning that their scales give them.
+void refuse_codes(const Device& cpu, const std::filesystem::path& path,
+                  const std::deque<InputTensor>& inputs) {
+  Component component;
+  component.shards.emplace_back().contents.tensors.assign(inputs.begin(), inputs.end());
+  if (may_be_quantized(component)) find_quantized(cpu, component, Json());
+  if (component.quantized.empty()) return;
+  fail(ErrorCode::invalid_argument, path,
+       label(component.quantized.front()) + " is codes with scales, which " + option("dtype") +
+           " would spoil; give that to load instead, which dequantises");
+}
+
 }  // namespace
 
 void save(const std::filesystem::path& path, const NamedArrays& arrays,
@@ -111,9 +113,10 @@ void save(const std::filesystem::path& path, const NamedArrays& arrays,
   }
   const Device cpu =
       (arrays.empty() ? Runtime(Config()) : arrays.front().second.device().runtime()).cpu();
+  if (options.dtype) refuse_codes(cpu, path, inputs);
   fit_to_format(cpu, tensors, format, /*is_raw=*/false);
 
-  const std::string metadata = text_of(options.metadata);
+  const std::string metadata = options.metadata.empty() ? "" : Json(options.metadata).dump();
   const TensorFile file(format, std::move(tensors), 0, metadata, path);
   ProgressMeter meter(options.on_progress, file.input_bytes(), path);
   file.write(output, {cpu, options.mode}, meter, [] {});

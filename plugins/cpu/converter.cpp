@@ -16,7 +16,7 @@ using sdk::format_of;
 constexpr std::int64_t block_length = 256;
 static_assert(block_length <= Rounder::most_values);
 
-bool is_basic(const Format& format) { return format.id <= sdk::formats.size(); }
+bool is_basic(const Format& format) { return sdk::detail::is_basic(format.id); }
 
 /// The dtype to go by, for a pair that has no kernel. It holds every value of the newer dtype.
 const Format& stepping_stone(const Format& from, const Format& to) {

@@ -305,8 +305,7 @@ xc_status Copier::run(const xc_copy& copy) const {
   if (copy.layout->rank == 1 && source.strides[0] == converter.source_size() &&
       destination.strides[0] == converter.destination_size() &&
       count * (source.strides[0] + destination.strides[0]) < resources.parallel_threshold() &&
-      converter.convert(static_cast<const std::byte*>(source.handle) + source.offset,
-                        static_cast<std::byte*>(destination.handle) + destination.offset, count)) {
+      converter.convert(first_byte(source), first_byte(destination), count)) {
     return XC_OK;
   }
   if (is_large_transposition(*this, copy)

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "crosscast/abi_expressions.h"
+#include "crosscast/sdk/detail/graphs.hpp"
 #include "crosscast/sdk/dtype_table.hpp"
 #include "simd/kernels.hpp"
 
@@ -17,10 +18,8 @@ inline const sdk::Format& lane_format(xc_dtype dtype) {
   return sdk::format_of(XC_LANE_DTYPE(dtype));
 }
 
-/// Zero for the dtype of no value.
-inline std::int64_t element_size(xc_dtype dtype) {
-  return dtype == 0 ? 0 : std::int64_t{lane_format(dtype).size()} * XC_LANE_COUNT(dtype);
-}
+/// It is wide, since it multiplies counts.
+inline std::int64_t element_size(xc_dtype dtype) { return sdk::detail::element_size(dtype); }
 
 inline std::byte* first_byte(const xc_operand& operand) {
   return static_cast<std::byte*>(operand.handle) + operand.offset;

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 #include <fstream>
 
+#include "crosscast/sdk/detail/text.hpp"
 #include "kit/processor.hpp"
 
 namespace crosscast::cpu {
@@ -38,9 +38,8 @@ std::int64_t cache_size(int level) {
 std::vector<SimdTarget> usable_targets() {
   std::vector<SimdTarget> targets;
   for (const std::int64_t id : hwy::SupportedAndGeneratedTargets()) {
-    std::string name = id == HWY_AVX3 ? "avx512" : hwy::TargetName(id);
-    for (char& c : name) c = static_cast<char>(std::tolower(c));
-    targets.push_back({id, name});
+    targets.push_back(
+        {id, id == HWY_AVX3 ? "avx512" : sdk::detail::lower_case(hwy::TargetName(id))});
   }
   return targets;
 }

@@ -14,6 +14,7 @@
 
 #include "blocks.hpp"
 #include "buffer.hpp"
+#include "elements.hpp"
 
 namespace crosscast::cpu {
 namespace {
@@ -148,8 +149,8 @@ class Permuter {
       : copier_(copier),
         plan_(plan),
         stores_(stores),
-        source_(static_cast<const std::byte*>(copy.source->handle) + copy.source->offset),
-        destination_(static_cast<std::byte*>(copy.destination->handle) + copy.destination->offset),
+        source_(first_byte(*copy.source)),
+        destination_(first_byte(*copy.destination)),
         scratch_(plan.scratch_size, 1) {}
 
   void gather(const Tile& tile) {

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "copy.hpp"
+#include "crosscast/sdk/detail/options.hpp"
 #include "crosscast/sdk/dtype_table.hpp"
 #include "extension.hpp"
 #include "machine.hpp"
@@ -76,7 +77,7 @@ class CpuPlugin final : public sdk::Plugin {
       for (const sdk::Format& to : sdk::all_formats) {
         for (const xc_mode mode : sdk::modes) register_copy(host, from, to, mode);
         if (sdk::can_round(from, to)) register_copy(host, from, to, XC_MODE_WITH_ROUNDING);
-        if (to.is_float() && to.id <= sdk::formats.size() && !from.is_complex())
+        if (to.is_float() && sdk::detail::is_basic(to.id) && !from.is_complex())
           register_copy(host, from, to, XC_MODE_ROUND_TO_ODD);
       }
     }
@@ -87,7 +88,7 @@ class CpuPlugin final : public sdk::Plugin {
   void register_copy(const sdk::Host& host, const sdk::Format& from, const sdk::Format& to,
                      xc_mode mode) {
     const bool is_ready =
-        std::max(from.id, to.id) <= sdk::formats.size() && mode < sdk::modes.size();
+        sdk::detail::is_basic(std::max(from.id, to.id)) && mode < sdk::modes.size();
     host.register_copy({.source_container = XC_CONTAINER_HOST,
                         .destination_container = XC_CONTAINER_HOST,
                         .source_dtype = from.id,
@@ -111,12 +112,7 @@ void start(const sdk::Host& host, const sdk::detail::Interrupts* interrupts) {
   supplement_old_tbb();
   Machine machine = Machine::detect();
   if (const auto name = host.option("simd")) prefer_target(machine.targets, *name);
-  if (const auto streaming = host.option("streaming")) {
-    if (streaming != "true" && streaming != "false") {
-      throw sdk::Failure(XC_INVALID_ARGUMENT, R"(the option "streaming" must be true or false)");
-    }
-    machine.streams_well = streaming == "true";
-  }
+  machine.streams_well = sdk::detail::flag_option(host, "streaming").value_or(machine.streams_well);
   machine.shared_cache = host.count_option("cache_size").value_or(machine.shared_cache);
   const auto threads = static_cast<int>(std::min<std::int64_t>(
       host.count_option("threads").value_or(0), std::numeric_limits<int>::max()));

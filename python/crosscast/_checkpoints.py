@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import reprlib
+import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -33,7 +35,7 @@ class Checkpoint(Mapping[str, Array]):
         return len(self._names)
 
     def __repr__(self) -> str:
-        return f"<crosscast.Checkpoint of {len(self)} tensors>"
+        return f"<crosscast.Checkpoint of {reprlib.repr(list(self))}>"
 
     @property
     def metadata(self) -> dict[str, str]:
@@ -55,9 +57,14 @@ def load(
     `dtype` applies to the floating-point tensors, and dequantises quantised ones unless `raw` is
     set. Without it, every tensor comes as it is stored. `input_dtype` says what NumPy's raw bytes
     really hold. Nothing in a PyTorch file is ever run.
+
+    The array of a .npy file is named after the file, and `dtype` applies to it whatever it holds.
     """
     types = optional_name_of(dtype), optional_name_of(input_dtype)
-    return Checkpoint(_core.load(runtime(), os.fspath(path), device, types[0], mode, types[1], raw))
+    opened = _core.load(runtime(), os.fspath(path), device, types[0], mode, types[1], raw)
+    for message in opened.warnings():
+        warnings.warn(message, stacklevel=2)
+    return Checkpoint(opened)
 
 
 def save(
@@ -71,7 +78,7 @@ def save(
     """Writes a .safetensors, .npz or .npy file, which appears whole or not at all.
 
     The values are whatever `asarray` takes, on any device and in any layout. `dtype` applies to the
-    floating-point ones. Only safetensors can hold metadata.
+    floating-point ones, or to the one array of a .npy file. Only safetensors can hold metadata.
     """
     if not isinstance(tensors, Mapping):
         kind = type(tensors).__name__

@@ -113,6 +113,8 @@ def function(text: str, depends: Iterable[Function] = (), preamble: str = "") ->
 
     The text is code, and runs with all the rights of the process.
     """
+    if not isinstance(text, str):
+        raise TypeError(f"a function is given as text in C, not as a {type(text).__name__}")
     return Function(_core.function(text, list(depends), preamble))
 
 

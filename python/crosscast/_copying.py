@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _core
+from ._arguments import integers_of, is_named_by
 from ._array import Array
 from ._dtypes import DTypeLike, Mode, Rounding, chosen_rounding, name_of, optional_name_of
 from ._imports import destination_of
@@ -25,12 +26,14 @@ def asarray(
     """Shows another library's array, or any buffer, as an Array, without copying it.
 
     It does copy nested lists, numbers, expressions and byte-swapped data, and for a `dtype` or a
-    `device` that is not the object's own. Raises TypeError for what holds no plain numbers.
+    `device` that is not the object's own. Lists and numbers are on the CPU unless you name a
+    device, whatever the config's default is. Raises TypeError for what holds no plain numbers.
     """
     name = optional_name_of(dtype)
     array = obj if isinstance(obj, Array) else Array(_source_of(obj, name, mode))
-    is_there = device is None or array.device in (device, f"{device}:0")
-    if is_there and (name is None or name == array._dtype):
+    if (device is None or is_named_by(array.device, device)) and (
+        name is None or name == array._dtype
+    ):
         return array
     return array.to(device, name, mode)
 
@@ -39,8 +42,7 @@ def empty(
     shape: int | Sequence[int], dtype: DTypeLike = "float32", device: str | None = None
 ) -> Array:
     """A dense array whose elements are not set. With no device, it is on the default one."""
-    extents = shape if isinstance(shape, Sequence) else [shape]
-    return Array(runtime().empty(device_or_default(device), extents, name_of(dtype)))
+    return Array(runtime().empty(device_or_default(device), integers_of(shape), name_of(dtype)))
 
 
 def full(
@@ -60,9 +62,8 @@ def zeros(
     shape: int | Sequence[int], dtype: DTypeLike = "float32", device: str | None = None
 ) -> Array:
     """As `empty`, with every element 0."""
-    extents = shape if isinstance(shape, Sequence) else [shape]
-    name = "int64" if dtype is None else name_of(dtype)
-    return Array(runtime().zeros(device_or_default(device), extents, name))
+    name = "int64" if dtype is None else name_of(dtype)  # As `full` would for the value 0.
+    return Array(runtime().zeros(device_or_default(device), integers_of(shape), name))
 
 
 def copy(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import sys
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Literal, TypeAlias
 
 from . import _core
@@ -49,25 +49,27 @@ def _is_foreign(thing: object) -> bool:
     return isinstance(thing, (type, *(library.dtype for library in libraries if library)))
 
 
-@cache
-def _is_dtype_name(name: str) -> bool:
+@lru_cache(maxsize=1024)
+def _proper_name(name: str) -> str | None:
+    """From "f32", "float32". None if it is no dtype's."""
     if "." in name:  # A plugin's dtype has one, and no device does.
-        return True
+        return name
     try:
-        return bool(_core.parse_dtype(name))
+        return _core.parse_dtype(name)
     except InvalidInputError:
-        return False
+        return None
 
 
 def is_dtype(thing: object) -> bool:
     """Whether it stands for a dtype, and so for no device."""
-    return _is_dtype_name(thing) if isinstance(thing, str) else _is_foreign(thing)
+    return _proper_name(thing) is not None if isinstance(thing, str) else _is_foreign(thing)
 
 
 def name_of(dtype: DTypeLike) -> str:
-    """Takes a name, a dtype of NumPy, JAX or PyTorch, or bool, int or float."""
+    """The proper name, from any name, a dtype of NumPy, JAX or PyTorch, or bool, int or float."""
     if isinstance(dtype, str):
-        return dtype
+        # Whatever uses an unknown name reports it, with the dtypes that its runtime has.
+        return dtype if dtype in BUILT_IN else _proper_name(dtype) or dtype
     if type(dtype).__module__ == "torch":
         name = str(dtype).removeprefix("torch.")
     else:
@@ -103,7 +105,7 @@ def chosen_rounding(rounding: Rounding | None, seed: int | None) -> _core.Roundi
     return _core.Rounding(rounding, 0 if seed is None else checked_seed(seed))
 
 
-def to_numpy(name: str) -> Any:
+def numpy_dtype(name: str) -> Any:
     import numpy as np
 
     try:
@@ -123,6 +125,11 @@ def lane_of(name: str) -> str:
     """From "float32x4", "float32". Any other name stays as it is."""
     lane = name.rpartition("x")[0]
     return lane if lane in BUILT_IN else name
+
+
+def width_of(name: str) -> int:
+    """The bits of an integer, or of each lane of a short vector of those."""
+    return int(lane_of(name).rpartition("int")[2])
 
 
 def is_narrow_float(name: str) -> bool:

@@ -28,7 +28,7 @@ def to_numpy(array: _core.Array, copy: bool | None) -> NDArray[Any]:
         raise ValueError(f"NumPy cannot share {array._dtype} on {array.device}")
     if needs_copy or copy:
         array = array._to("cpu", array._carrier, "exact")
-    dtype = _dtypes.to_numpy(array._dtype)
+    dtype = _dtypes.numpy_dtype(array._dtype)
     if array.size == 0:
         return np.empty(array.shape, dtype)
     # The interface cannot name ml_dtypes' types, so each element goes as an integer.
@@ -117,14 +117,14 @@ def cuda_array_interface(array: _core.Array) -> dict[str, Any]:
     if not array._container.startswith("cuda."):
         raise AttributeError(f"an array on {array.device} has no __cuda_array_interface__")
     array = _without_idle_strides(array._as_lanes())
-    if array._dtype not in _dtypes.BUILT_IN or _dtypes.to_numpy(array._dtype).isbuiltin != 1:
+    if array._dtype not in _dtypes.BUILT_IN or _dtypes.numpy_dtype(array._dtype).isbuiltin != 1:
         raise AttributeError(f"__cuda_array_interface__ cannot name {array._dtype}; use DLPack")
     if obstacle := _obstacle(array, is_versioned=True):
         raise AttributeError(f"the array has no __cuda_array_interface__: {obstacle}")
     return {
         "version": 3,
         "data": (_core.lend_memory(array), not array.is_writable),
-        "typestr": _dtypes.to_numpy(array._dtype).str,
+        "typestr": _dtypes.numpy_dtype(array._dtype).str,
         "shape": array.shape,
         "strides": None if array.is_contiguous else array.strides,
         "stream": None,  # All work on it is over.

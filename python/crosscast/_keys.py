@@ -57,11 +57,11 @@ def _axes_taken_by(part: Any) -> int:
     return len(part.shape) if _is_mask(part) else part is not None and part is not ...
 
 
-def _indices_where(mask: _core.Expression) -> list[_core.Expression]:
+def indices_where(mask: _core.Expression) -> list[_core.Expression]:
     """For each axis of the mask."""
     numbers = (_core.element_index(axis) for axis in range(len(mask.shape)))
-    spread = (_core.where(mask, each, each) for each in numbers)
-    return [_core.Expression(_core.take_where(each, mask)) for each in spread]
+    broadcast = (_core.where(mask, each, each) for each in numbers)
+    return [_core.Expression(_core.take_where(each, mask)) for each in broadcast]
 
 
 class Key:
@@ -145,7 +145,7 @@ class Key:
                         f"a mask of shape {list(mask.shape)} does not match "
                         f"shape {list(shape)} from axis {axis} on"
                     )
-                found = _indices_where(mask)
+                found = indices_where(mask)
             indices.update(enumerate(found, axis))
             axis += len(found)
 

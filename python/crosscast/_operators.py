@@ -9,9 +9,10 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 
 from . import _core, _dtypes
-from ._errors import ConversionError, InvalidInputError
+from ._arguments import is_named_by
+from ._errors import InvalidInputError
 from ._foreign import ForeignOperand, refuse_in_place
-from ._keys import Key
+from ._keys import Key, lazy_on
 from ._runtime import runtime
 from ._values import FLOAT64_OVERFLOW, TOO_WIDE, TooWideError, float_for, is_wide, values_of
 
@@ -67,9 +68,21 @@ def rounded_for(
     return _core.rounded_for(runtime(), source, shape, dtype or source._dtype, rounding, mode)
 
 
+def _with_lists_moved(operands: tuple[Operand, ...]) -> tuple[Operand, ...]:
+    """A list is on no device, so it goes to that of the arrays beside it."""
+    if not any(isinstance(each, _LISTS) for each in operands):
+        return operands
+    devices = (x.device for x in operands if isinstance(x, _core.Array | _core.Expression))
+    device = next((each for each in devices if each != "cpu"), None)
+    if device is None:
+        return operands
+    return tuple(lazy_on(device, values_of(x)) if isinstance(x, _LISTS) else x for x in operands)
+
+
 def apply(name: str, *arguments: Operand, result: int = 0) -> Expression:
     if (quick := _core.try_apply(Expression, name, arguments, result)) is not None:
         return quick
+    arguments = _with_lists_moved(arguments)
     try:
         operands = [lazy(each) for each in arguments]
     except TooWideError:
@@ -127,6 +140,7 @@ def cast(
 
 def where(condition: Operand, a: Operand, b: Operand) -> Expression:
     """`a` where the condition holds, and else `b`. Both are computed."""
+    condition, a, b = _with_lists_moved((condition, a, b))
     try:
         return Expression(_core.where(lazy(condition), lazy(a), lazy(b)))
     except TooWideError:
@@ -138,122 +152,9 @@ def literal_in(dtype: str, number: float) -> Expression:
     return where(False, cast(1, dtype), number)
 
 
-def _lazy_or_int(value: Operand) -> Operand:
+def lazy_or_int(value: Operand) -> Operand:
     """An int stays one, since a wide one is lazy only when it is known what it meets."""
     return value if isinstance(value, int) else lazy(value)
-
-
-def _is_whole(value: _core.Expression | int) -> bool:
-    return isinstance(value, int) or _dtypes.is_whole(value._dtype)
-
-
-def _converted(value: Operand, dtype: str) -> Expression:
-    """An operand in the dtype that it promotes to. A literal is rounded to that, if it fits."""
-    if isinstance(value, int | float):
-        try:
-            return cast(value, dtype)
-        except ConversionError:
-            return literal_in(dtype, value)
-    x = Expression(lazy(value))
-    return x if x._dtype == dtype else cast(x, dtype)
-
-
-def _unrounded(x: Expression) -> Expression:
-    """For a comparison that is a step of arithmetic, and so must not round a narrow float."""
-    return cast(x, "float32") if _dtypes.is_narrow_float(x._dtype) else x
-
-
-def _divide(a: Operand, b: Operand) -> Expression:
-    a, b = _lazy_or_int(a), _lazy_or_int(b)
-    if _is_whole(a) and _is_whole(b):
-        a, b = cast(a, "float64"), cast(b, "float64")
-    return apply("divide", a, b)
-
-
-def _whole_divmod(x: Expression, y: Expression, is_positive: bool) -> tuple[Expression, Expression]:
-    """Each of the two takes one division. `is_positive` says what is known of `y`."""
-    if x._dtype.startswith("uint"):
-        return apply("divide", x, y), apply("modulo", x, y)
-    if is_positive:
-        # For a negative x it is ~(~x / y). Shifting by -1 is shifting by all but one bit.
-        signs = x >> -1
-        sizes, divisor = (cast(each, "u" + x._dtype, "unchecked") for each in (x ^ signs, y))
-        quotient = cast(apply("divide", sizes, divisor), x._dtype, "unchecked") ^ signs
-        return quotient, x - quotient * y
-    quotient, rest = apply("divide", x, y), apply("modulo", x, y)
-    is_inexact = (quotient * y != x) & (y != 0)
-    return quotient - (is_inexact & ((x ^ y) < 0)), where(
-        (rest != 0) & ((rest ^ y) < 0), rest + y, rest
-    )
-
-
-def _divmod(a: Operand, b: Operand) -> tuple[Expression, Expression]:
-    """The quotient rounds down, so the remainder takes the divisor's sign."""
-    dtype = apply("add", a, b)._dtype
-    x, y = (_converted(each, "int8" if dtype == "bool" else dtype) for each in (a, b))
-    if _dtypes.is_whole(dtype):
-        return _whole_divmod(x, y, is_positive=type(b) is int and b > 0)
-    rest = apply("modulo", x, y)
-    exact_rest, divisor = _unrounded(rest), _unrounded(y)
-    overshoots = (exact_rest != 0) & ((exact_rest < 0) != (divisor < 0))
-    remainder = where(overshoots, rest + y, rest)
-
-    # The difference is a multiple of y, so this is within a rounding of a whole number.
-    nearly = (x - rest) / y - overshoots
-    below = apply("floor", nearly)
-    nearest = below + (_unrounded(nearly - below) > 0.5)
-    whole = where(_unrounded(nearly) == 0, apply("copysign", 0, x / y), nearest)
-    return (
-        where(divisor == 0, x / y, whole),
-        where(exact_rest == 0, apply("copysign", 0, y), remainder),
-    )
-
-
-def _power(a: Operand, b: Operand) -> Expression:
-    a, b = _lazy_or_int(a), _lazy_or_int(b)
-    if type(b) is int and b == 2:
-        return apply("multiply", a, a)
-    dtype = apply("add", a, b)._dtype
-    if not _dtypes.is_whole(dtype):
-        return apply("pow", a, b)
-    if type(b) is not int:
-        return _power_by_array(cast(a, dtype.replace("bool", "int8")), Expression(lazy(b)))
-    if b < 0:
-        raise TypeError("an integer's exponent must be 0 or more; cast the base to a float")
-    result = base = cast(a, dtype)
-    if b == 0:
-        return base * 0 + 1
-    for digit in f"{b:b}"[1:]:
-        result = result * result * base if digit == "1" else result * result
-    return result
-
-
-def _power_by_array(base: Expression, exponent: Expression) -> Expression:
-    """Squares and multiplies for the exponent's low six bits, and takes the rest in one step."""
-    lane = _dtypes.lane_of(exponent._dtype).replace("bool", "uint8")
-    bits = cast(exponent, f"uint{_width_of(lane)}")  # This is what refuses a negative one.
-    # A kernel has an argument for each scalar, so all the steps share these two.
-    low_bit, one = cast(1, bits._dtype), cast(1, base._dtype)
-    result = one
-    for _ in range(min(6, _width_of(lane))):
-        result = result * where(bits & low_bit, base, one)
-        bits, base = bits >> low_bit, base * base
-
-    # The base is now its own 64th power, which wraps to 0 if it was even. Otherwise it is 1 + u,
-    # where 2^8 divides u, so the binomial series of (1 + u)^bits wraps to 0 after a few terms.
-    width, word = _width_of(base._dtype), "u" + _dtypes.lane_of(base._dtype).removeprefix("u")
-    u, count = (cast(each, word, "unchecked") for each in (base - one, bits))
-    series = term = cast(1, word)
-    for k in range(1, width // 8):
-        twos = (k & -k).bit_length() - 1
-        u_over_k = (u >> twos) * cast(pow(k >> twos, -1, 1 << width), word)
-        term = term * (count - (k - 1)) * u_over_k
-        series = series + term
-    return result * where(base, cast(series, base._dtype, "unchecked"), bits == 0)
-
-
-def _width_of(integer_dtype: str) -> int:
-    return int(_dtypes.lane_of(integer_dtype).rpartition("int")[2])
 
 
 @overload
@@ -265,7 +166,7 @@ def both_ways(operation: str | _Binary[Any]) -> tuple[_Binary[Any], _Binary[Any]
 
     def forward(a: Operand, b: Operand) -> Any:
         if not isinstance(operation, str):
-            return operation(a, b)
+            return operation(*_with_lists_moved((a, b)))
         quick = _core.try_apply(Expression, operation, (a, b), 0)
         return apply(operation, a, b) if quick is None else quick
 
@@ -301,10 +202,10 @@ class Operators(ForeignOperand):
     __add__, __radd__ = both_ways("add")
     __sub__, __rsub__ = both_ways("subtract")
     __mul__, __rmul__ = both_ways("multiply")
-    __truediv__, __rtruediv__ = both_ways(_divide)
-    __floordiv__, __rfloordiv__ = both_ways(lambda a, b: _divmod(a, b)[0])
-    __mod__, __rmod__ = both_ways(lambda a, b: _divmod(a, b)[1])
-    __pow__, __rpow__ = both_ways(_power)
+    __truediv__, __rtruediv__ = both_ways(lambda a, b: _arithmetic.divide(a, b))
+    __floordiv__, __rfloordiv__ = both_ways(lambda a, b: _arithmetic.floor_divmod(a, b)[0])
+    __mod__, __rmod__ = both_ways(lambda a, b: _arithmetic.floor_divmod(a, b)[1])
+    __pow__, __rpow__ = both_ways(lambda a, b: _arithmetic.power(a, b))
     __and__, __rand__ = both_ways("bit_and")
     __or__, __ror__ = both_ways("bit_or")
     __xor__, __rxor__ = both_ways("bit_xor")
@@ -343,7 +244,7 @@ class Operators(ForeignOperand):
 
 def _compare(name: str, a: Operand, b: Operand) -> Expression:
     try:
-        other = _lazy_or_int(b)
+        other = lazy_or_int(_with_lists_moved((a, b))[1] if isinstance(b, _LISTS) else b)
     except TooWideError:
         raise
     except TypeError:  # None, a string and the like are simply unequal.
@@ -393,11 +294,7 @@ class Expression(_core.Expression, Operators):
         device, name = _dtypes.device_and_dtype(device, dtype)
         source = rounded_for(self, (), name, mode, _dtypes.chosen_rounding(rounding, seed))
         result = _array_class()(_core.evaluate(runtime(), source, name, mode))
-        return (
-            result
-            if device is None or result.device in (device, f"{device}:0")
-            else result.to(device)
-        )
+        return result if device is None or is_named_by(result.device, device) else result.to(device)
 
     def astype(
         self,
@@ -464,3 +361,6 @@ class Expression(_core.Expression, Operators):
 
     def __repr__(self) -> str:
         return f"<crosscast.Expression of shape {self.shape} and dtype {self.dtype}>"
+
+
+from . import _arithmetic  # noqa: E402 (it is built on all of the above)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from . import _core
+from ._arguments import integers_of
 from ._array import Array
 from ._copying import asarray, empty
 from ._dtypes import DTypeLike, Mode, name_of, optional_name_of
@@ -23,7 +24,7 @@ def pack(a: Any) -> Array:
 
 def unpack(packed: Any, dtype: DTypeLike, shape: int | Sequence[int] | None = None) -> Array:
     """The way back from `pack`. With no shape, it gives all the elements that the bytes hold."""
-    extents = [shape] if isinstance(shape, int) else shape
+    extents = None if shape is None else integers_of(shape)
     return Array(_core.unpack(asarray(packed), name_of(dtype), extents))
 
 
@@ -88,7 +89,10 @@ def dequantize(
     With neither, the result is float32.
     """
     if not isinstance(q, QuantizedArray):
-        raise TypeError(f"dequantize takes a QuantizedArray, not {type(q).__name__}")
+        raise TypeError(
+            f"dequantize takes a QuantizedArray, not {type(q).__name__}; "
+            "to dequantise the tensors of a file, give `load` a dtype"
+        )
     if out is None:
         out = empty(q.shape, "float32" if dtype is None else dtype, q._codes.device)
     elif dtype is not None:

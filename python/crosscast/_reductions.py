@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Sequence
 from typing import Any, SupportsIndex, TypeAlias, overload
 
 from . import _core
+from ._arguments import integers_of
 from ._array import Array
 from ._computing import Combination, Function, checked_combination, operand_dtype
 from ._operators import Expression, Operand, apply, lazy
@@ -18,7 +18,7 @@ Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 def _axes_of(values: _core.Expression, axis: Axes | None) -> Sequence[int]:
     if axis is None:
         return range(len(values.shape))
-    return list(map(operator.index, axis if isinstance(axis, Sequence) else [axis]))
+    return integers_of(axis)
 
 
 def _reduce(

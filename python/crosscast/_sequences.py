@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _core
+from ._arguments import integers_of
 from ._dtypes import DTypeLike, checked_seed, is_whole, name_of, optional_name_of
 from ._operators import Expression, cast
 from ._runtime import device_or_default, runtime
@@ -70,7 +71,7 @@ def _random(
     device: str | None,
 ) -> Expression:
     seed = checked_seed(seed)
-    extents = shape if isinstance(shape, Sequence) else [shape]
+    extents = integers_of(shape)
     return Expression(draw(runtime(), device_or_default(device), extents, seed, name_of(dtype)))
 
 

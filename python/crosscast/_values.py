@@ -7,6 +7,7 @@ integer, or Python's integer is too wide for any dtype, the numbers are converte
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, TypeGuard
 
@@ -50,6 +51,11 @@ def values_of(source: Any, dtype: str | None = None, mode: Mode = "checked") -> 
     """
     if (view := view_of(source)) is not None:
         return view
+    if isinstance(source, Mapping):
+        kind = type(source).__name__
+        raise TypeError(f"cannot take a {kind}, which maps names to arrays; pick one by its name")
+    if isinstance(source, _core.QuantizedArray):
+        raise TypeError("cannot take a QuantizedArray; dequantize it, or take its codes and scales")
     import numpy as np
 
     values = np.asanyarray(source)
@@ -162,7 +168,7 @@ def _fit_integers(integers: NDArray[Any], dtype: str, mode: Mode) -> tuple[Any, 
     """Python's integers within the range of an integer dtype, and which the mode refuses."""
     import ml_dtypes
 
-    limits = ml_dtypes.iinfo(_dtypes.to_numpy(dtype))  # type: ignore[no-untyped-call]
+    limits = ml_dtypes.iinfo(_dtypes.numpy_dtype(dtype))  # type: ignore[no-untyped-call]
     low, high = int(limits.min), int(limits.max)
     if mode == "unchecked":
         fitted = (integers - low) % (high - low + 1) + low
@@ -190,6 +196,7 @@ def _misfit(
     subject = f"element {list(index)} = {text}" if index else text
     problem = "has no exact equal in" if mode == "exact" else "does not fit"
     remedy = "a mode that rounds" if mode == "exact" else "the mode saturate"
-    message = f"{subject} {problem} {dtype} ({limits}); use a wider dtype, or {remedy}"
+    roomier = "a signed dtype" if dtype.startswith("uint") and number < 0 else "a wider dtype"
+    message = f"{subject} {problem} {dtype} ({limits}); use {roomier}, or {remedy}"
     source = "int" if isinstance(number, int) else "float64"
     return ConversionError(message, index, number, source, dtype, mode)

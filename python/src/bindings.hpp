@@ -45,6 +45,11 @@ const char* kind_letter(DType dtype);
 /// The slots that give an Array the buffer protocol.
 const PyType_Slot* buffer_slots();
 
+inline std::optional<DType> dtype_or_none(const Runtime& runtime,
+                                          std::optional<std::string_view> name) {
+  return name ? std::optional(runtime.dtype(*name)) : std::nullopt;
+}
+
 inline nb::tuple to_tuple(const Dims& dims) {
   return nb::tuple(nb::cast(Integers(dims.begin(), dims.end())));
 }

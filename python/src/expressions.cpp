@@ -75,7 +75,7 @@ void bind_sequences(nb::module_& module) {
       [](const Runtime& runtime, std::string_view device, const Array& bounds,
          std::optional<std::string_view> dtype) {
         return arange(runtime.device(device), bounds.get({0}), bounds.get({1}), bounds.get({2}),
-                      dtype ? std::optional(runtime.dtype(*dtype)) : std::nullopt);
+                      dtype_or_none(runtime, dtype));
       },
       nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
   module.def(
@@ -120,8 +120,7 @@ void bind_running(nb::module_& module) {
       "evaluate",
       [](const Runtime& runtime, const Expression& value, std::optional<std::string_view> dtype,
          std::string_view mode) {
-        return evaluate(value, dtype ? std::optional(runtime.dtype(*dtype)) : std::nullopt,
-                        parse_mode(mode));
+        return evaluate(value, dtype_or_none(runtime, dtype), parse_mode(mode));
       },
       nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), RunsUnlocked());
   module.def("for_each", for_each, RunsUnlocked());

@@ -4,7 +4,7 @@
 #include "bindings.hpp"
 #include "crosscast/formats/checkpoint.hpp"
 #include "crosscast/formats/convert_file.hpp"
-#include "crosscast/formats/detail/python_conversion.hpp"
+#include "crosscast/formats/detail/worded_conversion.hpp"
 #include "crosscast/formats/printable.hpp"
 
 namespace crosscast::python {
@@ -14,10 +14,6 @@ using formats::ConvertOptions;
 using Name = std::optional<std::string_view>;
 using Path = std::filesystem::path;
 using Patterns = std::vector<std::string>;
-
-std::optional<DType> dtype_or_none(const Runtime& runtime, Name name) {
-  return name ? std::optional(runtime.dtype(*name)) : std::nullopt;
-}
 
 std::optional<Device> device_or_none(const Runtime& runtime, Name name) {
   return name ? std::optional(runtime.device(*name)) : std::nullopt;
@@ -67,8 +63,9 @@ nb::tuple convert_file(const Runtime& runtime, const Path& input, const Path& ou
     call_python([&] { return PyObject_CallObject(write_shards.ptr(), arguments.ptr()); });
   };
   const auto writer = write_shards.is_none() ? detail::ShardWriter() : delegate;
-  const formats::ConvertSummary summary = run_unlocked(
-      [&] { return detail::convert_for_python(runtime, input, output, options, writer); });
+  const formats::ConvertSummary summary = run_unlocked([&] {
+    return detail::convert_for(&detail::Wording::python, runtime, input, output, options, writer);
+  });
   nb::dict left;
   for (const auto& [reason, names] : summary.left)
     left[reason.c_str()] = nb::cast(detail::some_names(names));
@@ -79,10 +76,7 @@ nb::tuple convert_file(const Runtime& runtime, const Path& input, const Path& ou
 void convert_shard(const Runtime& runtime, const Path& input, const Path& output,
                    const nb::dict& given, const Path& draft, std::int64_t number) {
   const ConvertOptions options = options_of(runtime, given, Py_None);
-  run_unlocked([&] {
-    detail::convert_shard(runtime, input, output, options, draft, number);
-    return true;
-  });
+  run_unlocked([&] { detail::convert_shard(runtime, input, output, options, draft, number); });
 }
 
 formats::Checkpoint load(const Runtime& runtime, const Path& path, Name device, Name dtype,
@@ -120,7 +114,8 @@ void bind_files(nb::module_& module) {
   nb::class_<formats::Checkpoint>(module, "Checkpoint")
       .def("names", names_of)
       .def("read", read)
-      .def("metadata", &formats::Checkpoint::metadata);
+      .def("metadata", &formats::Checkpoint::metadata)
+      .def("warnings", &formats::Checkpoint::warnings);
   module.def("load", load, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
              nb::arg().none(), nb::arg(), RunsUnlocked());
   module.def("save", save, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),

@@ -27,8 +27,7 @@ const char* class_of(ErrorCode code) {
 }
 
 std::string message_of(const Error& error) {
-  const auto* own = dynamic_cast<const detail::PythonMessage*>(&error);
-  return own != nullptr ? own->text() : error.what();
+  return detail::message_for(&detail::Wording::python, error);
 }
 
 template <class... Details>

@@ -9,7 +9,7 @@ add_library(
   driver.cpp
   expressions/compiled_pass.cpp
   expressions/compute_source.cpp
-  expressions/derived_graphs.cpp
+  expressions/loading_graph.cpp
   expressions/evaluate.cpp
   expressions/extension.cpp
   expressions/pass.cpp

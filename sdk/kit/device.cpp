@@ -23,7 +23,7 @@ void* Device::allocate(xc_container container, std::int64_t size) {
 
 void Device::release(xc_container container, void* handle) noexcept {
   const sdk::detail::DefaultFloatEnvironment environment;
-  if (!is_forked_child()) context_->memory.release(kind_of(container), handle);
+  if (!is_child_of_driver_process()) context_->memory.release(kind_of(container), handle);
 }
 
 template <class Work>

@@ -55,4 +55,16 @@ class Device final : public sdk::Device {
   std::vector<Owned<Stream>> idle_streams_;  ///< One for each thread that was here at once.
 };
 
+/// A driver with no compiler still moves bytes, so the host can stage what needs a kernel. If it is
+/// the device itself that is unavailable, the first of those transfers says so.
+template <class Work>
+xc_status decline_without_compiler(const Work& work) {
+  try {
+    return work();
+  } catch (const sdk::Failure& failure) {
+    if (failure.status() != XC_UNAVAILABLE || is_child_of_driver_process()) throw;
+    return XC_DECLINED;
+  }
+}
+
 }  // namespace crosscast::kit

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "crosscast/sdk/detail/directory.hpp"
+#include "crosscast/sdk/detail/text.hpp"
 
 namespace crosscast::kit {
 namespace {
@@ -23,10 +24,9 @@ namespace fs = std::filesystem;
 /// Starts the name of every file that the cache makes, finished or not. It touches no others.
 constexpr std::string_view file_prefix = "crosscast-kernel-";
 
-/// FNV-1a, in hexadecimal. It only has to notice accidents.
+/// In hexadecimal. It only has to notice accidents.
 std::string digest(std::string_view bytes) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
+  const std::uint64_t hash = sdk::detail::fnv1a(bytes);
   std::array<char, 16> text{};
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), hash, 16).ptr};
 }
@@ -38,7 +38,7 @@ std::string heading(std::string_view key) {
 
 fs::path absolute_path_in(const char* variable) {
   const char* value = std::getenv(variable);
-  return value != nullptr && value[0] == '/' ? value : "";
+  return value != nullptr && value[0] == '/' ? sdk::detail::appendable(value) : "";
 }
 
 }  // namespace
@@ -61,10 +61,8 @@ DiskCache DiskCache::from_options(const sdk::Host& host) {
           host.count_option("cache_size").value_or(std::int64_t{256} << 20)};
 }
 
-DiskCache::DiskCache(fs::path directory, std::int64_t capacity)
-    : directory_(std::move(directory)), capacity_(capacity) {
-  if (!directory_.has_filename()) directory_ = directory_.parent_path();
-}
+DiskCache::DiskCache(const fs::path& directory, std::int64_t capacity)
+    : directory_(sdk::detail::appendable(directory)), capacity_(capacity) {}
 
 bool DiskCache::is_usable() const {
   if (directory_.empty() || capacity_ == 0) return false;

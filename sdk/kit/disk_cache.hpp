@@ -22,7 +22,7 @@ class DiskCache {
   static DiskCache from_options(const sdk::Host& host);
 
   /// An empty directory, or a capacity of zero bytes, turns the cache off.
-  DiskCache(std::filesystem::path directory, std::int64_t capacity);
+  DiskCache(const std::filesystem::path& directory, std::int64_t capacity);
 
   /// Creates the folder if need be. A cache holds code, so one that another user could write to is
   /// never used.

@@ -199,6 +199,7 @@ Findings check_known_answers(Device& device) {
     } catch (const sdk::Failure& failure) {
       if (failure.status() == XC_DEVICE_LOST) throw;
       if (failure.status() != XC_DECLINED) findings.error = failure.what();
+      findings.is_rejected |= failure.status() == XC_COMPILE_ERROR;
     }
   }
   return findings;

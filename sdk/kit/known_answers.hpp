@@ -10,6 +10,7 @@ namespace crosscast::kit {
 struct Findings {
   std::string wrong_answer;  ///< The first, in words. It is empty if there was none.
   std::string error;         ///< The last that kept some of the work from running, if any did.
+  bool is_rejected = false;  ///< Whether the compiler refused any of the kernels.
 };
 
 /// Runs transfers, two conversions with and without misfits, and a scan: four programs in all.

@@ -11,6 +11,7 @@
 #include "crosscast/sdk/dtype_table.hpp"
 #include "crosscast/sdk/plugin.hpp"
 #include "kit/division.hpp"
+#include "kit/launch_rules.hpp"
 
 namespace crosscast::kit {
 namespace {
@@ -251,8 +252,7 @@ class CopyPlanner {
     const bool is_joined = is_short && axes_[1 - along].*stride == axes_[along].extent * size;
     const std::size_t last = is_joined ? 1 - along : along;
 
-    std::uint64_t steps = operand.offset;
-    if (addressed_) steps += reinterpret_cast<std::uintptr_t>(operand.handle);
+    std::uint64_t steps = alignment_origin(operand, addressed_);
     for (std::size_t k = 0; k < axes_.size(); ++k) {
       if (k != along && k != last) steps |= axes_[k].*stride;
     }
@@ -369,9 +369,9 @@ std::array<PlannedLaunch, 2> plan_search(const Target& target, const xc_copy& co
 
   // Enough groups to fill a device, and few enough to cost little when they have nothing to do.
   const KernelKey key{.kind = Kind::misfit, .wide = true, .axes = axis_room(target, search.rank)};
-  const std::int64_t most_groups = target.is_serial ? 8 : 1024;
+  const std::int64_t searching_groups = target.is_serial ? 8 : 1024;
   const std::int64_t groups =
-      std::min(divide_up(search.count, shape_of(target, key).group_size), most_groups);
+      std::min(divide_up(search.count, shape_of(target, key).group_size), searching_groups);
   SearchParameters last_pass = search;
   last_pass.is_last_pass = 1;
   return {{{key, groups, bytes_of(search, key)}, {key, 1, bytes_of(last_pass, key)}}};

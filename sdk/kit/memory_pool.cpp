@@ -52,6 +52,8 @@ void* MemoryPool::allocate_new(MemoryKind kind, std::int64_t size) {
                                              " bytes are in use");
   }
   void* handle = driver_.allocate(kind, size);
+  if (handle == nullptr)
+    throw sdk::Failure(XC_OUT_OF_MEMORY, "the plugin's Driver::allocate gave null");
   try {
     lent_.insert({{kind, handle}, {{kind, size, handle}}});
   } catch (...) {

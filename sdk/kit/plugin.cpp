@@ -77,15 +77,9 @@ constexpr xc_memory_pool memory_pool{
         },
 };
 
-/// A driver with no compiler still moves bytes, so the host can stage what needs a kernel. If it is
-/// the device itself that is unavailable, the first of those transfers says so.
 xc_status copy_or_decline(const xc_copy& copy) {
-  try {
-    return from_opaque<Device>(copy.destination->device).copy(copy);
-  } catch (const sdk::Failure& failure) {
-    if (failure.status() != XC_UNAVAILABLE || is_forked_child()) throw;
-    return XC_DECLINED;
-  }
+  return decline_without_compiler(
+      [&] { return from_opaque<Device>(copy.destination->device).copy(copy); });
 }
 
 class Plugin final : public sdk::Plugin {

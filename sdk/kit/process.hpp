@@ -11,13 +11,13 @@
 namespace crosscast::kit {
 
 /// The first call marks this process as the driver's.
-inline bool is_forked_child() {
+inline bool is_child_of_driver_process() {
   static const pid_t owner = ::getpid();
   return ::getpid() != owner;
 }
 
 inline void refuse_forked_child() {
-  if (is_forked_child()) {
+  if (is_child_of_driver_process()) {
     throw sdk::Failure(XC_UNAVAILABLE,
                        "this process was forked after the driver had started, and cannot use it; "
                        "fork earlier, or start a new program");
@@ -29,7 +29,7 @@ struct DeleteUnlessForked {
   template <class Object>
   void operator()(Object* object) const {
     const sdk::detail::DefaultFloatEnvironment environment;
-    if (!is_forked_child()) delete object;
+    if (!is_child_of_driver_process()) delete object;
   }
 };
 

@@ -45,7 +45,15 @@ std::unique_ptr<Program> ProgramCache::build(const std::string& name,
       host_.log(XC_LOG_INFO, std::string("the driver refused a cached kernel: ") + failure.what());
     }
   }
-  CompileResult compiled = driver_.compile({.source = source, .wants_binary = uses_disk});
+  CompileResult compiled;
+  try {
+    compiled = driver_.compile({.source = source, .wants_binary = uses_disk});
+  } catch (const sdk::Failure& failure) {
+    // The work is then staged, and nothing else would say why.
+    if (failure.status() == XC_UNAVAILABLE)
+      host_.log(XC_LOG_INFO, "cannot compile the kernel " + name + ": " + failure.what());
+    throw;
+  }
   std::unique_ptr<Program> program = non_null(std::move(compiled.program), "Driver::compile");
   host_.report_compilation("the kernel " + name);
   if (uses_disk && !compiled.binary.empty()) disk_.store(identity, compiled.binary);

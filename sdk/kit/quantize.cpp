@@ -8,6 +8,7 @@
 #include "kit/device.hpp"
 #include "kit/expressions/workspace.hpp"
 #include "kit/kernel_source.hpp"
+#include "kit/launch_rules.hpp"
 #include "kit/text.hpp"
 
 namespace crosscast::kit {
@@ -38,7 +39,7 @@ QuantizeKey key_for(const Context& context, const QuantizedCall& call) {
   if (target.is_serial) return {call, 1, 1, call.searches};
   const int size = sdk::format_of(call.value).size();
   const auto start = [&](const xc_kernel_array* array) {
-    return array->offset + (context.addressed ? reinterpret_cast<std::intptr_t>(array->handle) : 0);
+    return alignment_origin(*array, context.addressed);
   };
   const int most_lanes = 16 / size;
   const bool has_packs =
@@ -55,15 +56,12 @@ QuantizeKey key_for(const Context& context, const QuantizedCall& call) {
 
 void quantize(Workspace& workspace, const QuantizedCall& call) {
   const Target& target = workspace.target();
-  if (target.dialect.compute_prelude.empty())
-    throw sdk::Failure(XC_DECLINED, "the device's dialect serves only conversions");
+  require_compute_dialect(target);
   const QuantizeKey key = key_for(workspace.context(), call);
   const Program& program = workspace.context().programs.get(
       "quantize", Signature(call.value, call.code, call.scale, key.team, key.lanes, key.searches),
       [&] { return quantize_source(target, key); });
 
-  constexpr std::int64_t serial_share = 1 << 14;
-  constexpr std::int64_t most_groups = 1 << 22;
   const int group_size = group_size_for(target, sizeof(std::uint32_t));
   const std::int64_t turns = divide_up(call.scales->count, group_size / key.team);
   const std::int64_t steps =
@@ -106,6 +104,8 @@ std::string quantize_source(const Target& target, const QuantizeKey& key) {
   text.define("lanes", key.lanes);
   text.define("searches", key.searches);
   text.define("search_margin", std::bit_cast<std::uint32_t>(sdk::detail::search_margin));
+  static_assert(sdk::detail::search_offsets == std::array{-1, 1, 2, 3, 4, 5, 6},
+                "quantize.cl counts from the first to the last, and leaves out only zero");
   text.define("first_offset", sdk::detail::search_offsets.front());
   text.define("last_offset", sdk::detail::search_offsets.back());
   text << "typedef " << unsigned_name(key.dtypes.value) << " XcValue;\n"
@@ -117,15 +117,12 @@ std::string quantize_source(const Target& target, const QuantizeKey& key) {
 void add_quantize_kernel(sdk::KernelTable& table, xc_container container) {
   sdk::detail::add_quantized_kernel(
       table, container, /*quantizes=*/true, [](const QuantizedCall& call) -> xc_status {
-        try {
+        return decline_without_compiler([&] {
           sdk::from_opaque<Device>(call.device).in_workspace([&](Workspace& workspace) {
             quantize(workspace, call);
           });
-        } catch (const sdk::Failure& failure) {
-          if (failure.status() != XC_UNAVAILABLE || is_forked_child()) throw;
-          return XC_DECLINED;  // The driver has no compiler.
-        }
-        return XC_OK;
+          return XC_OK;
+        });
       });
 }
 

@@ -3,17 +3,12 @@
 #include <optional>
 #include <string>
 
+#include "crosscast/sdk/detail/options.hpp"
 #include "kit/known_answers.hpp"
 #include "kit/text.hpp"
 
 namespace crosscast::kit {
 namespace {
-
-bool is_enabled(const sdk::Host& host) {
-  const std::string value = host.option("self_test").value_or("true");
-  if (value == "true" || value == "false") return value == "true";
-  throw sdk::Failure(XC_INVALID_ARGUMENT, R"(the option "self_test" must be true or false)");
-}
 
 /// All that decides which kernels run, and what the driver makes of them.
 std::string key_of(const Target& target, const DeviceDescription& description) {
@@ -33,7 +28,9 @@ std::string key_of(const Target& target, const DeviceDescription& description) {
 }  // namespace
 
 SelfTest::SelfTest(const sdk::Host& host, const DiskCache& verdicts)
-    : host_(host), verdicts_(verdicts), is_enabled_(is_enabled(host)) {}
+    : host_(host),
+      verdicts_(verdicts),
+      is_enabled_(sdk::detail::flag_option(host, "self_test").value_or(true)) {}
 
 void SelfTest::run(Device& device, const DeviceDescription& description) const {
   if (!is_enabled_) return;
@@ -47,15 +44,18 @@ void SelfTest::run(Device& device, const DeviceDescription& description) const {
     const Findings findings = check_known_answers(device);
     device.context().memory.release_idle();
     if (!findings.error.empty()) {
-      return host_.log(XC_LOG_INFO, "the self-test of " + description.description +
-                                        " is incomplete: " + findings.error);
+      return host_.log(
+          findings.is_rejected ? XC_LOG_WARNING : XC_LOG_INFO,
+          "the self-test of " + description.description + " is incomplete: " + findings.error);
     }
     verdict = findings.wrong_answer;
     if (uses_disk) verdicts_.store(key, *verdict);
   }
   if (verdict->empty()) return;
-  throw sdk::Failure(XC_UNAVAILABLE, description.description + " failed its self-test: " +
-                                         *verdict + "; update its driver, or use another device");
+  throw sdk::Failure(XC_UNAVAILABLE,
+                     description.description + " failed its self-test: " + *verdict +
+                         "; update its driver, or use another device. The option self_test = false "
+                         "lets a plugin's author test it all the same");
 }
 
 }  // namespace crosscast::kit

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "crosscast/abi_expressions.h"
+#include "crosscast/sdk/detail/text.hpp"
 
 namespace crosscast::kit {
 
@@ -28,7 +29,7 @@ class Signature {
   void append(std::int64_t number) {
     bytes_.append(reinterpret_cast<const char*>(&number), sizeof(number));
   }
-  void append(const char* text) { bytes_.append(text != nullptr ? text : "").push_back('\0'); }
+  void append(const char* text) { bytes_.append(sdk::detail::text_or_empty(text)).push_back('\0'); }
   /// Functions with the same symbol are the same.
   void append(const xc_function* function) {
     append(function != nullptr ? function->symbol : nullptr);

@@ -177,8 +177,8 @@ std::vector<Call> good_calls(Scene& s) {
       CALL(crosscast_expression_int, 7, blank),
       CALL(crosscast_expression_float, 0.5, blank),
       CALL(crosscast_expression_scalar, XC_INT32, s.ints.data(), blank),
-      CALL(crosscast_expression_position, blank),
-      CALL(crosscast_expression_index, 0, blank),
+      CALL(crosscast_expression_element_index, blank),
+      CALL(crosscast_expression_element_index_along, 0, blank),
       CALL(crosscast_expression_arange, s.device, XC_INT8, s.literal, s.literal, s.literal, blank)
           .allowing_null(4),
       CALL(crosscast_expression_linspace, s.device, XC_FLOAT32, 0.0, 1.0, 5, blank, blank),

@@ -273,9 +273,9 @@ FUNCTION(crosscast_expression_float,
          crosscast_status(double, crosscast_expression**, crosscast_error**));
 FUNCTION(crosscast_expression_scalar,
          crosscast_status(xc_dtype, const void*, crosscast_expression**, crosscast_error**));
-FUNCTION(crosscast_expression_position,
+FUNCTION(crosscast_expression_element_index,
          crosscast_status(crosscast_expression**, crosscast_error**));
-FUNCTION(crosscast_expression_index,
+FUNCTION(crosscast_expression_element_index_along,
          crosscast_status(int32_t, crosscast_expression**, crosscast_error**));
 FUNCTION(crosscast_expression_apply,
          crosscast_status(const char*, int32_t, crosscast_expression* const*, int32_t,

@@ -39,7 +39,7 @@ def test_version():
     ("arguments", "message"),
     [
         ([], "name a command"),
-        (["convrt"], "convrt; see `crosscast --help`"),
+        (["convrt"], 'no command "convrt"; see `crosscast --help`'),
         (["convert", "in.npy"], "OUT is required; see `crosscast convert --help`"),
         (["devices", "--jsn"], "--jsn"),
         (["explain", "--from", "f32", "--to", "cpu:f16"], "must name a device and a dtype"),

@@ -138,3 +138,27 @@ def test_a_device_is_named_and_cases_are_listed():
     done = crosscast("conform", "--device", "cpu", "--only", "fill", "--skip", "*/bool", "--json")
     assert names
     assert [case["name"] for case in json.loads(done.stdout)["cases"]] == names
+
+
+def test_a_dtype_without_entries_is_listed_as_not_tested():
+    assert report("none", "--only", "entry", status=0)["untested_dtypes"] == []
+    arguments = "has_idle_dtype", "--only", "dtype"
+    assert report(*arguments, status=2)["untested_dtypes"] == ["faulty.idle"]
+    assert "to and from their carriers:\n  faulty.idle\n" in conform(*arguments, status=2).stdout
+
+
+def test_a_pattern_that_matches_no_case_gets_a_warning():
+    result = conform("none", "--only", VALUES, "--only", "strem", "--skip", "entri", status=0)
+    assert [line.split('"')[1] for line in result.stderr.splitlines()] == ["strem", "entri"]
+    assert "\n  1 whose cases were not selected\n" in result.stdout
+
+
+def test_a_plugin_may_have_a_version_after_its_name_but_may_not_be_a_folder():
+    shutil.copy(PLUGIN, "libcrosscast_Faulty.so.1")
+    result = crosscast("conform", "--plugin", "libcrosscast_Faulty.so.1", "--only", "entry")
+    assert "entries that faulty registered" in result.stdout
+    assert "it is a folder" in crosscast("conform", "--plugin", ".", status=2).stderr
+
+
+def test_a_negative_seed_is_refused():
+    assert "a seed is a whole number" in conform("none", "--seed=-1", status=2).stderr

@@ -216,8 +216,8 @@ def test_a_long_double_that_does_not_fit_is_shown_as_it_is():
     ("values", "cause"),
     [
         (np.array([{}]), "pickled Python objects"),
-        (np.array(["text"]), '"<U4", which is not a numeric type'),
-        (np.zeros(1, "M8[ns]"), "not a numeric type"),
+        (np.array(["text"]), '"<U4", which is for strings or dates'),
+        (np.zeros(1, "M8[ns]"), "for strings or dates"),
         (np.zeros(1, [("x", "f4")]), "holds records"),
     ],
 )

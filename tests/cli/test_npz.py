@@ -95,7 +95,21 @@ def test_other_archives_are_refused_with_the_cause():
     assert "neither stored nor deflated" in refused("in.npz", "out.npz")
     write_zip({"w.npy": "text"})
     assert "in.npz/w.npy: is not a .npy file" in refused("in.npz", "out.npz")
-    np.savez("in.npz", w=np.array([{}]))
-    assert "pickled Python objects" in refused("in.npz", "out.npz")
     Path("in.npz").rename("in.pt")
     assert "name it .npz" in refused("in.pt", "out.npz")
+
+
+@pytest.mark.parametrize(
+    "other",
+    [np.array(["a"]), np.array([b"a"]), np.zeros(1, "M8[s]"), np.zeros(1, "i4,f4"), np.array([{}])],
+    ids=["text", "bytes", "dates", "records", "objects"],
+)
+def test_an_array_that_holds_no_numbers_spoils_no_other_and_is_never_lost(other):
+    np.savez("in.npz", labels=other, w=ARRAYS["w"])
+    listing = crosscast("inspect", "in.npz")
+    assert listing.stdout.splitlines()[1].startswith("w ")
+    assert 'left out the arrays that hold no numbers: "labels"' in listing.stderr
+    for output in "in.npz", "out.npy", "folder":
+        assert 'would be lost: "labels"' in refused("in.npz", output)
+    convert("in.npz", "w.npy", "--only", "w")
+    assert_same(np.load("w.npy"), ARRAYS["w"])

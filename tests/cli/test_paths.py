@@ -64,7 +64,7 @@ def test_a_read_only_file_is_not_replaced():
         ("in.npy", "folder.npy", "folder.npy: exists and is not a regular file"),
         ("in.npy", "pipe.npy", "pipe.npy: exists and is not a regular file"),
         ("in.npy", "loop.npy", "loop.npy: is a loop of symbolic links"),
-        ("in.npy", "out.bin", "out.bin: cannot tell the format"),
+        ("in.npy", "out.bin", "out.bin: .bin files are read, but not written"),
     ],
 )
 def test_a_path_that_cannot_be_used_is_refused(source, destination, message):

@@ -125,7 +125,7 @@ def test_other_forms_are_named():
     Path("in.pt").write_bytes(pickle.dumps(0x1950A86A20F9469CFC6C, 2))
     assert "PyTorch before 1.6" in refused("in.pt", "out.safetensors")
     write({})
-    assert "cannot tell the format to write" in refused("in.pt", "out.pt")
+    assert "are read, but not written" in refused("in.pt", "out.pt")
 
 
 def test_an_adapter_does_not_supersede_the_model():

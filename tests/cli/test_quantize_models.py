@@ -1,5 +1,7 @@
 """`convert --quantize`. tests/models has transformers load the results."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from model_folders import BF16, E4M3, load, load_json, normal, save, save_model, transformer
@@ -178,3 +180,65 @@ def test_parts_with_other_loaders_are_left():
     assert '(in a part that transformers does not load): "2_Dense/linear.weight"' in message
     assert "1 tensor (an adapter's)" in message
     assert load_json("out/2_Dense/config.json") == load_json("in/2_Dense/config.json")
+
+
+def test_a_pattern_may_name_a_layer_in_place_of_its_weight():
+    convert(
+        "in", "out", "--quantize", "fp8", "--only", "*_proj", "--skip", Q.removesuffix(".weight")
+    )
+    assert [load("out")[name].dtype for name in (Q, K, DOWN)] == [BF16, E4M3, E4M3]
+
+
+def test_a_head_that_is_tied_to_the_embeddings_is_not_quantised():
+    save_model("tied", *transformer(), config={"tie_word_embeddings": True})
+    assert "is tied to the embeddings" in refused("tied", "o", "--quantize=fp8", "--only=lm_head")
+
+
+def test_a_file_of_weights_is_not_quantised_beside_a_config_that_would_not_say_so():
+    save_model("one", {Q: normal(8, 8)})
+    weights = "one/model.safetensors"
+    assert "convert the whole folder" in refused(weights, weights, "--quantize", "fp8")
+    convert(weights, "one/small.safetensors", "--quantize", "fp8")
+
+
+def test_dequantising_a_file_in_place_warns_of_the_config_beside_it():
+    save_model("one", {Q: normal(8, 8)})
+    convert("one", "small", "--quantize", "fp8")
+    weights = "small/model.safetensors"
+    assert "remove the quantization_config" in convert(weights, weights, "--dtype", "f32")
+
+
+def test_an_output_inside_the_input_gets_a_warning():
+    assert "inside the input" not in convert("in", "inner", "--quantize", "fp8")
+    assert "is inside the input" in convert("in", "in/fp8", "--quantize", "fp8")
+
+
+def test_an_entry_of_the_hugging_face_cache_points_to_its_snapshot():
+    save_model("models--a--b/snapshots/abc", *transformer())
+    Path("models--a--b/blobs").mkdir()
+    assert "the model is models--a--b/snapshots/abc" in refused("models--a--b", "out")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["out", "--dtype", "NVFP4"], "use --quantize NVFP4"),
+        (["out", "--dtype", "int4"], "use --quantize int4"),
+        (["out", "--quantize", "bf16"], "use --dtype bf16"),
+        (["out", "--quantize", "fp4"], "mxfp4 mxfp8 nvfp4"),
+        (["out", "--quantize", "fp8", "--group-size", "32"], "cannot quantise as fp8: only int4"),
+        (["out.gguf", "--quantize", "fp8"], ".gguf files are read, but not written"),
+    ],
+)
+def test_a_likely_slip_is_told_what_was_meant(arguments, advice):
+    assert advice in refused("in", *arguments)
+
+
+def test_a_command_or_a_page_that_was_not_meant_is_refused():
+    assert "convert quantises with" in crosscast("quantize", "in", "out", status=2).stderr
+    assert 'did not expect "b", "c"' in crosscast("inspect", "in", "b", "c", status=2).stderr
+    assert "takes a file's name" in crosscast("inspect", "in", "--html", "--json", status=2).stderr
+
+
+def test_an_input_dtype_is_refused_for_safetensors_behind_an_index_too():
+    assert "states the type of each tensor" in refused("in", "out", "--input-dtype", "bf16")

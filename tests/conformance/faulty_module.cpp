@@ -97,6 +97,13 @@ xc_status kernel_plugin(const xc_host* table, xc_sink* sink) {
   });
 }
 
+xc_status plugin_with_idle_dtype(const xc_host* table, xc_sink* sink) {
+  return sdk::initialize(table, sink, [](const sdk::Host& host) {
+    host.register_plugin(std::make_unique<sdk::Plugin>());
+    host.register_dtype({.name = "faulty.idle", .bits = 8, .alignment = 1, .carrier = XC_INT8});
+  });
+}
+
 }  // namespace
 
 xc_status crosscast_plugin_init(const xc_host* host, xc_sink* sink) {
@@ -113,6 +120,7 @@ xc_status crosscast_plugin_init(const xc_host* host, xc_sink* sink) {
       {"crashes_at_once", [](const xc_host*, xc_sink*) -> xc_status { std::abort(); }},
       {"hangs_at_once", [](const xc_host*, xc_sink*) -> xc_status { return ::pause(); }},
       {"has_only_kernels", kernel_plugin},
+      {"has_idle_dtype", plugin_with_idle_dtype},
       {"is_late", late_plugin<false>},
       {"signals_early", late_plugin<true>}};
   return sdk::guarded(sink, [&] {

@@ -11,6 +11,7 @@
 namespace {
 
 std::atomic<std::int64_t> live = 0;
+std::atomic<std::int64_t> blocks = 0;
 thread_local std::int64_t countdown = -1;
 thread_local bool keeps_failing = false;
 
@@ -25,11 +26,13 @@ void* allocate(std::size_t size, std::size_t alignment) {
     throw std::bad_alloc();
   }
   live += size_of(block);
+  ++blocks;
   return block;
 }
 
 void release(void* block) {
   live -= size_of(block);
+  blocks -= block != nullptr ? 1 : 0;
   std::free(block);
 }
 
@@ -38,6 +41,8 @@ void release(void* block) {
 namespace crosscast::testing::heap {
 
 std::int64_t live_bytes() { return live; }
+
+std::int64_t live_blocks() { return blocks; }
 
 void fail_after(std::int64_t allocations) {
   countdown = allocations;

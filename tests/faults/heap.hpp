@@ -7,6 +7,8 @@ namespace crosscast::testing::heap {
 
 /// The bytes that all threads hold.
 std::int64_t live_bytes();
+/// How many allocations those are in.
+std::int64_t live_blocks();
 
 /// Lets this thread make so many allocations, and fails the next. Negative: none fails.
 void fail_after(std::int64_t allocations);

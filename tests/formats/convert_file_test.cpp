@@ -193,5 +193,11 @@ TEST_CASE("names are made safe for a terminal") {
   CHECK(in_quotes(std::string(1000, 'x')) == '"' + std::string(200, 'x') + "\"...");
 }
 
+TEST_CASE("a program is advised of its own options, and not of the command line's") {
+  const Files files({1e6F}, "1,");
+  CHECK_THROWS_WITH(convert_file(Runtime(), files.input, files.output, {.dtype = float16}),
+                    ::contains("use mode = saturate or dtype = bfloat16"));
+}
+
 }  // namespace
 }  // namespace crosscast::formats

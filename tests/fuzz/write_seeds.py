@@ -10,6 +10,8 @@ import test_gguf
 import test_pytorch
 from model_folders import E4M3, save, save_json
 
+for parser in "gguf", "index", "npz", "pickle", "pytorch", "safetensors":
+    Path(sys.argv[1], parser).mkdir(parents=True, exist_ok=True)
 os.chdir(sys.argv[1])
 values = np.arange(6, dtype="f4").reshape(2, 3)
 np.savez("npz/stored.npz", a=values, b=values.T)

@@ -1,2 +1,2 @@
 crosscast_add_test(kit SOURCES disk_cache_test.cpp driver_test.cpp launches_test.cpp memory_pool_test.cpp
-                   LIBRARIES crosscast::crosscast crosscast_kit_internals)
+                   LIBRARIES crosscast::conformance crosscast_kit_internals)

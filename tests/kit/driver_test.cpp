@@ -3,152 +3,22 @@
 #include "crosscast/kit/driver.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
 #include <filesystem>
-#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "crosscast/conformance/suite.hpp"
 #include "crosscast/crosscast.hpp"
 #include "crosscast/native.hpp"
-#include "crosscast/sdk/kernel_table.hpp"
+#include "least_driver.hpp"
 #include "support/catch.hpp"
 #include "support/errors.hpp"
-#include "support/temporary_directory.hpp"
-
-namespace {
 
 namespace xc = crosscast;
 namespace kit = crosscast::kit;
+using namespace xc::testing;
 using Lines = std::vector<std::string>;
-
-/// What the platform says of itself. A plugin's entry point has no argument that could carry it.
-struct Claims {
-  kit::MemoryModel memory{.device_container = "least.memory"};
-  std::vector<kit::DeviceDescription> devices{{.description = "The least", .memory = 1 << 20}};
-  kit::Target target{.dialect = {.prelude = "// Nothing compiles this.\n"}};
-  bool gives_programs = true;
-  bool has_compiler = true;
-} claims;
-
-/// The name and the first buffer of each kernel that was launched.
-std::vector<std::pair<std::string, void*>> launches;
-
-std::byte* address(kit::Location at) { return static_cast<std::byte*>(at.handle) + at.offset; }
-
-/// Holds its transfers back until it is finished, and drops its kernels.
-struct LeastQueue final : kit::Queue {
-  void upload(const void* source, kit::Location destination, std::int64_t size) override {
-    pending.emplace_back([=] { std::memcpy(address(destination), source, size); });
-  }
-  void download(kit::Location source, void* destination, std::int64_t size) override {
-    upload(address(source), {destination}, size);
-  }
-  void copy(kit::Location source, kit::Location destination, std::int64_t size) override {
-    upload(address(source), destination, size);
-  }
-  void launch(const kit::Launch& launch) override {
-    launches.emplace_back(launch.kernel, launch.buffers.front());
-  }
-  void finish() override {
-    for (const auto& transfer : pending) transfer();
-    pending.clear();
-  }
-
-  std::vector<std::function<void()>> pending;
-};
-
-struct LeastDriver final : kit::Driver {
-  const kit::Target& target() const override { return claims.target; }
-  void* allocate(kit::MemoryKind kind, std::int64_t size) override {
-    CHECK(kind == kit::MemoryKind::device);
-    return std::calloc(size, 1);
-  }
-  void release(kit::MemoryKind /*kind*/, void* handle) noexcept override { std::free(handle); }
-  kit::CompileResult compile(const kit::CompileRequest& /*request*/) override {
-    if (!claims.has_compiler) throw xc::sdk::Failure(XC_UNAVAILABLE, "there is no compiler");
-    if (!claims.gives_programs) return {};
-    return {.program = std::make_unique<kit::Program>(), .binary = "code"};
-  }
-  std::unique_ptr<kit::Queue> create_queue() override { return std::make_unique<LeastQueue>(); }
-};
-
-struct LeastPlatform final : kit::Platform {
-  kit::MemoryModel memory_model() const override { return claims.memory; }
-  std::vector<kit::DeviceDescription> devices() const override { return claims.devices; }
-  std::unique_ptr<kit::Driver> open(int /*index*/) override {
-    return std::make_unique<LeastDriver>();
-  }
-
-  /// A dtype with the bits of an int32, an entry from that to it, and a kernel that copies it.
-  void register_extras(const xc::sdk::Host& host, xc_container memory) override {
-    using Table = xc::sdk::KernelTable;
-    const xc_dtype word = host.register_dtype(
-        {.name = "least.word", .bits = 32, .alignment = 4, .carrier = XC_INT32});
-    const auto copy = [](void* /*context*/, const xc_copy* request,
-                         xc_sink* /*sink*/) -> xc_status {
-      kit::with_queue(request->destination->device, request->stream, [&](kit::Queue& queue) {
-        queue.copy({request->source->handle}, {request->destination->handle},
-                   4 * request->layout->extents[0]);
-      });
-      return XC_OK;
-    };
-    host.register_copy({.source_container = memory,
-                        .destination_container = memory,
-                        .source_dtype = XC_INT32,
-                        .destination_dtype = word,
-                        .flags = XC_ENTRY_DENSE_ONLY,
-                        .copy = copy});
-    kernels.add("least.unwrap", memory,
-                {Table::input("words", word, "[n]"), Table::output("numbers", XC_INT32, "[n]")},
-                [](const xc_kernel_call& call) -> xc_status {
-                  const auto queue = kit::driver_of(call.device).create_queue();
-                  queue->copy({call.inputs[0]->handle}, {call.outputs[0]->handle},
-                              4 * call.inputs[0]->count);
-                  queue->finish();
-                  return XC_OK;
-                });
-  }
-  const void* extension(std::string_view name) noexcept override {
-    return name == XC_EXTENSION_KERNELS ? kernels.extension() : nullptr;
-  }
-
-  xc::sdk::KernelTable kernels;
-};
-
-xc_status entry(const xc_host* host, xc_sink* sink) {
-  return kit::initialize(host, sink, [](const xc::sdk::Host&) -> std::unique_ptr<kit::Platform> {
-    return std::make_unique<LeastPlatform>();
-  });
-}
-
-struct Least {
-  Least() {
-    claims = {};
-    launches.clear();
-  }
-
-  xc::Runtime runtime() const {
-    const xc::BackendConfig backend{.name = "least",
-                                    .required = true,
-                                    .options = {{"cache_dir", cache}, {"self_test", self_test}},
-                                    .entry = entry};
-    return xc::Runtime(xc::Config{.backends = {{backend}}});
-  }
-
-  /// On a device of a new runtime.
-  xc::Array numbers() const {
-    return xc::from_values(runtime().device("least"), {1, 2, 3}, xc::int32);
-  }
-
-  xc::testing::TemporaryDirectory folder;
-  std::string cache = folder.path();
-  std::string self_test = "false";  ///< A device that drops its kernels fails it.
-};
-
-}  // namespace
 
 TEST_CASE_METHOD(Least, "without events of its own, a driver's streams still keep their order") {
   const xc::Array source = numbers();
@@ -291,4 +161,16 @@ TEST_CASE_METHOD(Least, "a device that cannot run its self-test yet is used, and
   claims = {};
   claims.target.compiler_identity = "least 1.0";
   CHECK_ERROR(unavailable, "self-test", numbers());
+}
+
+TEST_CASE_METHOD(Least, "the conformance suite does not take declined work for native") {
+  claims.has_compiler = false;
+  const auto results = xc::conformance::run(
+      runtime().device("least"),
+      {.only = {"known/values/float32/float16", "values/float32/float16/checked"}});
+  REQUIRE(results.size() > 1);
+  for (const xc::conformance::CaseResult& result : results) {
+    CAPTURE(result.name, result.reason);
+    CHECK(result.outcome == xc::conformance::Outcome::staged);
+  }
 }

@@ -60,6 +60,14 @@ TRANSFERS = [
         r"became .*, not |byte \d+ of its buffer changed",
     ),
     Mutant(
+        "an upload that stops at 16 MiB",
+        PLAIN,
+        "bytes->host, (size_t)bytes->size);",
+        "bytes->host, bytes->size < 1 << 24 ? (size_t)bytes->size : 1 << 24);",
+        "large/transfers",
+        "of a large upload did not come back",
+    ),
+    Mutant(
         "an allocation that always fails",
         PLAIN,
         "if (*handle != NULL) return XC_OK;",
@@ -306,6 +314,14 @@ ORDERING = [
         given=BLOCKING_UPLOADS,
     ),
     Mutant(
+        "an entry that ignores its stream, and is not the first of its family",
+        STREAMS,
+        "if (request->stream == nullptr) return",
+        "return",
+        "entry/float32/bfloat16/saturate",
+        "the entry must wait for its stream's earlier",
+    ),
+    Mutant(
         "a copy between devices that ignores its stream",
         STREAMS,
         "submit(request->stream,",
@@ -319,7 +335,7 @@ ORDERING = [
         "submit(bytes->stream, copy);",
         "copy();",
         "stream/order",
-        "the byte copy .* runs in order with the stream's transfers",
+        "the plain copy .* runs in order with the stream's transfers",
     ),
 ]
 

@@ -201,3 +201,8 @@ def test_special_values_on_other_devices(device):
         check_binary(name, x[:, None], x, on=device)
     for name in ["bitwise_left_shift", "bitwise_right_shift", "floor_divide"]:
         check_binary(name, n[:, None], n, on=device)
+
+
+def test_a_narrow_integer_is_shifted_within_its_own_width():
+    one = xp.asarray([1, 1], dtype="uint4")
+    assert (one << xp.asarray([3, 5], dtype="uint4")).tolist() == [8, 0]

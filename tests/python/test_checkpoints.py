@@ -124,3 +124,28 @@ def test_a_bad_save_leaves_the_old_file(path, tensors, options, error, cause):
     with pytest.raises(error, match=cause):
         xc.save(path, tensors, **options)
     assert [file.read_text() for file in Path().iterdir()] == ["old"]
+
+
+def test_an_array_of_strings_is_left_out_with_a_warning():
+    np.savez("a.npz", labels=["a", "b"], w=[1, 2])
+    with pytest.warns(UserWarning, match='hold no numbers: "labels"'):
+        tensors = xc.load("a.npz")
+    assert (repr(tensors), tensors["w"].tolist()) == ("<crosscast.Checkpoint of ['w']>", [1, 2])
+
+
+def test_a_checkpoint_or_a_quantised_array_is_not_taken_for_an_array():
+    xc.save("a.npy", {"a": WEIGHTS})
+    with pytest.raises(TypeError, match="pick one by its name"):
+        xc.mean(xc.load("a.npy"))
+    with pytest.raises(TypeError, match="take its codes and scales"):
+        xc.save("b.npz", {"w": xc.quantize(WEIGHTS, "fp8")})
+
+
+def test_saving_with_a_dtype_never_casts_codes():
+    q = xc.quantize(WEIGHTS, "fp8")
+    parts = {"up.weight": q.codes, "up.weight_scale": q.scales}
+    with pytest.raises(xc.InvalidInputError, match='weight" is codes with scales'):
+        xc.save("a.safetensors", parts, dtype="bfloat16")
+    assert not Path("a.safetensors").exists()
+    xc.save("a.safetensors", parts)
+    assert xc.load("a.safetensors", dtype="f32")["up.weight"].tolist() == xc.dequantize(q).tolist()

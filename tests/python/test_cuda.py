@@ -222,7 +222,7 @@ import crosscast as xc
 
 locale.setlocale(locale.LC_ALL, "C.UTF-8")
 ctypes.CDLL({DRIVER!r}).fake_cuda_reset(1, {driver_version})
-options = {{"driver_library": {DRIVER!r}, "cache_size": 0}}
+options = {{"driver_library": {DRIVER!r}, "cache_size": 0, "self_test": False}}
 xc.configure({{"backends": [{{"name": "cuda", "options": options}}]}})
 try:
     xc.empty(4, "float32", "cuda").to("float64")

@@ -221,3 +221,11 @@ def test_inputs_that_numpy_takes_too(device):
 def test_a_wrong_argument_is_named(call, error, message):
     with pytest.raises(error, match=message):
         call(xc.asarray([1, 2]))
+
+
+@pytest.mark.parametrize("rows", [3, 64, 1000])
+def test_a_mask_that_broadcasts_long_rows_selects_from_a_transposed_array(rows):
+    random = np.random.default_rng(rows)
+    a, limits, b = (random.random(shape, "f4") for shape in ((rows, 512), 512, (512, rows)))
+    mask = xc.asarray(a) > xc.asarray(limits)
+    assert xc.asarray(b).T[mask].tolist() == b.T[a > limits].tolist()

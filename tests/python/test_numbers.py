@@ -155,3 +155,31 @@ def test_a_wide_integer_compares_as_in_python(device, name, dtype, values):
     compare, array = getattr(operator, name), xc.asarray(values, dtype, device)
     for number in (2**64, -(2**63) - 1, 10**50, 10**400, -(10**400)):
         assert xc.evaluate(compare(array, number)).tolist() == [compare(v, number) for v in values]
+
+
+def test_a_list_goes_to_the_device_of_the_arrays_beside_it(device):
+    x = xc.asarray([2.0, 4.0], device=device)
+    assert (x - [1, 2]).tolist() == ([2, 8] / x).tolist() == [1, 2]
+    assert (x == [2, 3]).tolist() == [True, False]
+    assert xc.where([True, False], x, (7, 8)).tolist() == [2, 8]
+
+
+def test_a_short_name_of_a_dtype_does_what_its_proper_name_does():
+    start = 2**63
+    assert xc.arange(start, start + 2, dtype="u64").tolist() == [start, start + 1]
+    values = np.zeros(2, "f4")
+    assert np.shares_memory(xc.asarray(values, "f32").numpy(), values)
+
+
+@pytest.mark.parametrize(
+    ("convert", "advice"),
+    [
+        (lambda: xc.asarray([200], "uint8") + 300, "cast the other operand"),
+        (lambda: xc.asarray([float("nan")]).to("int64"), "use a float dtype"),
+        (lambda: xc.asarray([-1]).to("uint64"), "use a signed dtype"),
+        (lambda: xc.asarray([-(10**30)], "uint64"), "use a signed dtype"),
+    ],
+)
+def test_the_advice_for_a_misfit_is_advice_that_would_help(convert, advice):
+    with pytest.raises(xc.ConversionError, match=advice):
+        convert()

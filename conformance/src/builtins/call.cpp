@@ -6,6 +6,7 @@
 #include <limits>
 #include <span>
 
+#include "bits.hpp"
 #include "builtins/float_rules.hpp"
 #include "builtins/geometric_rules.hpp"
 #include "builtins/integer_rules.hpp"
@@ -119,7 +120,7 @@ std::string Call::describe() const {
     if (argument.lanes == nullptr) break;
     if (!list.empty()) list += ", ";
     if (!operation->takes('V')) {
-      list += conformance::describe(argument.dtype, argument.bits(lane));
+      list += describe_bits(argument.dtype, argument.bits(lane));
       continue;
     }
     for (int number = 0; number < lanes; ++number) {

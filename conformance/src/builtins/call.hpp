@@ -23,7 +23,6 @@ struct Expected {
   bool is_undefined = false;
 
   bool accepts(DType dtype, Real actual) const;
-  bool is_unique() const { return error == 0 && !alternative && !is_undefined; }
   /// "1.5 within 4 ULP"
   std::string describe(DType dtype) const;
 };

@@ -100,7 +100,7 @@ Array check(Context& context, const Reduction& reduction, const Input& input, co
   const bool keepdims = context.random.one_in(2);
   const Lines lines(input.shape(), axes);
   const DType dtype = reduction.result_dtype(input.first.model().dtype);
-  Expected expected{dtype, lines.reduced_shape(keepdims), {}, tolerance};
+  ExpectedArray expected{dtype, lines.reduced_shape(keepdims), {}, tolerance};
   for (std::int64_t line = 0; line < lines.count(); ++line) {
     const Real exact = reduction.reference(lines.line_of(input.numbers, line));
     // A product that large is a power of two.

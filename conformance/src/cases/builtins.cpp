@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "bits.hpp"
 #include "builtins/batch.hpp"
 #include "cases/groups.hpp"
 #include "crosscast/function.hpp"
@@ -72,7 +73,7 @@ class Verdict {
     std::string fault =
         text(call.lanes > 1 ? text("lane ", call.lane, " of ") : "",
              call.result == 1 ? "the second result of " : "", call.describe(), " in ", call.element,
-             " is ", describe(dtype, actual), ", not ", expected.describe(dtype));
+             " is ", describe_bits(dtype, actual), ", not ", expected.describe(dtype));
     const Real error = std::fabs(real_of(dtype, actual) - expected.value);
     if (expected.error == 0 || !std::isfinite(error)) return fault;
     return text(fault, ": off by ", std::setprecision(4), error / ulp_of(dtype, expected.value));

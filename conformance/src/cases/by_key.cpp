@@ -40,8 +40,8 @@ void check(Context& context, const KnownFold& fold, const PlacedArray& keys, con
                                  : static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b);
   };
 
-  Expected inclusive{uint32, values.shape(), values.numbers};
-  Expected exclusive{uint32, values.shape(), Numbers(values.numbers.size(), initial)};
+  ExpectedArray inclusive{uint32, values.shape(), values.numbers};
+  ExpectedArray exclusive{uint32, values.shape(), Numbers(values.numbers.size(), initial)};
   Numbers first_keys;
   Numbers totals;
   for (std::size_t at = 0; at < values.numbers.size(); ++at) {

@@ -15,9 +15,9 @@ namespace crosscast::conformance {
 namespace {
 
 /// Each value counts once, or as its weight, which is a whole number.
-class Tally {
+class Weighing {
  public:
-  Tally(Context& context, const Input& input, bool is_weighted) : input_(input) {
+  Weighing(Context& context, const Input& input, bool is_weighted) : input_(input) {
     if (!is_weighted) return;
     weights_.emplace(context, OperandModel{float32, row_major(input.shape())},
                      whole_numbers(context.random, -9, 9));
@@ -28,9 +28,9 @@ class Tally {
     return weights_->array();
   }
 
-  Expected between(const Numbers& edges) const {
+  ExpectedArray between(const Numbers& edges) const {
     const std::int64_t bins = std::ssize(edges) - 1;
-    Expected expected{weights_ ? float64 : int64, {bins}, Numbers(bins)};
+    ExpectedArray expected{weights_ ? float64 : int64, {bins}, Numbers(bins)};
     for (std::size_t at = 0; at < input_.numbers.size(); ++at) {
       const Real number = input_.numbers[at];
       if (!(number >= edges.front() && number <= edges.back())) continue;
@@ -66,20 +66,20 @@ void histograms(Context& context, bool is_weighted) {
   };
   for (int trial = 0; trial < trial_count(context); ++trial) {
     const Input input = counted_input(context, trial, float32, draw);
-    const Tally tally(context, input, is_weighted);
+    const Weighing weighing(context, input, is_weighted);
     const Numbers edges = even_edges(12, 0.75);
     const Histogram found = under_test(
-        context, [&] { return histogram(input.values(), 12, {{0, 9}}, tally.weights()); });
+        context, [&] { return histogram(input.values(), 12, {{0, 9}}, weighing.weights()); });
     expect_numbers(found.edges, {float32, {13}, edges}, "the edges of a histogram");
-    expect_numbers(found.counts, tally.between(edges),
+    expect_numbers(found.counts, weighing.between(edges),
                    text("the histogram of ", input.first.model()));
     if (context.depth == Depth::quick) continue;
 
     const Array uneven = from_values(context.device, {-0.5F, 0.0F, 0.0F, 0.3F, 7.0F, 8.0F});
     expect_numbers(
         under_test(context,
-                   [&] { return histogram(input.values(), uneven, tally.weights()).counts; }),
-        tally.between({-0.5, 0, 0, 0.3, 7, 8}),
+                   [&] { return histogram(input.values(), uneven, weighing.weights()).counts; }),
+        weighing.between({-0.5, 0, 0, 0.3, 7, 8}),
         text("the uneven histogram of ", input.first.model()));
   }
 }
@@ -90,12 +90,12 @@ void bincounts(Context& context, bool is_weighted) {
     for (const std::int64_t greatest : {2, 20'000}) {
       const Input input =
           counted_input(context, trial, int32, whole_numbers(context.random, 0, greatest));
-      const Tally tally(context, input, is_weighted);
+      const Weighing weighing(context, input, is_weighted);
       const auto length =
           std::max<std::int64_t>(static_cast<std::int64_t>(std::ranges::max(input.numbers)) + 1, 5);
       expect_numbers(
-          under_test(context, [&] { return bincount(input.values(), 5, tally.weights()); }),
-          tally.between(even_edges(length, 1)), text("the bincount of ", input.first.model()));
+          under_test(context, [&] { return bincount(input.values(), 5, weighing.weights()); }),
+          weighing.between(even_edges(length, 1)), text("the bincount of ", input.first.model()));
     }
   }
 }

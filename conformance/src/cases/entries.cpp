@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -268,17 +269,18 @@ auto family_of(const RegisteredEntry& entry) {
 
 void add_entry_cases(Cases& cases, const Registrations& registrations) {
   std::map<std::string, int> uses;
-  std::set<decltype(family_of(std::declval<RegisteredEntry>()))> families;
+  // A race takes too long to run one for each of hundreds of casts. The first of a family to run is
+  // raced, whichever cases were selected.
+  const auto raced =
+      std::make_shared<std::set<decltype(family_of(std::declval<RegisteredEntry>()))>>();
   for (const RegisteredEntry& entry : registrations.entries()) {
     std::string name = name_of(entry);
     if (const int use = ++uses[name]; use > 1) name += text("-", use);
-    // A race takes too long to run one for each of hundreds of casts.
-    const bool races = families.insert(family_of(entry)).second;
-    cases.push_back({std::move(name), [registrations, entry, races](Context& context) {
+    cases.push_back({std::move(name), [registrations, entry, raced](Context& context) {
                        context.reached_backend = true;
                        EntryCheck entry_check(context, registrations, entry);
                        entry_check.run();
-                       if (races) entry_check.check_order();
+                       if (raced->insert(family_of(entry)).second) entry_check.check_order();
                        // Only the copies that work out what to expect can have been staged.
                        context.was_staged = false;
                      }});

@@ -52,8 +52,8 @@ struct Selection {
     }
   }
 
-  Expected taken_from(const Input& input) const {
-    Expected expected{input.first.model().dtype, shape};
+  ExpectedArray taken_from(const Input& input) const {
+    ExpectedArray expected{input.first.model().dtype, shape};
     for (const std::int64_t position : positions)
       expected.numbers.push_back(input.numbers[position]);
     return expected;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "buffer.hpp"
 #include "cases/groups.hpp"
 #include "trial.hpp"
 
@@ -26,6 +27,13 @@ void check_large(Context& context, const Trial& trial, bool has_misfits) {
     }
   }
   check(context, trial, contents);
+}
+
+/// Every other case relies on this, and would blame its own copy for a fault here.
+void transfer(Context& context) {
+  const Buffer buffer(context.device, {}, Image(48 * mebi + 5, context.random));
+  if (const auto offset = buffer.original().first_difference(download(buffer.bytes())))
+    fail("byte ", *offset, " of a large upload did not come back in a download");
 }
 
 Trial from_host(Trial trial) {
@@ -73,6 +81,7 @@ void add_large_cases(Cases& cases) {
   const Trial transposed = make_trial(narrowing, columns, rows);
   const Trial reversed = make_trial(narrowing, rows, backward);
 
+  cases.push_back({"large/transfers", transfer});
   add("dense/plain", dense_trial(plain, 5 * mebi));
   add("dense/widening", dense_trial({int8, uint64}, 5 * mebi));
   add("dense/narrowing", dense_trial({float32, float16}, 17 * mebi));

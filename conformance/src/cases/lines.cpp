@@ -39,8 +39,8 @@ void scans(Context& context, const KnownFold& fold) {
   constexpr std::uint32_t initial = 0x7005'0003;
   for_each_input(context, uint32, odd_numbers(context.random), [&](const Input& input, int axis) {
     const Lines lines(input.shape(), {axis});
-    Expected inclusive{uint32, input.shape(), input.numbers};
-    Expected exclusive{uint32, input.shape(), Numbers(input.numbers.size(), initial)};
+    ExpectedArray inclusive{uint32, input.shape(), input.numbers};
+    ExpectedArray exclusive{uint32, input.shape(), Numbers(input.numbers.size(), initial)};
     for (std::int64_t line = 0; line < lines.count(); ++line) {
       for (std::int64_t step = 1; step < lines.length(); ++step) {
         const std::int64_t before = lines.position(line, step - 1);
@@ -67,8 +67,8 @@ void check_sorts(Context& context, DType dtype, const Draw& draw, const SortOrde
                  const Less& less) {
   for_each_input(context, dtype, draw, [&](const Input& input, int axis) {
     const Lines lines(input.shape(), {axis});
-    Expected keys{dtype, input.shape(), input.numbers};
-    Expected positions{int64, input.shape(), input.numbers};
+    ExpectedArray keys{dtype, input.shape(), input.numbers};
+    ExpectedArray positions{int64, input.shape(), input.numbers};
     for (std::int64_t line = 0; line < lines.count(); ++line) {
       const Numbers numbers = lines.line_of(input.numbers, line);
       std::vector<std::int64_t> steps(lines.length());

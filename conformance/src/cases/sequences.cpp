@@ -52,7 +52,7 @@ void check_draws(Context& context, DType dtype, Real tolerance, const Make& make
   for (const std::uint64_t seed : {std::uint64_t{0}, context.random.bits()}) {
     const Array result = empty(context.device, {211, 97}, dtype).transpose();
     plan(context, {{result, make(context.device, result.shape(), seed, dtype)}}).run();
-    Expected expected{dtype, {211, 97}, {}, tolerance};
+    ExpectedArray expected{dtype, {211, 97}, {}, tolerance};
     for (std::int64_t at = 0; at < result.size(); ++at) {
       expected.numbers.push_back(reference(at % 97 * 211 + at / 97, seed));
     }
@@ -79,8 +79,8 @@ void normal(Context& context, DType dtype) {
               });
 }
 
-Expected progression(DType dtype, Real start, Real step, std::int64_t count) {
-  Expected expected{dtype, {count}};
+ExpectedArray progression(DType dtype, Real start, Real step, std::int64_t count) {
+  ExpectedArray expected{dtype, {count}};
   for (std::int64_t k = 0; k < count; ++k)
     expected.numbers.push_back(start + step * static_cast<Real>(k));
   return expected;

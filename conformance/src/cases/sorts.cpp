@@ -6,6 +6,7 @@
 #include <numeric>
 #include <optional>
 
+#include "bits.hpp"
 #include "cases/groups.hpp"
 #include "cases/lengths.hpp"
 #include "column.hpp"
@@ -63,7 +64,7 @@ void default_order(Context& context, DType dtype, Direction direction) {
       const Real actual = real_of(dtype, plain[k]);
       if (actual == reals[order[k]] || (std::isnan(actual) && std::isnan(reals[order[k]])))
         continue;
-      fail("element ", k, " of ", count, " sorted keys is ", describe(dtype, plain[k]));
+      fail("element ", k, " of ", count, " sorted keys is ", describe_bits(dtype, plain[k]));
     }
     expect_column(keys, dtype, column, "the input of a sort");
   }

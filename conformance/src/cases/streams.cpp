@@ -12,7 +12,6 @@
 #include "backlog.hpp"
 #include "buffer.hpp"
 #include "cases/groups.hpp"
-#include "crosscast/abi_byte_copy.h"
 #include "crosscast/conformance/reference.hpp"
 #include "crosscast/creation.hpp"
 #include "crosscast/runtime.hpp"
@@ -33,7 +32,9 @@ class RoundTrip {
         received_(transferable_bytes(context.device, count * cast_.to.size())),
         on_device_(empty(context.device, {count}, cast_.from)),
         converted_(cast ? empty_like(on_device_, cast_.to) : on_device_) {
-    context.note_route(on_device_, converted_, {.mode = cast_.mode});
+    // Many plugins stage a plain copy, and that says nothing of their streams.
+    if (!cast || cast_.from != cast_.to)
+      context.note_route(on_device_, converted_, {.mode = cast_.mode});
     upload(image_of(cast_.from, value_), on_device_.reinterpret(uint8));
     upload(image_of(cast_.to, value_), converted_.reinterpret(uint8));
   }
@@ -127,10 +128,10 @@ std::vector<Cast> device_casts(const Device& device) {
   return casts.empty() ? std::vector<Cast>{{int32, float32}} : casts;
 }
 
-/// A copy that the device's byte copy makes, if it has one and no entry is in the way.
-std::optional<Cast> byte_copy_cast(const Device& device) {
+/// A copy that changes no bits. The device's byte copy makes it, if it has one and no entry is in
+/// the way.
+Cast plain_cast(const Device& device) {
   const detail::Registrations registrations(device.runtime(), device.info().backend);
-  if (registrations.extension(XC_EXTENSION_BYTE_COPY) == nullptr) return std::nullopt;
   const std::vector<detail::RegisteredEntry> entries = registrations.entries();
   for (const Mode mode : all_modes) {
     for (const DType dtype : {uint8, int16, float32, int64}) {
@@ -141,7 +142,7 @@ std::optional<Cast> byte_copy_cast(const Device& device) {
       if (std::ranges::none_of(entries, serves)) return Cast{dtype, dtype, mode};
     }
   }
-  return std::nullopt;
+  return {uint8, uint8};
 }
 
 void order(Context& context) {
@@ -164,9 +165,9 @@ void order(Context& context) {
   // A plugin may have a function for each of hundreds of casts.
   std::vector<Cast> casts =
       context.random.sample(device_casts(context.device), context.effort(4, 16, 1'000));
-  if (const std::optional<Cast> clone = byte_copy_cast(context.device)) casts.push_back(*clone);
+  casts.push_back(plain_cast(context.device));
   for (const Cast& cast : casts) {
-    const std::string rule = text(cast.from == cast.to ? "the byte copy " : "the conversion ",
+    const std::string rule = text(cast.from == cast.to ? "the plain copy " : "the conversion ",
                                   cast.name(), " runs in order with the stream's transfers");
     repeat(context, cast, [&](const RoundTrip& trip, const Stream& busy, const Stream&) {
       uploads.queue(busy);

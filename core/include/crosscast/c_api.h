@@ -370,11 +370,12 @@ crosscast_status crosscast_expression_scalar(xc_dtype dtype, const void* value,
                                              crosscast_expression** result,
                                              crosscast_error** error);
 /** As int64: each element's row-major position in the shape that is run. */
-crosscast_status crosscast_expression_position(crosscast_expression** result,
-                                               crosscast_error** error);
+crosscast_status crosscast_expression_element_index(crosscast_expression** result,
+                                                    crosscast_error** error);
 /** As int64: each element's index on one axis of the shape that is run. */
-crosscast_status crosscast_expression_index(int32_t axis, crosscast_expression** result,
-                                            crosscast_error** error);
+crosscast_status crosscast_expression_element_index_along(int32_t axis,
+                                                          crosscast_expression** result,
+                                                          crosscast_error** error);
 
 /* The next three need no memory. They are computed on `device`, unless they meet an array. */
 
@@ -401,7 +402,7 @@ crosscast_status crosscast_expression_linspace(crosscast_device* device, xc_dtyp
                                                crosscast_expression** result,
                                                crosscast_error** error);
 /** Floats that are "uniform" from 0 to below 1, or "normal" with mean 0 and variance 1. Each
- * depends only on the seed and on its row-major position. */
+ * depends only on the seed and on its row-major position. The dtype 0 is float32. */
 crosscast_status crosscast_expression_random(crosscast_device* device, xc_dtype dtype, int32_t rank,
                                              const int64_t* shape, const char* name, uint64_t seed,
                                              crosscast_expression** result,

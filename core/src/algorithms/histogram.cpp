@@ -2,8 +2,6 @@
 #include "crosscast/histogram.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
 #include <limits>
 #include <string>
@@ -38,8 +36,8 @@ Expression countable(const Expression& values, const Weights& weights, std::stri
 }
 
 /// The totals of `size` bins, from `skipped` on. As many more at the end are dropped too.
-Array tally(const Expression& bins, std::int64_t size, std::int64_t skipped,
-            const Weights& weights) {
+Array count_bins(const Expression& bins, std::int64_t size, std::int64_t skipped,
+                 const Weights& weights) {
   // A GPU adds 32-bit counters atomically.
   const DType counted = std::in_range<std::uint32_t>(element_count(bins.shape())) ? uint32 : int64;
   const Array totals = zeros(device_of(bins), {size + 2 * skipped}, weights ? float64 : counted);
@@ -88,31 +86,6 @@ std::pair<Scalar, Scalar> range_of(const Expression& values,
 
 }  // namespace
 
-Expression rank_among(const Array& sorted, const Expression& values, bool counts_equals) {
-  require_one_axis(sorted, "search");
-  const DType common = common_dtype(std::array<Expression, 2>{sorted, values});
-  const DType dtype = common == bool_ ? uint8 : computed_as(common);
-  Domain domain = value_of(values).domain;
-  domain.join_device(Domain::of(sorted));
-  const Expression value = cast(as_stored(values), dtype);
-  const Array table = dense_array(sorted, dtype);
-
-  // Steps of half the length each time find the last element that comes before the value.
-  const Expression last = Scalar(sorted.size() - 1);
-  Expression found = Scalar(std::int64_t{-1});
-  for (auto step = std::bit_floor<std::uint64_t>(sorted.size()); step > 0; step /= 2) {
-    const Expression probe = apply("min", {found + step, last});
-    const Expression element = gather(table, probe);
-    Expression is_before = counts_equals ? element <= value : element < value;
-    if (is_float(dtype)) {
-      const Expression is_last = apply("isnan", {value});
-      is_before = is_before || (counts_equals ? is_last : is_last && !apply("isnan", {element}));
-    }
-    found = where(is_before, probe, found);
-  }
-  return within(domain, found + 1);
-}
-
 }  // namespace detail
 
 Histogram histogram(const Expression& values, std::int64_t bins,
@@ -143,7 +116,7 @@ Histogram histogram(const Expression& values, std::int64_t bins,
   const bool is_guess_close = bins <= 1 << 20 && std::isnormal(scale.as<double>());
   const Expression numbers = is_guess_close ? detail::compute_bins(reals, host_edges, scale)
                                             : detail::search_bins(reals, edges);
-  return {detail::tally(numbers, bins, 1, weights), edges};
+  return {detail::count_bins(numbers, bins, 1, weights), edges};
 }
 
 Histogram histogram(const Expression& values, const Array& edges,
@@ -155,7 +128,8 @@ Histogram histogram(const Expression& values, const Array& edges,
   }
   const Expression counted = detail::countable(values, weights, detail::action);
   const Array there = edges.to(detail::device_of(counted));
-  return {detail::tally(detail::search_bins(counted, there), edges.size() - 1, 1, weights), there};
+  return {detail::count_bins(detail::search_bins(counted, there), edges.size() - 1, 1, weights),
+          there};
 }
 
 Array bincount(const Expression& values, std::int64_t min_length,
@@ -181,7 +155,7 @@ Array bincount(const Expression& values, std::int64_t min_length,
       cast(counted, own.size() < 4 || own == int32 ? int32 : int64, Mode::unchecked);
   const auto last =
       std::min<std::int64_t>(length - 1, bins.dtype() == int32 ? INT32_MAX : INT64_MAX);
-  return detail::tally(detail::apply("min", {bins, last}), length, 0, weights);
+  return detail::count_bins(detail::apply("min", {bins, last}), length, 0, weights);
 }
 
 }  // namespace crosscast

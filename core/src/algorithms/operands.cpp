@@ -17,18 +17,10 @@ namespace crosscast {
 
 Fold parse_fold(std::string_view name) {
   const std::vector<std::string> names{"sum", "prod", "min", "max"};
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) {
-    throw Error(ErrorCode::invalid_argument, detail::unknown_name("combination", name, names));
-  }
-  return static_cast<Fold>(found - names.begin());
+  return static_cast<Fold>(detail::index_of_name("combination", name, names));
 }
 
 namespace detail {
-
-void refuse(std::string_view action, const std::string& reason) {
-  throw Error(ErrorCode::invalid_argument, "cannot " + std::string(action) + ": " + reason);
-}
 
 void require_one_axis(const Expression& values, std::string_view action) {
   value_of(values).domain.require_device(action);
@@ -36,6 +28,11 @@ void require_one_axis(const Expression& values, std::string_view action) {
     refuse(action, "it takes one axis, not shape " + to_string(values.shape()) +
                        "; index or reshape the array, or work along an axis");
   }
+}
+
+void refuse_values(std::string_view action, const Expression& keys, const Dims& shape) {
+  refuse(action, "there are " + std::to_string(keys.shape()[0]) +
+                     " keys, but the values have shape " + to_string(shape));
 }
 
 void require_scalars(DType dtype, std::string_view action, std::string_view advice) {

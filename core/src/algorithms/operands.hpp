@@ -7,13 +7,13 @@
 #include "crosscast/combination.hpp"
 #include "expression/graph_runner.hpp"
 #include "expression/views.hpp"
+#include "values/refusal.hpp"
 
 namespace crosscast::detail {
 
-/// Throws Error: "cannot `action`: `reason`".
-[[noreturn]] void refuse(std::string_view action, const std::string& reason);
-
 void require_one_axis(const Expression& values, std::string_view action);
+/// For values whose shape does not suit their keys.
+[[noreturn]] void refuse_values(std::string_view action, const Expression& keys, const Dims& shape);
 /// Refuses a short vector.
 void require_scalars(DType dtype, std::string_view action, std::string_view advice);
 

@@ -153,8 +153,7 @@ struct Keyed {
       : keys(given_keys), values(given_values) {
     require_one_axis(keys, action);
     if (!values.shape().empty() && values.shape() != keys.shape()) {
-      refuse(action, "there are " + std::to_string(keys.shape()[0]) +
-                         " keys, but the values have shape " + to_string(values.shape()));
+      refuse_values(action, keys, values.shape());
     }
     Domain domain = value_of(keys).domain;
     domain.join_device(value_of(values).domain);

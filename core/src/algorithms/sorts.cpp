@@ -10,6 +10,7 @@
 #include "crosscast/evaluate.hpp"
 #include "expression/promotion.hpp"
 #include "function/function_state.hpp"
+#include "values/conversions.hpp"
 #include "values/dtype_catalog.hpp"
 #include "values/shape.hpp"
 
@@ -28,9 +29,10 @@ DType sortable_dtype(DType own, const SortOrder& order) {
   if (order.less) return operand_dtype(*order.less, "sort", /*compares=*/true);
   require_scalars(own, "sort", "give a comparator");
   require_real(own);
-  // Plugins order only the basic dtypes. These two hold every value of the others.
+  // Plugins order only the basic dtypes, so another goes by one that holds all its values.
   if (is_basic(own)) return own;
-  return is_float(own) ? bfloat16 : int8;
+  if (!is_float(own)) return int8;
+  return can_fail(own, bfloat16, Mode::exact) ? float32 : bfloat16;
 }
 
 /// Keys that have been computed are rounded to their own dtype first.
@@ -148,10 +150,7 @@ std::pair<Array, Array> sort_pairs(const Expression& keys, const Expression& val
 
   // Values without an axis, such as element_index(), take the keys' shape.
   const Dims& shape = values.shape().empty() ? keys.shape() : values.shape();
-  if (shape[0] != keys.shape()[0]) {
-    refuse("sort", "there are " + std::to_string(keys.shape()[0]) +
-                       " keys, but the values have shape " + to_string(shape));
-  }
+  if (shape[0] != keys.shape()[0]) refuse_values("sort", keys, shape);
   const Array dense = dense_array(within({shape, domain.device}, values), stored_dtype(values));
   const Sorted sorted = sort_whole(within(domain, keys), dense, order);
   return {sorted.keys, sorted.values};

@@ -137,7 +137,7 @@ Assignment::Assignment(const ArrayState& source, const ArrayState& destination,
                       options.allow_staging);
 }
 
-bool Assignment::must_spread(const ArrayState& source, const ArrayState& destination) const {
+bool Assignment::must_expand(const ArrayState& source, const ArrayState& destination) const {
   if (!rounding_.is_stochastic()) return false;
   return source.storage->is_constant() ||
          space_between(source.shape, source.strides, destination.shape, destination.strides)
@@ -146,12 +146,12 @@ bool Assignment::must_spread(const ArrayState& source, const ArrayState& destina
 
 void Assignment::run(const ArrayState& source, const ArrayState& destination) const {
   if (!conversion_) return;
-  if (must_spread(source, destination)) {
-    const Array spread =
+  if (must_expand(source, destination)) {
+    const Array expanded =
         empty(Access::make<Device>(destination.storage->device()), destination.shape, source.dtype);
-    copy(make_array(source), spread, {.allow_staging = options_.allow_staging});
-    return Assignment(state_of(spread), destination, options_, rounding_)
-        .run(state_of(spread), destination);
+    copy(make_array(source), expanded, {.allow_staging = options_.allow_staging});
+    return Assignment(state_of(expanded), destination, options_, rounding_)
+        .run(state_of(expanded), destination);
   }
   if (source.storage->is_constant()) {
     const Dims first = unravel(0, destination.shape);
@@ -185,7 +185,7 @@ bool Assignment::queue(const ArrayState& source, const ArrayState& destination,
   const auto memory_of = [](const ArrayState& array) {
     return array.storage->memory_without_waiting().from(array.offset);
   };
-  return is_one_step_there && !source.storage->is_constant() && !must_spread(source, destination) &&
+  return is_one_step_there && !source.storage->is_constant() && !must_expand(source, destination) &&
          conversion_->queue(memory_of(source), memory_of(destination), misfit, stream);
 }
 

@@ -50,7 +50,7 @@ class Assignment {
 
  private:
   /// Whether elements that share one value must each round it by a draw of their own.
-  bool must_spread(const ArrayState& source, const ArrayState& destination) const;
+  bool must_expand(const ArrayState& source, const ArrayState& destination) const;
 
   CopyOptions options_;
   Rounding rounding_;

@@ -10,15 +10,15 @@
 #include "crosscast/error.hpp"
 #include "crosscast/packing.hpp"
 #include "crosscast/sdk/detail/arithmetic.hpp"
+#include "values/refusal.hpp"
 
 namespace crosscast {
 namespace {
 
 namespace dlpack = detail::dlpack;
 
-[[noreturn]] void refuse(std::string_view action, const detail::Wording& why) {
-  throw detail::Worded<>(ErrorCode::invalid_argument,
-                         "cannot " + std::string(action) + " by DLPack: " + why);
+[[noreturn]] void refuse_exchange(std::string_view action, const detail::Wording& why) {
+  detail::refuse(std::string(action) + " by DLPack", why);
 }
 
 /// Negative if DLPack has none.
@@ -44,12 +44,14 @@ class Exported {
   Exported(const Array& array, std::optional<Stream> consumer)
       : array_(array), consumer_(std::move(consumer)), shape_(array.shape()) {
     const DType dtype = array.dtype();
-    if (code_of(dtype) < 0) refuse("export", "it has no type " + std::string(dtype.name()));
+    if (code_of(dtype) < 0)
+      refuse_exchange("export", "it has no type " + std::string(dtype.name()));
     const auto [device_type, device_number] = dlpack_device(array);
     void* first = detail::lend_memory(array);
     if (!detail::is_aligned(reinterpret_cast<std::uintptr_t>(first), shape_, array.byte_strides(),
                             dtype.alignment())) {
-      refuse("export", "the elements are misaligned; " + detail::clone_advice("the array first"));
+      refuse_exchange("export",
+                      "the elements are misaligned; " + detail::clone_advice("the array first"));
     }
     for (const std::int64_t stride : array.byte_strides())
       strides_.push_back(stride / dtype.size());
@@ -82,7 +84,7 @@ class Exported {
 
 template <class Managed>
 std::shared_ptr<Managed> take_over(void* tensor) {
-  if (tensor == nullptr) refuse("import", "the tensor is null");
+  if (tensor == nullptr) refuse_exchange("import", "the tensor is null");
   return {static_cast<Managed*>(tensor), [](Managed* managed) {
             if (managed->deleter != nullptr) managed->deleter(managed);
           }};
@@ -93,8 +95,9 @@ DType dtype_in(const dlpack::Tensor& tensor) {
     if (code_of(dtype) == tensor.type_code && dtype.bits() == tensor.bits && tensor.lanes > 0)
       return dtype;
   }
-  refuse("import", "there is no dtype for the type code " + std::to_string(tensor.type_code) +
-                       " with " + std::to_string(tensor.bits) + " bits");
+  refuse_exchange("import", "there is no dtype for the type code " +
+                                std::to_string(tensor.type_code) + " with " +
+                                std::to_string(tensor.bits) + " bits");
 }
 
 /// Requires a valid shape, and elements that have whole bytes.
@@ -107,7 +110,7 @@ Array view_tensor(const Runtime& runtime, const dlpack::Tensor& tensor, Owner ow
   if (tensor.lanes > 1) {  // The lanes become a last axis.
     for (std::int64_t& stride : strides) {
       if (__builtin_mul_overflow(stride, tensor.lanes, &stride))
-        refuse("import", "a stride overflows");
+        refuse_exchange("import", "a stride overflows");
     }
     if (tensor.strides != nullptr) strides.push_back(1);
     shape.push_back(tensor.lanes);
@@ -121,8 +124,8 @@ Array view_tensor(const Runtime& runtime, const dlpack::Tensor& tensor, Owner ow
     return runtime.wrap_bytes(first, dtype, shape, strides, std::move(owner));
   }
   if (tensor.device_type != dlpack::cuda && tensor.device_type != dlpack::cuda_managed) {
-    refuse("import", "the device type " + std::to_string(tensor.device_type) +
-                         " is neither the host nor CUDA");
+    refuse_exchange("import", "the device type " + std::to_string(tensor.device_type) +
+                                  " is neither the host nor CUDA");
   }
   // DLPack numbers all managed memory 0, wherever it was allocated.
   const bool names_device = tensor.device_type == dlpack::cuda || tensor.device_number != 0;
@@ -162,7 +165,7 @@ Array unpack_tensor(const Runtime& runtime, const dlpack::Tensor& tensor, Owner 
   bytes.lanes = static_cast<std::uint16_t>(tensor.lanes * tensor.bits / 8);
   if (tensor.lanes * tensor.bits % 8 != 0) {
     if (!is_row_major(tensor, stated))
-      refuse("import", "packed elements that share their bytes must be contiguous");
+      refuse_exchange("import", "packed elements that share their bytes must be contiguous");
     bytes.rank = bytes.lanes = 1;
     bytes.shape = &size;
     bytes.strides = nullptr;
@@ -173,7 +176,7 @@ Array unpack_tensor(const Runtime& runtime, const dlpack::Tensor& tensor, Owner 
 Array import_tensor(const Runtime& runtime, const dlpack::Tensor& tensor, std::uint64_t flags,
                     Owner owner, const std::optional<Stream>& producer) {
   if (tensor.rank < 0 || tensor.rank > max_rank || (tensor.rank > 0 && tensor.shape == nullptr)) {
-    refuse("import", "the tensor has no valid shape");
+    refuse_exchange("import", "the tensor has no valid shape");
   }
   if (dlpack::is_packed(tensor, flags))
     return unpack_tensor(runtime, tensor, std::move(owner), producer);
@@ -189,7 +192,7 @@ std::pair<int, int> dlpack_device(const Array& array) {
   if (container == "cuda.pinned") return {dlpack::cuda_host, 0};
   if (container == "cuda.managed") return {dlpack::cuda_managed, 0};
   if (container != "cuda.device") {
-    refuse("export", "the memory is " + container + "; copy the array to the host first");
+    refuse_exchange("export", "the memory is " + container + "; copy the array to the host first");
   }
   const std::string name = array.device().name();
   return {dlpack::cuda, std::stoi(name.substr(name.rfind(':') + 1))};
@@ -204,11 +207,12 @@ DLManagedTensorVersioned* to_dlpack(const Array& array, const std::optional<Stre
 
 DLManagedTensor* to_legacy_dlpack(const Array& array, const std::optional<Stream>& consumer) {
   if (!array.is_writable())
-    refuse("export",
-           "before 1.0 it has no read-only tensors; " + detail::clone_advice("the array first"));
+    refuse_exchange("export", "before 1.0 it has no read-only tensors; " +
+                                  detail::clone_advice("the array first"));
   if (array.dtype().bits() < 8) {
-    refuse("export", "before 1.1 it cannot say that each " + std::string(array.dtype().name()) +
-                         " has a byte; pack the array first");
+    refuse_exchange("export", "before 1.1 it cannot say that each " +
+                                  std::string(array.dtype().name()) +
+                                  " has a byte; pack the array first");
   }
   return reinterpret_cast<DLManagedTensor*>(Exported<dlpack::Legacy>::make(array, consumer));
 }
@@ -217,7 +221,8 @@ Array from_dlpack(const Runtime& runtime, DLManagedTensorVersioned* tensor,
                   const std::optional<Stream>& producer) {
   const auto managed = take_over<dlpack::Versioned>(tensor);
   if (managed->major != 1) {
-    refuse("import", "the tensor is of version " + std::to_string(managed->major) + ", not 1");
+    refuse_exchange("import",
+                    "the tensor is of version " + std::to_string(managed->major) + ", not 1");
   }
   return import_tensor(runtime, managed->tensor, managed->flags, managed, producer);
 }

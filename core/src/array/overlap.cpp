@@ -153,6 +153,20 @@ void add_groups(Members members, std::vector<std::vector<std::size_t>>& groups) 
   std::ranges::sort(group);
 }
 
+/// Whether each keeps to its own part of every row.
+bool interleave(const ArrayState& a, const ArrayState& b) {
+  const std::int64_t b_origin =
+      distance_between(*a.storage, *b.storage).value_or(0) + b.offset - a.offset;
+  return std::ranges::any_of(a.strides, [&](std::int64_t stride) {
+    const std::int64_t period = std::abs(stride);
+    if (period == 0) return false;
+    const ByteRange first = reach_within(period, a);
+    const ByteRange second = reach_within(period, b);
+    const std::int64_t gap = ((b_origin + second.begin - first.begin) % period + period) % period;
+    return gap >= first.size() && second.size() <= period - gap;
+  });
+}
+
 }  // namespace
 
 std::vector<std::vector<std::size_t>> overlap_groups(std::span<const ArrayState* const> arrays) {
@@ -180,17 +194,14 @@ Overlap overlap_of(const ArrayState& a, const ArrayState& b) {
   return same ? Overlap::identical : Overlap::possible;
 }
 
-bool interleave(const ArrayState& a, const ArrayState& b) {
-  const std::int64_t b_origin =
-      distance_between(*a.storage, *b.storage).value_or(0) + b.offset - a.offset;
-  return std::ranges::any_of(a.strides, [&](std::int64_t stride) {
-    const std::int64_t period = std::abs(stride);
-    if (period == 0) return false;
-    const ByteRange first = reach_within(period, a);
-    const ByteRange second = reach_within(period, b);
-    const std::int64_t gap = ((b_origin + second.begin - first.begin) % period + period) % period;
-    return gap >= first.size() && second.size() <= period - gap;
-  });
+Overlap overlap_of_elements(const ArrayState& a, const ArrayState& b) {
+  const Overlap overlap = overlap_of(a, b);
+  return overlap == Overlap::possible && interleave(a, b) ? Overlap::none : overlap;
+}
+
+bool may_share_bytes(const Array& a, const Array& b) {
+  return a.size() > 0 && b.size() > 0 &&
+         overlap_of_elements(state_of(a), state_of(b)) != Overlap::none;
 }
 
 bool overlaps_itself(const ArrayState& array) {

@@ -16,9 +16,12 @@ enum class Overlap {
 
 Overlap overlap_of(const ArrayState& a, const ArrayState& b);
 
-/// Whether two arrays that may overlap can be shown not to, because each keeps to its own part of
-/// every row, as two columns of a matrix do.
-bool interleave(const ArrayState& a, const ArrayState& b);
+/// The same, but it gives `none` for arrays that each keep to their own part of every row, as two
+/// columns of a matrix do.
+Overlap overlap_of_elements(const ArrayState& a, const ArrayState& b);
+
+/// By that test. An empty array shares none.
+bool may_share_bytes(const Array& a, const Array& b);
 
 /// Sorts arrays into groups, in about linear time, so that any two which share a byte meet in one.
 /// A group has their positions in the list, in rising order. Null arrays share nothing.

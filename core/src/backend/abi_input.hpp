@@ -24,10 +24,10 @@ inline void require(bool condition, std::string_view problem) {
   if (!condition) throw Error(ErrorCode::unavailable, std::string(problem));
 }
 
-inline std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }
+using sdk::detail::text_or_empty;
 
 inline std::string namespaced_name(const char* given) {
-  const std::string name = text_or_empty(given);
+  const std::string name(text_or_empty(given));
   const std::size_t dot = name.find('.');
   require(dot != std::string::npos && dot > 0 && !name.ends_with('.') &&
               name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.") == std::string::npos,

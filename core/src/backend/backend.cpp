@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <sstream>
 
 #include "backend/abi_input.hpp"
 #include "backend/byte_copy.hpp"
@@ -17,13 +16,6 @@ namespace crosscast::detail {
 namespace {
 
 constexpr double default_bandwidth = 50;
-
-std::vector<std::string> words_of(const char* text) {
-  std::istringstream in(text_or_empty(text));
-  std::vector<std::string> words;
-  for (std::string word; in >> word;) words.push_back(word);
-  return words;
-}
 
 }  // namespace
 
@@ -108,7 +100,7 @@ class Registration {
                         const char* message) noexcept {
     if (!backend.environment_.log) return;
     try {
-      backend.environment_.log(level, backend.name() + lead + text_or_empty(message));
+      backend.environment_.log(level, backend.name() + lead + std::string(text_or_empty(message)));
     } catch (...) {  // NOLINT(bugprone-empty-catch)
       // A lost message must not fail the plugin's work.
     }
@@ -144,9 +136,9 @@ class Registration {
             name + ": the carrier must be a built-in dtype, up to float8_e5m2");
     require(std::ranges::count(backend_.dtypes_, name, &DType::name) == 0,
             name + " is registered twice");
-    const DType dtype = intern_dtype({name, text_or_empty(info.range), DTypeKind{info.kind},
-                                      static_cast<int>(info.bits), static_cast<int>(alignment), 1,
-                                      DType(info.carrier)});
+    const DType dtype = intern_dtype({name, std::string(text_or_empty(info.range)),
+                                      DTypeKind{info.kind}, static_cast<int>(info.bits),
+                                      static_cast<int>(alignment), 1, DType(info.carrier)});
     *result = backend_.dtypes_.emplace_back(dtype).id();
   }
 
@@ -181,8 +173,8 @@ class Registration {
     devices_.push_back(
         {{.name = is_host ? "cpu" : backend_.name() + ":" + std::to_string(devices_.size()),
           .backend = backend_.name(),
-          .description = text_or_empty(info.description),
-          .features = words_of(info.features),
+          .description = std::string(text_or_empty(info.description)),
+          .features = sdk::detail::words_of(text_or_empty(info.features)),
           .memory = info.memory,
           .max_allocation = info.max_allocation,
           .is_accelerator = (info.flags & XC_DEVICE_ACCELERATOR) != 0,

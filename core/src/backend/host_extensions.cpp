@@ -5,6 +5,7 @@
 #include "crosscast/abi_vocabulary.h"
 #include "crosscast/detail/interruptible.hpp"
 #include "crosscast/sdk/detail/interrupts.hpp"
+#include "crosscast/sdk/detail/text.hpp"
 #include "crosscast/sdk/dtype_table.hpp"
 
 namespace crosscast::detail {
@@ -27,7 +28,7 @@ constexpr sdk::detail::Interrupts interrupts{sizeof(interrupts), &Interruptible:
 }  // namespace
 
 const void* host_extension(const xc_host* /*host*/, const char* name) noexcept {
-  const std::string_view wanted = name != nullptr ? name : "";
+  const std::string_view wanted = sdk::detail::text_or_empty(name);
   if (wanted == XC_HOST_EXTENSION_VOCABULARY) return &vocabulary;
   if (wanted == sdk::detail::interrupts_extension) return &interrupts;
   return nullptr;

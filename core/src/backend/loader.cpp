@@ -54,7 +54,7 @@ fs::path Loader::resolve(const fs::path& path) const {
                                                   "; in a dict, give an absolute one"));
   }
   fs::path resolved;
-  for (const fs::path& part : base_ / path) {
+  for (const fs::path& part : sdk::detail::appendable(base_) / path) {
     if (part != ".") resolved /= part;  // ".." stays, since it may follow a symbolic link.
   }
   return resolved;
@@ -80,7 +80,8 @@ fs::path Loader::locate(const BackendConfig& backend) const {
     candidates.push_back(resolve(file));
   }
   if (!file.has_parent_path()) {
-    for (const fs::path& directory : directories_) candidates.push_back(directory / file);
+    for (const fs::path& directory : directories_)
+      candidates.push_back(sdk::detail::appendable(directory) / file);
   }
   for (const std::string& candidate : candidates) {
     if (std::error_code absent; fs::exists(candidate, absent)) return candidate;
@@ -89,6 +90,8 @@ fs::path Loader::locate(const BackendConfig& backend) const {
 }
 
 xc_plugin_init Loader::load(const fs::path& file) {
+  if (std::error_code ignored; fs::is_directory(file, ignored))
+    throw Error(ErrorCode::unavailable, "it is a folder; name the plugin's .so file");
   namespace mode = boost::dll::load_mode;
   // A plugin's threads and exit handlers can outlast any runtime, so its code must stay.
   const auto never_unload = static_cast<mode::type>(RTLD_NODELETE);

@@ -29,7 +29,8 @@ bool has_newer_role(const xc_kernel_parameter& parameter) {
 
 NamedKernel::Parameter read_parameter(const xc_kernel_parameter& given, const std::string& kernel,
                                       std::span<const DType> plugin_dtypes) {
-  NamedKernel::Parameter parameter{text_or_empty(given.name), DType(given.dtype), std::nullopt};
+  NamedKernel::Parameter parameter{std::string(text_or_empty(given.name)), DType(given.dtype),
+                                   std::nullopt};
   // Each runtime reads hundreds of parameters as it starts, so a message is made only on failure.
   const auto require_that = [&](bool holds, std::string_view problem) {
     if (!holds)

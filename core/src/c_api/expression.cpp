@@ -86,13 +86,14 @@ crosscast_status crosscast_expression_scalar(xc_dtype dtype, const void* value,
   });
 }
 
-crosscast_status crosscast_expression_position(crosscast_expression** result,
-                                               crosscast_error** error) {
+crosscast_status crosscast_expression_element_index(crosscast_expression** result,
+                                                    crosscast_error** error) {
   return produce(result, error, [] { return Formula{element_index()}; });
 }
 
-crosscast_status crosscast_expression_index(int32_t axis, crosscast_expression** result,
-                                            crosscast_error** error) {
+crosscast_status crosscast_expression_element_index_along(int32_t axis,
+                                                          crosscast_expression** result,
+                                                          crosscast_error** error) {
   return produce(result, error, [&] { return Formula{element_index(axis)}; });
 }
 
@@ -133,7 +134,7 @@ crosscast_status crosscast_expression_random(crosscast_device* device, xc_dtype 
     }
     const auto draw = distribution == "uniform" ? random_uniform : random_normal;
     return Formula{draw(value_of(device, "device").device, dims_of(rank, shape, "shape"), seed,
-                        dtype_numbered(dtype))};
+                        dtype == 0 ? float32 : dtype_numbered(dtype))};
   });
 }
 

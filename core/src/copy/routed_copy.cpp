@@ -28,17 +28,19 @@ bool sends_one_value(const Route& route, const IterationSpace& space) {
 
 }  // namespace
 
+void simplify_for_copy(IterationSpace& space, bool needs_index) {
+  for (int axis = 0; axis < space.rank(); ++axis) {
+    if (!needs_index || space.stride(Side::source, axis) == 0) space.stride(Side::index, axis) = 0;
+  }
+  space.simplify(Side::destination);
+}
+
 RoutedCopy::RoutedCopy(RuntimeState& runtime, Endpoint source, Endpoint destination,
                        const IterationSpace& space, Mode mode, bool allow_staging,
                        const Rounding& rounding)
     : runtime_(runtime), space_(space), rounding_(rounding) {
-  // An index that serves neither an error nor a draw need not keep axes from merging.
-  const bool is_needed =
-      can_fail(source.dtype, destination.dtype, mode) || rounding.is_stochastic();
-  for (int axis = 0; axis < space_.rank(); ++axis) {
-    if (!is_needed || space_.stride(Side::source, axis) == 0) space_.stride(Side::index, axis) = 0;
-  }
-  space_.simplify(Side::destination);
+  simplify_for_copy(space_,
+                    can_fail(source.dtype, destination.dtype, mode) || rounding.is_stochastic());
 
   source.dense = space_.is_dense(Side::source, source.dtype.size());
   destination.dense = space_.is_dense(Side::destination, destination.dtype.size()) &&

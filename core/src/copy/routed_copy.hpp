@@ -5,6 +5,10 @@
 
 namespace crosscast::detail {
 
+/// Gives a space with the operands of Side the layout that an entry gets. An index that serves
+/// neither an error nor a draw is dropped, so that it does not keep axes from merging.
+void simplify_for_copy(IterationSpace& space, bool needs_index);
+
 /// A copy between memory that does not overlap, simplified and resolved to a route.
 class RoutedCopy {
  public:

@@ -10,10 +10,7 @@ using Role = Operand::Role;
 
 Overlap overlap_between(const Operand& a, const Operand& b) {
   if (&a == &b || !a.array || !b.array) return Overlap::none;
-  const ArrayState& first = state_of(*a.array);
-  const ArrayState& second = state_of(*b.array);
-  const Overlap overlap = overlap_of(first, second);
-  return overlap == Overlap::possible && interleave(first, second) ? Overlap::none : overlap;
+  return overlap_of_elements(state_of(*a.array), state_of(*b.array));
 }
 
 }  // namespace

@@ -16,6 +16,15 @@ namespace crosscast {
 namespace detail {
 namespace {
 
+/// No mode and no dtype of the result would help, though the usual message offers those.
+[[noreturn]] void refuse_literal(const ConversionError& error) {
+  const std::string usual = error.what();
+  throw ConversionError(
+      {{}, error.value(), error.source_dtype(), error.destination_dtype(), error.mode()},
+      usual.substr(0, usual.rfind("; ")) +
+          "; cast the other operand to a dtype that holds this literal");
+}
+
 using Arguments = std::span<const Expression>;
 using sdk::Operation;
 using FewExpressions = boost::container::small_vector<Expression, 3>;
@@ -74,10 +83,15 @@ Expression apply_lanewise(const Operation& operation, DType dtype, Arguments arg
     const DType target(sdk::dtype_of_letter(letter, element));
     const bool may_not_fit = value.is_weak || letter == 'i' ||
                              (letter == 'U' && value.lane_dtype().size() > target.size());
-    if (wraps && value.is_weak && letter == 'T') value.literal().to(dtype);  // It must fit.
-    const Nodes converted =
-        value.lanes_as(target, lanes, may_not_fit ? Mode::checked : Mode::unchecked);
-    for (int lane = 0; lane < lanes; ++lane) by_lane[lane].push_back(converted[lane]);
+    try {
+      if (wraps && value.is_weak && letter == 'T') value.literal().to(dtype);  // It must fit.
+      const Nodes converted =
+          value.lanes_as(target, lanes, may_not_fit ? Mode::checked : Mode::unchecked);
+      for (int lane = 0; lane < lanes; ++lane) by_lane[lane].push_back(converted[lane]);
+    } catch (const ConversionError& error) {
+      if (!value.is_weak || letter != 'T') throw;
+      refuse_literal(error);
+    }
   }
   for (Nodes& lane : by_lane) {
     applied.lanes.push_back(make_node({.kind = XC_NODE_APPLY,
@@ -201,7 +215,8 @@ std::optional<Expression> simple_power(DType dtype, const Expression& base,
 const Operation& operation_named(std::string_view name) {
   if (const Operation* operation = sdk::find_operation(name)) return *operation;
   std::vector<std::string> known;
-  known.reserve(sdk::builtins.size());
+  known.reserve(sdk::operators.size() + sdk::builtins.size());
+  for (const Operation& operation : sdk::operators) known.emplace_back(operation.name);
   for (const Operation& operation : sdk::builtins) known.emplace_back(operation.name);
   throw Error(ErrorCode::invalid_argument, unknown_name("built-in", name, known));
 }

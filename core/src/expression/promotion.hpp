@@ -5,13 +5,9 @@
 
 #include "crosscast/expression.hpp"
 #include "crosscast/sdk/operation_table.hpp"
+#include "values/dtype_catalog.hpp"
 
 namespace crosscast::detail {
-
-inline bool is_float(DType dtype) { return dtype.kind() == DTypeKind::floating_point; }
-inline bool is_integer(DType dtype) {
-  return dtype.kind() == DTypeKind::signed_integer || dtype.kind() == DTypeKind::unsigned_integer;
-}
 
 inline bool is_narrow_float(DType dtype) {
   return is_float(dtype) && dtype != float32 && dtype != float64;

@@ -75,11 +75,6 @@ std::optional<Mismatch> find_mismatch(const NamedKernel& kernel, const KernelArg
   return std::nullopt;
 }
 
-bool may_share_bytes(const Array& a, const Array& b) {
-  return a.size() > 0 && b.size() > 0 && overlap_of(state_of(a), state_of(b)) != Overlap::none &&
-         !interleave(state_of(a), state_of(b));
-}
-
 void require_separate_outputs(const NamedKernel& kernel, std::span<const Array> outputs) {
   for (std::size_t k = 0; k < outputs.size(); ++k) {
     require_destination(state_of(outputs[k]));

@@ -29,9 +29,6 @@ struct Mismatch {
 /// The first way in which the arguments break the signature, if they do.
 std::optional<Mismatch> find_mismatch(const NamedKernel& kernel, const KernelArguments& arguments);
 
-/// Whether an element of one may have a byte of an element of the other.
-bool may_share_bytes(const Array& a, const Array& b);
-
 /// Throws Error unless each output can be written, and shares no element with another.
 void require_separate_outputs(const NamedKernel& kernel, std::span<const Array> outputs);
 

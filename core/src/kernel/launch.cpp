@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "array/array_state.hpp"
+#include "array/overlap.hpp"
 #include "backend/sink.hpp"
 #include "crosscast/copy.hpp"
 #include "crosscast/creation.hpp"

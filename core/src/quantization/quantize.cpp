@@ -117,7 +117,7 @@ QuantizedArray quantize(const Array& values, std::string_view scheme,
     return {scheme, codes, scales};
   }
 
-  // The kernels find a value that is not finite as they go, but fp8-tensor has none.
+  // Only a scale for the whole array needs a pass of its own, before the kernel's.
   const bool is_one_block = row.blocks == detail::Scheme::Blocks::tensor;
   float largest = 0;
   if (is_one_block || (row.has_tensor_scale() && !options.largest_magnitude)) {

@@ -4,11 +4,11 @@
 #include <array>
 #include <string>
 
-#include "algorithms/operands.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/quantize.hpp"
 #include "crosscast/sdk/detail/arithmetic.hpp"
 #include "values/names.hpp"
+#include "values/refusal.hpp"
 
 namespace crosscast {
 namespace detail {
@@ -46,11 +46,12 @@ std::string what_would_fit(const Scheme& scheme, std::int64_t length, std::int64
 }  // namespace
 
 Dims Scheme::block_shape(const Dims& shape, std::optional<std::int64_t> group_size) const {
-  const std::string action = "quantise shape " + to_string(shape) + " as " + std::string(name);
   if (group_size && (blocks != groups || !is_flexible()))
-    refuse(action, "only int4 takes a group size, so leave it out");
+    refuse("quantise as " + std::string(name), "only int4 takes a group size, so leave it out");
   if (group_size && *group_size < 1)
-    refuse(action, "the group size must be 1 or more, not " + std::to_string(*group_size));
+    refuse("quantise as " + std::string(name),
+           "the group size must be 1 or more, not " + std::to_string(*group_size));
+  const std::string action = "quantise shape " + to_string(shape) + " as " + std::string(name);
   if (blocks == tensor) return shape;
   if (shape.size() < (blocks == squares ? 2 : 1)) {
     refuse(action,
@@ -100,10 +101,7 @@ std::vector<std::string> scheme_names() {
 
 Scales parse_scales(std::string_view name) {
   const std::vector<std::string> names{"best", "amax"};
-  const auto found = std::ranges::find(names, detail::lower_case(name));
-  if (found != names.end()) return static_cast<Scales>(found - names.begin());
-  throw Error(ErrorCode::invalid_argument,
-              detail::unknown_name("way to choose scales", name, names));
+  return static_cast<Scales>(detail::index_of_name("way to choose scales", name, names));
 }
 
 }  // namespace crosscast

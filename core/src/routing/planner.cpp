@@ -49,8 +49,6 @@ Cost cost_of(const RouteStep& step) {
           driver_copies ? traffic / driver_copy_bandwidth : 0, 1, 0};
 }
 
-bool is_float(DType dtype) { return dtype.kind() == DTypeKind::floating_point; }
-
 template <class Value>
 void add_once(std::vector<Value>& values, const Value& value) {
   if (std::ranges::find(values, value) == values.end()) values.push_back(value);

@@ -8,10 +8,8 @@
 #include <limits>
 #include <system_error>
 
-#include <nlohmann/json.hpp>
-
 #include "crosscast/error.hpp"
-#include "runtime/json_document.hpp"
+#include "runtime/config_json.hpp"
 #include "runtime/text_encoding.hpp"
 #include "values/names.hpp"
 
@@ -20,7 +18,7 @@ namespace {
 
 using detail::lower_case;
 using detail::quote;
-using Json = nlohmann::json;
+using Json = json::Sorted;
 
 constexpr std::size_t max_size = 1 << 20;
 
@@ -122,8 +120,7 @@ BackendConfig read_backend(const Value& object) {
 
 Config read_config(std::string_view bytes) {
   if (bytes.size() > max_size) fail("it is larger than 1 MiB");
-  detail::JsonDocument document;
-  const Json& json = document.parse(detail::to_utf8(bytes));
+  const Json json = detail::parse_config_json(detail::to_utf8(bytes));
   Config config;
   Value(json, "").read(
       {{"plugin_paths",

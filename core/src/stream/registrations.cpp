@@ -19,17 +19,15 @@ const Container& container_of(const Backend& backend, xc_container id) {
 }
 
 /// The layout that a routed copy between the same arrays would give the entry.
-IterationSpace space_for(const ArrayState& source, const ArrayState& destination, xc_mode mode) {
+IterationSpace space_for(const ArrayState& source, const ArrayState& destination, xc_mode mode,
+                         const Rounding& rounding) {
   IterationSpace space(destination.shape, Side::count);
   space.set_operand(Side::source, source.strides);
   space.set_operand(Side::destination, destination.strides);
-  if (mode != XC_MODE_ROUND_TO_ODD && can_fail(source.dtype, destination.dtype, Mode{mode})) {
-    space.pack(Side::index, 1);
-    for (int axis = 0; axis < space.rank(); ++axis) {
-      if (source.strides[axis] == 0) space.stride(Side::index, axis) = 0;
-    }
-  }
-  space.simplify(Side::destination);
+  space.pack(Side::index, 1);
+  const bool checks =
+      mode != XC_MODE_ROUND_TO_ODD && can_fail(source.dtype, destination.dtype, Mode{mode});
+  simplify_for_copy(space, checks || rounding.is_stochastic());
   return space;
 }
 
@@ -52,7 +50,8 @@ EntryResult call(const Backend& backend, const RegisteredEntry& entry, const Arr
   Misfit misfit;
   const bool has_run =
       run_step(step, from.memory(), to.memory(),
-               space_for(from, to, entry.mode == XC_MODE_WITH_ROUNDING ? step.mode : entry.mode),
+               space_for(from, to, entry.mode == XC_MODE_WITH_ROUNDING ? step.mode : entry.mode,
+                         entry.rounding),
                misfit, stream != nullptr ? stream->native() : nullptr, entry.rounding);
   if (stream != nullptr) stream->wait();
   return {.has_declined = !has_run, .misfit = static_cast<const xc_misfit&>(misfit)};

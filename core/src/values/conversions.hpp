@@ -4,6 +4,7 @@
 #include "crosscast/dtype.hpp"
 #include "crosscast/mode.hpp"
 #include "crosscast/rounding.hpp"
+#include "values/dtype_catalog.hpp"
 
 namespace crosscast::detail {
 
@@ -20,9 +21,7 @@ inline bool can_round(DType from, DType to) {
   const sdk::Format& source = sdk::format_of(from.carrier().id());
   const sdk::Format& destination = sdk::format_of(to.carrier().id());
   if (to.is_builtin()) return sdk::can_round(source, destination);
-  const bool is_whole =
-      to.kind() == DTypeKind::signed_integer || to.kind() == DTypeKind::unsigned_integer;
-  return from != to && (sdk::part_of(source).is_float() || !is_whole);
+  return from != to && (sdk::part_of(source).is_float() || !is_integer(to));
 }
 
 /// The default, wherever that gives the same results as `rounding`.

@@ -14,8 +14,11 @@ namespace crosscast::detail {
 inline constexpr std::array vector_lane_counts{2, 3, 4, 8, 16};
 
 /// Whether it is one of `builtin_dtypes`, which every plugin has heard of.
-constexpr bool is_basic(DType dtype) {
-  return dtype.id() >= 1 && dtype.id() <= builtin_dtypes.size();
+constexpr bool is_basic(DType dtype) { return sdk::detail::is_basic(dtype.id()); }
+
+inline bool is_float(DType dtype) { return dtype.kind() == DTypeKind::floating_point; }
+inline bool is_integer(DType dtype) {
+  return dtype.kind() == DTypeKind::signed_integer || dtype.kind() == DTypeKind::unsigned_integer;
 }
 
 struct DTypeDescription {

@@ -1,6 +1,10 @@
 #include "crosscast/error.hpp"
 
+#include <cmath>
+
+#include "crosscast/sdk/detail/float_environment.hpp"
 #include "values/complex.hpp"
+#include "values/dtype_catalog.hpp"
 
 namespace crosscast {
 namespace {
@@ -9,6 +13,15 @@ namespace {
 struct AllDetails : ConversionError::Details {
   Scalar imaginary;
 };
+
+const char* roomier_dtype(const ConversionError::Details& details) {
+  const sdk::detail::DefaultFloatEnvironment environment;  // Comparing may raise a flag.
+  const auto value = details.value.as<double>();
+  if (detail::is_integer(details.destination_dtype) && !std::isfinite(value))
+    return "a float dtype";
+  const bool lacks_sign = details.destination_dtype.kind() == DTypeKind::unsigned_integer;
+  return lacks_sign && value < 0 ? "a signed dtype" : "a wider dtype";
+}
 
 std::string describe(const ConversionError::Details& details, Scalar imaginary) {
   const DType to = details.destination_dtype;
@@ -26,8 +39,8 @@ std::string describe(const ConversionError::Details& details, Scalar imaginary) 
   if (const std::string range = to.range(); !range.empty()) {
     text += " (" + range + ")";
   }
-  return text + (exact ? "; use a wider dtype, or a mode that rounds"
-                       : "; use a wider dtype, or the mode saturate");
+  return text + "; use " + roomier_dtype(details) +
+         (exact ? ", or a mode that rounds" : ", or the mode saturate");
 }
 
 }  // namespace

@@ -10,10 +10,9 @@ namespace crosscast {
 
 Mode parse_mode(std::string_view name) {
   std::vector<std::string> known;
-  for (const Mode mode : all_modes) {
-    if (known.emplace_back(to_string(mode)) == detail::lower_case(name)) return mode;
-  }
-  throw Error(ErrorCode::invalid_argument, detail::unknown_name("mode", name, known));
+  known.reserve(all_modes.size());
+  for (const Mode mode : all_modes) known.emplace_back(to_string(mode));
+  return all_modes[detail::index_of_name("mode", name, known)];
 }
 
 std::string_view to_string(Mode mode) {

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "crosscast/error.hpp"
+
 namespace crosscast::detail {
 namespace {
 
@@ -30,14 +32,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return lower;
-}
 
 std::string quote(std::string_view text) {
   constexpr std::string_view digits = "0123456789abcdef";
@@ -78,10 +72,19 @@ std::optional<std::string> nearest_name(std::string_view name, std::span<const s
 std::string unknown_name(std::string_view what, std::string_view name,
                          std::span<const std::string> known) {
   const std::string problem = "unknown " + std::string(what) + " " + quote(name);
-  if (const auto nearest = nearest_name(name, known)) {
-    return problem + "; did you mean " + quote(*nearest) + "?";
-  }
-  return problem + (known.empty() ? "; there are none" : "; the known ones are " + join(known));
+  const auto nearest = nearest_name(name, known);
+  if (!nearest)
+    return problem + (known.empty() ? "; there are none" : "; the known ones are " + join(known));
+  const bool is_doubtful = name.size() <= 3 && known.size() <= 10;
+  return problem + "; did you mean " + quote(*nearest) + "?" +
+         (is_doubtful ? " The known ones are " + join(known) : "");
+}
+
+std::size_t index_of_name(std::string_view what, std::string_view name,
+                          std::span<const std::string> known) {
+  const auto found = std::ranges::find(known, lower_case(name));
+  if (found != known.end()) return found - known.begin();
+  throw Error(ErrorCode::invalid_argument, unknown_name(what, name, known));
 }
 
 }  // namespace crosscast::detail

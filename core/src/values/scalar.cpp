@@ -1,11 +1,11 @@
 #include "crosscast/scalar.hpp"
 
 #include <array>
-#include <cfenv>
 #include <charconv>
 #include <ostream>
 
 #include "crosscast/error.hpp"
+#include "crosscast/sdk/detail/float_environment.hpp"
 #include "crosscast/sdk/random.hpp"
 
 namespace crosscast {
@@ -23,12 +23,9 @@ const sdk::Format& scalar_format(DType dtype) {
 template <class Number>
 std::string shortest_text(Number number) {
   // to_chars compares floats, which would raise the caller's flags and obey its flushing to zero.
-  std::fenv_t environment;
-  std::fegetenv(&environment);
-  std::fesetenv(FE_DFL_ENV);
+  const sdk::detail::DefaultFloatEnvironment environment;
   std::array<char, 32> text{};
   char* const end = std::to_chars(text.data(), text.data() + text.size(), number).ptr;
-  std::fesetenv(&environment);
   return {text.data(), end};
 }
 

@@ -35,7 +35,7 @@ struct ElementType {
   /// Whether a tensor of this type is converted without being named. The other floats are mostly
   /// the codes and the scales of a quantised tensor, which a plain cast would spoil.
   constexpr bool is_ordinary_float() const {
-    return dtype && dtype->id() <= builtin_dtypes.size() && sdk::format_of(dtype->id()).is_float();
+    return dtype && sdk::detail::is_basic(dtype->id()) && sdk::format_of(dtype->id()).is_float();
   }
 };
 

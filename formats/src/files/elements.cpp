@@ -83,12 +83,12 @@ void gather(const Device& cpu, const InputTensor& tensor, std::int64_t first,
   Dims strides = strides_of(tensor);
   for (std::int64_t& stride : strides) stride *= size;
   Gatherer gatherer(*tensor.source, strides);
-  for_each_box(
+  for_each_tile(
       tensor.shape, first, std::ssize(bytes) / size, [&](const Dims& corner, const Dims& extents) {
-        const Array box = cpu.runtime().wrap_bytes(bytes.data(), word, extents);
+        const Array tile = cpu.runtime().wrap_bytes(bytes.data(), word, extents);
         gatherer.gather(
-            std::inner_product(corner.begin(), corner.end(), strides.begin(), tensor.offset), box);
-        bytes = bytes.subspan(box.size_bytes());
+            std::inner_product(corner.begin(), corner.end(), strides.begin(), tensor.offset), tile);
+        bytes = bytes.subspan(tile.size_bytes());
       });
 }
 
@@ -141,8 +141,8 @@ InputTensor transposed(InputTensor tensor, Dims& strides) {
   return tensor;
 }
 
-void for_each_box(const Dims& shape, std::int64_t first, std::int64_t count,
-                  const std::function<void(const Dims& corner, const Dims& extents)>& visit) {
+void for_each_tile(const Dims& shape, std::int64_t first, std::int64_t count,
+                   const std::function<void(const Dims& corner, const Dims& extents)>& visit) {
   while (count > 0) {
     // From the innermost axis outward, each is taken as far as it goes, until one is not whole.
     const Dims corner = unravel(first, shape);

@@ -31,9 +31,9 @@ void swap_byte_order(std::span<std::byte> bytes, const ElementType& type);
 /// that is not packed.
 InputTensor transposed(InputTensor tensor, Dims& strides);
 
-/// Visits, in order, the few boxes of a shape that make up a range of row-major positions.
-void for_each_box(const Dims& shape, std::int64_t first, std::int64_t count,
-                  const std::function<void(const Dims& corner, const Dims& extents)>& visit);
+/// Visits, in order, the few tiles of a shape that make up a range of row-major positions.
+void for_each_tile(const Dims& shape, std::int64_t first, std::int64_t count,
+                   const std::function<void(const Dims& corner, const Dims& extents)>& visit);
 
 /// The bytes of a contiguous array on the host.
 inline std::span<std::byte> bytes_of(const Array& array) {

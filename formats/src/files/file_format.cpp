@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cstdint>
 #include <string>
 
+#include "crosscast/sdk/detail/text.hpp"
 #include "files/gguf.hpp"
 #include "files/npy.hpp"
 #include "files/npz.hpp"
@@ -64,10 +64,7 @@ std::string recognise(std::string_view start) {
 }  // namespace
 
 const FileFormat* find_format(const std::filesystem::path& file) {
-  std::string name = file.filename();
-  for (char& letter : name) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
+  const std::string name = sdk::detail::lower_case(file.filename().native());
   const auto* found = std::ranges::find_if(
       formats, [&](const FileFormat& format) { return name.ends_with(format.extension); });
   return found != formats.end() ? found : nullptr;
@@ -84,8 +81,11 @@ const FileFormat& input_format(const std::filesystem::path& file) {
 const FileFormat& output_format(const std::filesystem::path& file) {
   const FileFormat* format = find_format(file);
   if (format != nullptr && format->lay_out != nullptr) return *format;
+  const std::string cause =
+      format != nullptr ? std::string(format->extension) + " files are read, but not written"
+                        : "cannot tell the format to write from this name";
   fail(ErrorCode::invalid_argument, file,
-       "cannot tell the format to write from this name; it must end in .safetensors, .npy or .npz");
+       cause + "; a file's name must end in .safetensors, .npy or .npz");
 }
 
 Contents read_contents(const Source& file, const FileFormat& format,

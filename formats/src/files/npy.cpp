@@ -101,10 +101,13 @@ TypeCode parse_type_code(std::string_view text) {
 
 [[noreturn]] void reject_type(const Source& file, const std::string& descr, TypeCode code) {
   if (code.kind == 'O') {
-    file.reject("holds pickled Python objects, which are never loaded; save a numeric array");
+    throw NotNumbers(file,
+                     "holds pickled Python objects, which are never loaded; save a numeric array");
   }
   const std::string holds = "holds the type " + in_quotes(descr);
-  if (!code.is_raw()) file.reject(holds + ", which is not a numeric type that NumPy has here");
+  if (std::string_view("SUMm").find(code.kind) != std::string_view::npos)
+    throw NotNumbers(file, holds + ", which is for strings or dates; save a numeric array");
+  if (!code.is_raw()) file.reject(holds + ", which is not a numeric type that this machine has");
   const auto as = [](std::string_view dtype) { return option("input_dtype", dtype); };
   const Wording example = code.size == 1   ? as("float8_e4m3fn") + " or " + as("float8_e5m2")
                           : code.size == 2 ? as("bfloat16")
@@ -206,8 +209,12 @@ Contents read_npy(const Source& file, std::optional<DType> input_dtype) {
   return contents;
 }
 
-InputTensor read_npy_member(const Source& member, std::optional<DType> raw_dtype) {
-  return read_tensor(member, raw_dtype, /*is_only_for_raw=*/true);
+std::optional<InputTensor> read_npy_member(const Source& member, std::optional<DType> raw_dtype) {
+  try {
+    return read_tensor(member, raw_dtype, /*is_only_for_raw=*/true);
+  } catch (const NotNumbers&) {
+    return std::nullopt;
+  }
 }
 
 std::string npy_header(const Entry& entry) {

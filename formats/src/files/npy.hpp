@@ -19,8 +19,9 @@ bool starts_as_npy(std::string_view start);
 
 /// One tensor, named after the file. `input_dtype` gives raw bytes or integers another meaning.
 Contents read_npy(const Source& file, std::optional<DType> input_dtype);
-/// The same for a member of an archive, where only raw bytes get that meaning.
-InputTensor read_npy_member(const Source& member, std::optional<DType> raw_dtype);
+/// The same for a member of an archive, where only raw bytes get that meaning. Absent if it holds
+/// records, strings, dates or Python objects.
+std::optional<InputTensor> read_npy_member(const Source& member, std::optional<DType> raw_dtype);
 
 /// All that comes before the entry's data.
 std::string npy_header(const Entry& entry);

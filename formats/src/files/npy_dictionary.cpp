@@ -24,7 +24,8 @@ class Parser {
       expect(":");
       if (key == "descr") {
         if (accept("[") || accept("(")) {
-          file_.reject("holds records, not numbers; save each field as an array of its own");
+          throw NotNumbers(file_,
+                           "holds records, not numbers; save each field as an array of its own");
         }
         descr = string();
       } else if (key == "fortran_order") {

@@ -4,9 +4,16 @@
 #include <string_view>
 
 #include "crosscast/dims.hpp"
+#include "io/file_error.hpp"
 #include "io/source.hpp"
 
 namespace crosscast::formats {
+
+/// For a sound file whose array is of something else.
+struct NotNumbers : Error {
+  NotNumbers(const Source& file, const std::string& cause)
+      : Error(ErrorCode::file_format, about(file.path(), cause)) {}
+};
 
 /// The three entries of a .npy header.
 struct NpyDictionary {

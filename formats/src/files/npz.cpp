@@ -113,7 +113,8 @@ void Member::read(std::int64_t offset, std::span<std::byte> bytes) const {
   archive_.read(*this, offset, bytes);
 }
 
-InputTensor read_member(ZipReader& reader, const Member& member, std::optional<DType> raw_dtype) {
+void read_member(ZipReader& reader, const Member& member, std::optional<DType> raw_dtype,
+                 Contents& contents) {
   const ZipMember& entry = member.entry();
   if (const std::string_view comment = entry.comment; comment.starts_with(dtype_comment)) {
     if (const ElementType* type = find_type_named(comment.substr(dtype_comment.size())))
@@ -122,12 +123,14 @@ InputTensor read_member(ZipReader& reader, const Member& member, std::optional<D
   const MemberStart start(reader, member);
   if (!starts_as_npy(start.read_text(0, std::min<std::int64_t>(start.size(), 8))))
     member.reject("is not a .npy file");
-  InputTensor tensor = read_npy_member(start, raw_dtype);
-  if (const std::int64_t extra = member.size() - tensor.offset - tensor.size_bytes; extra > 0)
+  std::string name = entry.name.substr(0, entry.name.size() - member_extension.size());
+  std::optional<InputTensor> tensor = read_npy_member(start, raw_dtype);
+  if (!tensor) return contents.not_numbers.push_back(std::move(name));
+  if (const std::int64_t extra = member.size() - tensor->offset - tensor->size_bytes; extra > 0)
     member.reject("has " + std::to_string(extra) + " bytes after its array");
-  tensor.name = entry.name.substr(0, entry.name.size() - member_extension.size());
-  tensor.source = &member;
-  return tensor;
+  tensor->name = std::move(name);
+  tensor->source = &member;
+  contents.tensors.push_back(std::move(*tensor));
 }
 
 std::string member_name(const Entry& entry) {
@@ -146,7 +149,7 @@ Contents read_npz(const Source& file, std::optional<DType> input_dtype) {
     // The archiver of macOS adds these.
     if (entry.name.starts_with("__MACOSX/")) continue;
     if (entry.name.ends_with(member_extension)) {
-      contents.tensors.push_back(read_member(reader, archive->add(std::move(entry)), input_dtype));
+      read_member(reader, archive->add(std::move(entry)), input_dtype, contents);
     } else if (contents.warnings.empty()) {
       contents.warnings.push_back(
           about(file.path(),
@@ -154,6 +157,10 @@ Contents read_npz(const Source& file, std::optional<DType> input_dtype) {
     }
   }
   require_distinct_names(file, contents.tensors);
+  if (!contents.not_numbers.empty()) {
+    contents.warnings.push_back(about(file.path(), "left out the arrays that hold no numbers: " +
+                                                       some_names(contents.not_numbers)));
+  }
   return contents;
 }
 

@@ -60,6 +60,8 @@ struct Contents {
   std::vector<std::string> warnings = {};
   /// Owns what the tensors point to, other than the file: strides, or the members of an archive.
   std::shared_ptr<const void> owner = nullptr;
+  /// The names of the arrays that hold no numbers, and so are not among the tensors.
+  std::vector<std::string> not_numbers = {};
 };
 
 /// A tensor in an output's header. Its data is row-major and little-endian.

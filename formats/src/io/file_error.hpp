@@ -16,23 +16,35 @@ namespace crosscast::formats {
 using detail::some_names;
 using detail::Wording;
 
-/// An option of the conversion, by its name in ConvertOptions: --input-dtype, or input_dtype=.
-inline Wording option(const std::string& name) {
-  std::string flag = "--" + name;
+inline std::string flag_for(const std::string& option_name) {
+  std::string flag = "--" + option_name;
   std::ranges::replace(flag, '_', '-');
-  return {flag, name + "="};
+  return flag;
 }
 
-/// With a value: --mode saturate, or mode="saturate".
+/// An option of the conversion, by its name in ConvertOptions: the option input_dtype,
+/// input_dtype=, or --input-dtype.
+inline Wording option(const std::string& name) {
+  return {"the option " + name, name + "=", flag_for(name)};
+}
+
+/// What comes before an option's value.
+inline Wording option_set_to(const std::string& name) {
+  return {name + " = ", name + "=", flag_for(name) + ' '};
+}
+
+/// With a word for its value: mode = saturate, mode="saturate", or --mode saturate.
 inline Wording option(const std::string& name, std::string_view value) {
   const std::string word(value);
-  return option(name) + Wording(" " + word, '"' + word + '"');
+  return option_set_to(name) + Wording(word, '"' + word + '"');
 }
 
 /// With a pattern, which is the user's text and so is quoted for everyone.
 inline Wording pattern_option(const std::string& name, const std::string& pattern) {
-  return option(name) + Wording(" ", "") + in_quotes(pattern);
+  return option_set_to(name) + in_quotes(pattern);
 }
+
+inline Wording raw_option() { return {"the option raw", "raw=True", "--raw"}; }
 
 /// Every message about a file starts with its name.
 inline std::string about(const std::filesystem::path& file, const std::string& message) {

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "io/output_path.hpp"
 
@@ -15,6 +16,9 @@ namespace crosscast::formats {
 /// for root do not count, even for root: they are there to keep the system running. Absent if the
 /// file system reports no size, as ramfs and many FUSE mounts do.
 std::optional<std::int64_t> free_bytes(const struct statvfs& file_system);
+
+[[noreturn]] void refuse_room(const std::filesystem::path& file, std::int64_t size,
+                              const std::string& reason);
 
 /// Throws Error if `size` is above the free space.
 void require_free_space(const OutputPath& path, std::int64_t size);

@@ -5,11 +5,11 @@
 #include <string>
 #include <string_view>
 
-#include <nlohmann/json.hpp>
+#include "json/json.hpp"
 
 namespace crosscast::formats {
 
-using Json = nlohmann::json;
+using Json = json::Sorted;
 
 /// Throws Error, about `file`, unless the text is an object within the limits. It may have Python's
 /// Infinity and NaN, which become strings that `print_json` turns back.

@@ -98,9 +98,7 @@ void OutputFile::reserve(std::int64_t size) const {
   // Any other failure means only that this file system cannot reserve.
   if (::fallocate(descriptor_.get(), 0, 0, size) != 0 &&
       (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) {
-    const std::error_code reason(errno, std::generic_category());
-    fail(ErrorCode::io, path_,
-         "cannot make room for " + std::to_string(size) + " bytes: " + reason.message());
+    refuse_room(path_, size, std::generic_category().message(errno));
   }
 }
 
@@ -146,6 +144,7 @@ bool OutputFile::link_unnamed(const fs::path& name) const {
 }
 
 void OutputFile::commit() {
+  const fs::path folder = target_.parent_path();  // Nothing may fail once the file has appeared.
   // A link cannot replace a file, so then the draft takes a name of its own on the way.
   if (draft_name_.path.empty() && !link_unnamed(target_)) {
     fs::path name = unused_name_beside(target_);
@@ -158,7 +157,7 @@ void OutputFile::commit() {
     }
     draft_name_.path.clear();
   }
-  flush_folder(target_.parent_path());
+  flush_folder(folder);
 }
 
 void write_file(const OutputPath& path, std::string_view text) {

@@ -55,6 +55,10 @@ std::optional<Dims> block_for(const Hints& hints, const Dims& plane, const Dims&
 
 }  // namespace
 
+void require_short_rows(std::int64_t length) {
+  require(length <= longest_row, "its rows pass the limit of 2^20 elements");
+}
+
 Hints::Hints(const Json& given) : settings(given) {
   add_hints(*this, settings);
   for (const Json& group : member_of(settings, "config_groups"))
@@ -114,7 +118,7 @@ void Candidate::find_blocks(ScaledCodes& layout, const Dims& grid) const {
 }
 
 void Candidate::finish(const ScaledCodes& layout) {
-  require(layout.codes.columns <= longest_row, "its rows pass the limit of 2^20 elements");
+  require_short_rows(layout.codes.columns);
   require(layout.tensor_scale == nullptr || element_count(layout.tensor_scale->shape) == 1,
           "its global scale is not one number");
   require(layout.column_groups == nullptr ||

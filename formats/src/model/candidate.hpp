@@ -16,6 +16,14 @@
 
 namespace crosscast::formats {
 
+/// What follows the last dot or slash of a tensor's name.
+inline std::string_view leaf_of(std::string_view name) {
+  return name.substr(name.find_last_of("./") + 1);
+}
+
+/// Throws Undecodable past the limit.
+void require_short_rows(std::int64_t length);
+
 /// What a model's settings say that its tensors' shapes cannot.
 struct Hints {
   explicit Hints(const Json& given);
@@ -45,9 +53,7 @@ struct Candidate {
 
   /// The codes' name up to its last dot, with that dot; and the rest.
   std::string module() const { return codes.name.substr(0, codes.name.find_last_of("./") + 1); }
-  std::string_view leaf() const {
-    return std::string_view(codes.name).substr(codes.name.find_last_of("./") + 1);
-  }
+  std::string_view leaf() const { return leaf_of(codes.name); }
 
   /// Null if there is none, or it is another tensor's part.
   const InputTensor* find(const std::string& part) const;

@@ -56,6 +56,8 @@ Recipe::Recipe(const Device& cpu, const ConvertOptions& options) : scales_(optio
   const std::string name =
       quantize(nothing, options.quantize.value_or(""), {.group_size = options.group_size}).scheme();
   layout_ = std::ranges::find(layouts, name, &SchemeLayout::scheme);
+  if (layout_ == layouts.end())
+    throw Error(ErrorCode::invalid_argument, "compressed-tensors has no layout for " + name);
   group_ = options.group_size.value_or(layout_->side);
   if (group_ > longest_row)
     throw detail::Worded<>(ErrorCode::invalid_argument,
@@ -79,21 +81,27 @@ std::int64_t Recipe::row_multiple() const {
 }
 
 Json Recipe::settings(const std::vector<std::string>& ignored) const {
-  Json weights{{"num_bits", layout_->code.bits()},
-               {"type", layout_->code.kind() == DTypeKind::floating_point ? "float" : "int"},
-               {"symmetric", true},
-               {"dynamic", false},
-               {"strategy", layout_->strategy}};
+  Json settings;
+  settings["quant_method"] = "compressed-tensors";
+  settings["quantization_status"] = "compressed";
+  settings["format"] = layout_->format;
+  settings["ignore"] = ignored;
+
+  Json& group = settings["config_groups"]["group_0"];
+  group["targets"] = std::array{"Linear"};
+  group["format"] = layout_->format;
+
+  Json& weights = group["weights"];
+  weights["num_bits"] = layout_->code.bits();
+  weights["type"] = layout_->code.kind() == DTypeKind::floating_point ? "float" : "int";
+  weights["symmetric"] = true;
+  weights["dynamic"] = false;
+  weights["strategy"] = layout_->strategy;
   if (layout_->strategy.ends_with("group")) weights["group_size"] = group_;
-  if (layout_->strategy == "block") weights["block_structure"] = {group_, group_};
+  if (layout_->strategy == "block") weights["block_structure"] = std::array{group_, group_};
   if (const std::optional<DType> scale = layout_->stored_scale)
     weights["scale_dtype"] = "torch." + std::string(scale->name());
-  const Json group{{"targets", {"Linear"}}, {"weights", weights}, {"format", layout_->format}};
-  return {{"quant_method", "compressed-tensors"},
-          {"quantization_status", "compressed"},
-          {"format", layout_->format},
-          {"ignore", ignored},
-          {"config_groups", {{"group_0", group}}}};
+  return settings;
 }
 
 Encoder::Encoder(const Recipe& recipe, const Dims& shape, DType dtype,

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "io/file_error.hpp"
+#include "io/listing.hpp"
 #include "model/shard_index.hpp"
 
 namespace crosscast::formats {
@@ -97,6 +98,7 @@ class FolderReader {
       : model_{path, folder}, input_dtype_(input_dtype) {}
 
   Model read_all() && {
+    refuse_cache_entry();
     list({}, 0, /*descends=*/true);
     for (const auto& [folder, files] : folders_) add_weights(usual_weights(model_.folder, files));
     if (model_.components.empty()) {
@@ -113,35 +115,45 @@ class FolderReader {
   }
 
   Model read_one(const fs::path& index) && {
-    add(open_indexed(model_.folder, index), /*merges=*/false);
+    add(open_indexed(model_.folder, index, input_dtype_), /*merges=*/false);
     list({}, 0, /*descends=*/false);
     return finish();
   }
 
  private:
+  /// Such a folder has every revision of a model, and all their files once more.
+  void refuse_cache_entry() const {
+    const fs::path snapshots = model_.folder / "snapshots";
+    std::error_code ignored;
+    if (!fs::is_directory(model_.folder / "blobs", ignored) ||
+        !fs::is_directory(snapshots, ignored))
+      return;
+    const std::vector<std::string> revisions = list_folder(snapshots, most_files);
+    fail(ErrorCode::invalid_argument, model_.path,
+         "is an entry of the Hugging Face cache; the model is " +
+             (revisions.size() == 1 ? printable((snapshots / revisions.front()).native())
+                                    : "one of the folders in " + printable(snapshots.native())));
+  }
+
   /// It follows links, since a cached snapshot is made of them.
   void list(const fs::path& folder, int level, bool descends) {
-    const fs::path real = model_.folder / folder / ".";
+    const fs::path real = sdk::detail::appendable(model_.folder / folder);
     if (level > most_levels)
       fail(ErrorCode::io, model_.path,
            "has folders that nest deeper than the limit of 16 levels, or a loop of links");
-    std::error_code error;
-    for (fs::directory_iterator entry(real, error), end; !error && entry != end;
-         entry.increment(error)) {
+    for (const fs::path name : list_folder(real, most_files)) {
       if (++file_count_ > most_files)
         fail(ErrorCode::io, model_.path, "has more than the limit of 100,000 files");
-      const fs::path name = entry->path().filename();
       std::error_code ignored;
       if (name == ".git" || name == ".cache" || name.native().starts_with("._") ||
           name.native().starts_with(".crosscast-"))
         continue;
-      if (!entry->is_directory(ignored)) {
+      if (!fs::is_directory(real / name, ignored)) {
         folders_[folder].push_back(folder / name);
       } else if (descends) {
         list(folder / name, level + 1, descends);
       }
     }
-    if (error) fail(ErrorCode::io, model_.folder / folder, "cannot list it: " + error.message());
   }
 
   /// The standard names come first, then the plainest variant, and then a whole file before shards.
@@ -156,7 +168,7 @@ class FolderReader {
     std::map<fs::path, Component> indexed;
     for (const fs::path& file : files) {
       if (is_shard_index(file))
-        claim(indexed.emplace(file, open_indexed(model_.folder, file)).first->second);
+        claim(indexed.emplace(file, open_indexed(model_.folder, file, input_dtype_)).first->second);
     }
     const bool merges = std::ranges::none_of(files, has_standard_name) && indexed.empty();
     for (const fs::path& file : files) {
@@ -261,19 +273,17 @@ class FolderReader {
 }  // namespace
 
 Model open_folder(const fs::path& folder, std::optional<DType> input_dtype) {
-  return FolderReader(folder, folder, input_dtype).read_all();
+  return FolderReader(folder, sdk::detail::appendable(folder), input_dtype).read_all();
 }
 
-Model open_index(const fs::path& index) {
-  return FolderReader(index, index.parent_path(), std::nullopt).read_one(index.filename());
+Model open_index(const fs::path& index, std::optional<DType> input_dtype) {
+  return FolderReader(index, index.parent_path(), input_dtype).read_one(index.filename());
 }
 
 std::vector<fs::path> indexes_in(const fs::path& folder) {
   Paths indexes;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder / ".", error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (is_shard_index(entry->path())) indexes.push_back(entry->path().filename());
+  for (const std::string& name : sdk::detail::names_in_directory((folder / ".").c_str(), "")) {
+    if (is_shard_index(name)) indexes.emplace_back(name);
   }
   std::ranges::sort(indexes);
   return indexes;

@@ -12,7 +12,7 @@ namespace crosscast::formats {
 
 Model open_folder(const std::filesystem::path& folder, std::optional<DType> input_dtype);
 /// The model of one index, with the files beside it that are no weights.
-Model open_index(const std::filesystem::path& index);
+Model open_index(const std::filesystem::path& index, std::optional<DType> input_dtype);
 
 /// The names of a folder's own shard indexes.
 std::vector<std::filesystem::path> indexes_in(const std::filesystem::path& folder);

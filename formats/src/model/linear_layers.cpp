@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <initializer_list>
 #include <set>
+
+#include "crosscast/sdk/detail/text.hpp"
 
 namespace crosscast::formats {
 namespace {
@@ -23,13 +24,6 @@ Split split(std::string_view name) {
   const std::size_t dot = name.rfind('.');
   if (dot == std::string_view::npos) return {"", name};
   return {name.substr(0, dot), name.substr(dot + 1)};
-}
-
-std::string lower(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return result;
 }
 
 bool is_embedding(std::string_view module) {
@@ -63,7 +57,7 @@ bool is_head(std::string_view module) {
 }  // namespace
 
 std::string_view reason_to_leave(std::string_view name, const Dims& shape, const Json& config) {
-  const std::string module = lower(split(name).parent);
+  const std::string module = sdk::detail::lower_case(split(name).parent);
   const std::string_view leaf = split(module).leaf;
   if (has_part(module, "router") || is_among(leaf, {"gate", "shared_expert_gate", "wg"}))
     return "routers";

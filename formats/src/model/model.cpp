@@ -25,7 +25,7 @@ Model open_file(const fs::path& path, std::optional<DType> input_dtype) {
 }
 
 /// What the parts of one quantised tensor have in common.
-std::string_view stem_of(std::string_view name) {
+std::string_view layer_of(std::string_view name) {
   const std::size_t weight = name.rfind(".weight");
   return name.substr(0, weight != std::string_view::npos ? weight : name.rfind('.'));
 }
@@ -33,7 +33,7 @@ std::string_view stem_of(std::string_view name) {
 bool is_named_as_part(std::string_view name) {
   constexpr std::array marks{"scale", "zero",   "absmax",  "quant_",
                              "g_idx", "blocks", "qweight", "weight_"};
-  const std::string_view rest = name.substr(stem_of(name).size());
+  const std::string_view rest = name.substr(layer_of(name).size());
   return std::ranges::any_of(
       marks, [&](const char* mark) { return rest.find(mark) != std::string_view::npos; });
 }
@@ -45,9 +45,9 @@ void add_context(Model& model, bool is_quantized) {
   const fs::path name = component.shards.front().name;
   std::map<std::string, bool, std::less<>> has_part;
   for (const InputTensor& tensor : component.shards.front().contents.tensors)
-    has_part[std::string(stem_of(tensor.name))] |= is_named_as_part(tensor.name);
+    has_part[std::string(layer_of(tensor.name))] |= is_named_as_part(tensor.name);
   const auto is_wanted = [&](const std::string& tensor) {
-    const auto found = has_part.find(stem_of(tensor));
+    const auto found = has_part.find(layer_of(tensor));
     return found != has_part.end() && (found->second || is_named_as_part(tensor));
   };
 
@@ -107,7 +107,7 @@ Shard open_shard(const fs::path& folder, const fs::path& name, std::optional<DTy
 Model open_model(const Device& cpu, const fs::path& path, const OpenOptions& options) {
   std::error_code ignored;  // Opening the path as a file reports the cause.
   Model model = fs::is_directory(path, ignored) ? open_folder(path, options.input_dtype)
-                : is_shard_index(path)          ? open_index(path)
+                : is_shard_index(path)          ? open_index(path, options.input_dtype)
                                                 : open_file(path, options.input_dtype);
   for (Component& component : model.components) {
     for (Shard& shard : component.shards) {

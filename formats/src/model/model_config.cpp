@@ -17,7 +17,7 @@ constexpr std::array<std::string_view, 3> settings_files{
 constexpr std::array<std::string_view, 2> settings_keys{settings_key, "compression_config"};
 
 Json read_beside(const Model& model, const Component& component, std::string_view name) {
-  const fs::path file = model.folder / component.folder / name;
+  const fs::path file = model.folder / (component.folder / name);
   std::error_code ignored;
   if (!fs::exists(file, ignored)) return {};
   try {

@@ -26,8 +26,7 @@ void require_decodable(const Device& cpu, const InputTensor& tensor) {
   if (problem.empty()) return;
   fail(ErrorCode::file_format, tensor.source->path(),
        "cannot dequantise " + label(tensor) + ", which is " + tensor.quantization->scheme + ": " +
-           problem + "; " + Wording("--raw", "raw=True") +
-           " takes the codes and scales as they are");
+           problem + "; " + raw_option() + " takes the codes and scales as they are");
 }
 
 void decode_into(const InputTensor& tensor, std::int64_t first, const Array& values, Mode mode) {

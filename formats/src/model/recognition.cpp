@@ -101,10 +101,8 @@ bool recognise(Candidate& candidate) {
 bool is_leftover(const InputTensor& tensor, const Json& settings) {
   constexpr std::array<std::string_view, 7> leaves{
       "q_scale", "k_scale", "v_scale", "kv_scale", "k_zero_point", "v_zero_point", "scaled_fp8"};
-  const std::string_view leaf =
-      std::string_view(tensor.name).substr(tensor.name.find_last_of("./") + 1);
   const bool has_cache_scheme = !member_of(settings, "kv_cache_scheme").is_null();
-  return tensor.whole == nullptr && std::ranges::count(leaves, leaf) > 0 &&
+  return tensor.whole == nullptr && std::ranges::count(leaves, leaf_of(tensor.name)) > 0 &&
          (has_cache_scheme || element_count(tensor.shape) <= 2);
 }
 

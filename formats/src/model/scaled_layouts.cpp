@@ -55,8 +55,8 @@ void finish(Candidate& candidate, const ScaledCodes& layout) {
 
 /// Bytes that each hold two codes of float4_e2m1fn.
 ScaledCodes float4_pairs(Candidate& candidate, const InputTensor& scales) {
-  require(!candidate.shape.empty() && last_of(candidate.shape) <= longest_row,
-          "its rows pass the limit of 2^20 elements");
+  require(!candidate.shape.empty(), "its codes have no axis");
+  require_short_rows(last_of(candidate.shape));
   candidate.shape[candidate.shape.size() - 1] *= 2;
   ScaledCodes layout{
       {&candidate.codes, float4_e2m1fn, last_of(candidate.shape), Packing::along_rows},
@@ -220,7 +220,7 @@ bool recognise_expert_blocks(Candidate& candidate) {
       "its blocks and its scales do not suit each other");
   require(candidate.codes.strides == nullptr && !candidate.codes.is_column_major,
           "its blocks are not contiguous");
-  require(scales.shape[rank - 1] <= longest_row, "its rows pass the limit of 2^20 elements");
+  require_short_rows(scales.shape[rank - 1]);
   const std::int64_t rows = scales.shape[rank - 2];
   const std::int64_t groups = scales.shape[rank - 1];
   candidate.shape = scales.shape;

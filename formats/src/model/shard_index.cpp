@@ -35,7 +35,7 @@ ShardIndex read_shard_index(const fs::path& file) {
     fail(ErrorCode::file_format, file, "has no \"weight_map\" from tensors to shards");
   if (map.size() > most_tensors)
     fail(ErrorCode::file_format, file,
-         "lists more than the limit of " + std::to_string(most_tensors) + " tensors");
+         Wording("lists more than the limit of ") + std::to_string(most_tensors) + " tensors");
 
   ShardIndex index{.metadata = member_of(document, "metadata")};
   for (const auto& [tensor, shard] : map.items()) {
@@ -58,25 +58,25 @@ void require_shard(const fs::path& index, const fs::path& shard) {
        "lists the shard " + in_quotes(shard.native()) + ", which is missing; fetch it first");
 }
 
-Component open_indexed(const fs::path& root, const fs::path& index) {
+Component open_indexed(const fs::path& root, const fs::path& index,
+                       std::optional<DType> input_dtype) {
   const fs::path file = root / index;
   ShardIndex listed = read_shard_index(file);
   for (const auto& [name, tensors] : listed.shards) require_shard(file, name);
 
   Component component{index.parent_path(), index, std::move(listed.metadata)};
-  std::set<std::string_view> seen;
+  std::size_t count = 0;
   for (const auto& [name, tensors] : listed.shards) {
-    const Shard& shard = component.shards.emplace_back(open_shard(root, component.folder / name));
+    const Shard& shard =
+        component.shards.emplace_back(open_shard(root, component.folder / name, input_dtype));
     std::set<std::string_view> own;
     for (const InputTensor& tensor : shard.contents.tensors) own.insert(tensor.name);
     for (const std::string& tensor : tensors) {
       if (!own.contains(tensor))
         shard.file->reject("lacks tensor " + in_quotes(tensor) + ", which the index puts there");
     }
-    seen.merge(own);
-    if (!own.empty())
-      shard.file->reject("has tensor " + in_quotes(*own.begin()) + ", which another shard has too");
-    require_few_tensors(*shard.file, seen.size());
+    count += own.size();
+    require_few_tensors(*shard.file, count);
   }
   return component;
 }

@@ -25,6 +25,7 @@ ShardIndex read_shard_index(const std::filesystem::path& file);
 void require_shard(const std::filesystem::path& index, const std::filesystem::path& shard);
 
 /// Opens every shard of `root / index`, and checks that they have what it says.
-Component open_indexed(const std::filesystem::path& root, const std::filesystem::path& index);
+Component open_indexed(const std::filesystem::path& root, const std::filesystem::path& index,
+                       std::optional<DType> input_dtype);
 
 }  // namespace crosscast::formats

@@ -4,6 +4,7 @@
 #include <system_error>
 #include <utility>
 
+#include "crosscast/sdk/detail/directory.hpp"
 #include "io/file_error.hpp"
 #include "io/output_file.hpp"
 #include "io/output_folder.hpp"
@@ -36,8 +37,8 @@ void copy_file(const InputFile& input, const OutputPath& path, ProgressMeter& me
 }  // namespace
 
 FolderPlan::FolderPlan(const Device& cpu, const Model& model, Selection& selection,
-                       const ConvertOptions& options, fs::path output)
-    : model_(model), output_(std::move(output)), copies_(model.other_files) {
+                       const ConvertOptions& options, const fs::path& output)
+    : model_(model), output_(sdk::detail::appendable(output)), copies_(model.other_files) {
   for (ComponentSelection& component : selection.components) {
     add_shards(cpu, component, options.raw);
     if (!component.component->is_extra) add_config(component, options);
@@ -81,8 +82,8 @@ void FolderPlan::add_shards(const Device& cpu, ComponentSelection& selection, bo
       weight_map[std::string(entry.name).append(entry.suffix)] = listed;
   }
   if (component.index.empty()) return;
-  Json index{{"metadata",
-              component.index_metadata.is_object() ? component.index_metadata : Json::object()}};
+  Json index;
+  if (component.index_metadata.is_object()) index["metadata"] = component.index_metadata;
   index["metadata"]["total_size"] = total_size;
   index["weight_map"] = std::move(weight_map);
   texts_[as_safetensors(component.index)] = as_file(index);

@@ -18,7 +18,7 @@ class FolderPlan {
   /// It takes the selection's tensors. Throws Error for whatever can be found wrong before any
   /// work.
   FolderPlan(const Device& cpu, const Model& model, Selection& selection,
-             const ConvertOptions& options, std::filesystem::path output);
+             const ConvertOptions& options, const std::filesystem::path& output);
 
   const std::deque<TensorFile>& shards() const { return shards_; }
   std::int64_t size() const;

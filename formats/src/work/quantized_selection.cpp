@@ -32,8 +32,7 @@ class Chooser {
       refuse("beside " + option("quantize") + ", " + option("dtype") +
              " is what the weights are quantised from, so it must be float32, float16 or bfloat16");
     if (options.raw)
-      refuse(Wording("--raw", "raw=True") +
-             " would quantise codes as if they were weights, so leave it out");
+      refuse(raw_option() + " would quantise codes as if they were weights, so leave it out");
   }
 
   void choose(ComponentSelection& selection) {
@@ -45,7 +44,8 @@ class Chooser {
                   ? ""
                   : "its folder " + in_quotes(component.folder.native()) + ' ') +
              "is quantised already, as " + component.quantized.front().quantization->scheme +
-             "; add " + option("dtype", "bfloat16") + " to quantise it anew by way of that type");
+             "; add " + option("dtype", "bfloat16") + " to quantise it anew by way of that type" +
+             (component.folder.empty() ? "" : ", or move that folder out"));
     }
     std::vector<std::string_view> left;
     std::vector<std::string_view> quantized;
@@ -78,8 +78,8 @@ class Chooser {
       refuse_rows("most of its linear layers have rows that are");
     if (quantized_elements_ == 0)
       refuse(
-          "has no weights of linear layers to quantise; those are matrices of floats named "
-          "*.weight, and " +
+          "has no weights of linear layers to quantise; those are matrices of float32, float16 or "
+          "bfloat16 named *.weight, and " +
           option("only") + " names others");
     return std::move(left_);
   }
@@ -106,6 +106,11 @@ class Chooser {
       refuse(label(source) +
              " is an embedding, and loaders take only linear layers quantised; leave it out with " +
              option("skip"));
+    if (name == "lm_head.weight" && member_of(config, "tie_word_embeddings") == true)
+      refuse(
+          label(source) +
+          " is tied to the embeddings, which a loader would put in its place; leave it out with " +
+          option("skip"));
     if (is_conv1d(name, source.shape, config)) {
       refuse(label(source) +
              " belongs to a Conv1D layer, as in GPT-2, and loaders take only linear layers "
@@ -176,7 +181,7 @@ class Chooser {
   [[noreturn]] void refuse_rows(const std::string& subject) const {
     const std::int64_t group = std::gcd(common_length_, 128);
     const Wording remedy = recipe_.takes_group_size() && group >= 8
-                               ? option("group_size") + Wording(" ", "") + std::to_string(group)
+                               ? option_set_to("group_size") + std::to_string(group)
                                : option("quantize", "fp8") + " or " + option("quantize", "int8") +
                                      ", which take any length";
     refuse(subject + " not a multiple of " + std::to_string(recipe_.row_multiple()) + ", as " +

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <set>
+#include <span>
 #include <utility>
 
-#include "files/elements.hpp"
 #include "io/file_error.hpp"
 #include "work/patterns.hpp"
 #include "work/quantized_selection.hpp"
@@ -192,43 +192,6 @@ class Selector {
   Selection result_;
 };
 
-[[noreturn]] void refuse(const OutputTensor& tensor, const Wording& cause) {
-  fail(ErrorCode::invalid_argument, tensor.source->source->path(), cause);
-}
-
-void require_safetensors_type(const OutputTensor& tensor) {
-  const ElementType& type = *tensor.type;
-  if (!type.safetensors_name.empty()) return;
-  if (type.is_from_plugin()) {
-    refuse(tensor,
-           "safetensors cannot hold " + std::string(type.name) +
-               ", which is a plugin's dtype; write a .npy file, or choose a built-in type with " +
-               option("dtype"));
-  }
-  const Wording remedy =
-      type.is_convertible()
-          ? "choose a type with " + option("dtype") +
-                (type.npy_kind == ElementType::npy_raw ? ", or write a .npy file" : "")
-          : "write a .npy file";
-  refuse(tensor, label(*tensor.source) + " is " + std::string(type.name) +
-                     ", which safetensors cannot hold; " + remedy);
-}
-
-void require_packable(const OutputTensor& tensor) {
-  const InputTensor& source = *tensor.source;
-  const std::string subject =
-      "safetensors packs " + std::string(tensor.type->name) + ", so " + label(source);
-  if (const std::int64_t count = element_count(source.shape);
-      count % 8 * tensor.type->bits % 8 != 0) {
-    refuse(tensor, subject + " must fill whole bytes, which its " + std::to_string(count) +
-                       " elements do not; write a .npy file");
-  }
-  if (needs_transposing(source))
-    refuse(tensor,
-           subject +
-               " must be in row-major order; convert it to a .npy file first, which reorders it");
-}
-
 }  // namespace
 
 std::vector<OutputTensor> Selection::take_tensors() {
@@ -243,8 +206,13 @@ std::vector<OutputTensor> Selection::take_tensors() {
   return all;
 }
 
-Selection select_tensors(const Device& cpu, const Model& model, const ConvertOptions& options,
+Selection select_tensors(const Device& cpu, const Model& model, const ConvertOptions& given,
                          bool picks_one) {
+  ConvertOptions options = given;
+  if (options.quantize) {
+    complete_layer_names(options.only, model);
+    complete_layer_names(options.skip, model);
+  }
   Selection selection = Selector(model, options).select(picks_one);
   if (options.quantize) {
     choose_quantized(cpu, model, options, selection);
@@ -253,23 +221,6 @@ Selection select_tensors(const Device& cpu, const Model& model, const ConvertOpt
          option("group_size") + " needs " + option("quantize", "int4"));
   }
   return selection;
-}
-
-void fit_to_format(const Device& cpu, std::span<OutputTensor> tensors, const FileFormat& format,
-                   bool is_raw) {
-  for (OutputTensor& tensor : tensors) {
-    const InputTensor& source = *tensor.source;
-    if (source.quantization != nullptr) require_decodable(cpu, source);
-    if (source.block_type != nullptr && !is_raw) {
-      refuse(tensor, label(source) + " is " + std::string(source.block_type->name) +
-                         ", which only GGUF can hold; dequantise it with " +
-                         option("dtype", "bfloat16") + ", or copy its bytes with " +
-                         Wording("--raw", "raw=True"));
-    }
-    tensor.type = &as_stored_in(*tensor.type, format.has_numpy_types);
-    if (!format.has_numpy_types) require_safetensors_type(tensor);
-    if (tensor.type->is_packed() && tensor.type != source.type) require_packable(tensor);
-  }
 }
 
 }  // namespace crosscast::formats

@@ -1,7 +1,6 @@
 // Which tensors an output gets, and as what.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -46,10 +45,5 @@ inline bool looks_through_scales(const ConvertOptions& options) {
 /// patterns choose the only tensor of the output.
 Selection select_tensors(const Device& cpu, const Model& model, const ConvertOptions& options,
                          bool picks_one = false);
-
-/// Gives the tensors their types as a format stores them. Throws Error if it cannot hold one, or
-/// one cannot be decoded.
-void fit_to_format(const Device& cpu, std::span<OutputTensor> tensors, const FileFormat& format,
-                   bool is_raw);
 
 }  // namespace crosscast::formats

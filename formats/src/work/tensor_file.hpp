@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,11 @@
 #include "work/tile_converter.hpp"
 
 namespace crosscast::formats {
+
+/// Gives the tensors their types as a format stores them. Throws Error if it cannot hold one, or
+/// one cannot be decoded.
+void fit_to_format(const Device& cpu, std::span<OutputTensor> tensors, const FileFormat& format,
+                   bool is_raw);
 
 /// An output file whose tensors all have their places.
 class TensorFile {

@@ -9,6 +9,7 @@
 #include "crosscast/error.hpp"
 #include "crosscast/packing.hpp"
 #include "crosscast/runtime.hpp"
+#include "crosscast/sdk/detail/text.hpp"
 #include "files/elements.hpp"
 #include "model/quantization.hpp"
 #include "work/long_double.hpp"
@@ -21,13 +22,6 @@ namespace {
 std::int64_t size_of(const OutputTensor& tensor, const ElementType& type, std::int64_t positions) {
   return type.is_packed() && tensor.type == tensor.source->type ? positions
                                                                 : type.size_of(positions);
-}
-
-/// FNV-1a, by Fowler, Noll and Vo.
-std::uint64_t hash_of(std::string_view name) {
-  std::uint64_t hash = 0xCBF2'9CE4'8422'2325;
-  for (const char byte : name) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100'0000'01B3;
-  return hash;
 }
 
 Misfit misfit_of(const ConversionError& error, std::int64_t position) {
@@ -69,7 +63,8 @@ Array elements(const Array& buffer, DType dtype, std::int64_t count) {
 
 Rounding Conversion::rounding_at(const InputTensor& tensor, std::int64_t position) const {
   if (!rounding.is_stochastic()) return rounding;
-  return Rounding::stochastic(rounding.seed() ^ (has_names ? hash_of(tensor.name) : 0), position);
+  return Rounding::stochastic(rounding.seed() ^ (has_names ? sdk::detail::fnv1a(tensor.name) : 0),
+                              position);
 }
 
 TileConverter::Buffers::Buffers(const Device& device, std::int64_t size)

@@ -101,7 +101,7 @@ void Combiner::scan(const std::byte* carry, const std::byte* values, std::int64_
   if (running_sum_ != nullptr && count >= shortest_for_vectors) {
     return running_sum_(carry, values, count, results);
   }
-  if (is_builtin()) return kernels_.chain(carry, values, count, results);
+  if (is_builtin()) return kernels_.scan(carry, values, count, results);
   copy(values, count, results);
   if (carry != nullptr) combine(carry, values, 1, results);
   scan_in_place(results, count, scratch);

@@ -16,7 +16,7 @@ namespace {
 /// Counting a key takes about as long as moving this many bytes.
 constexpr std::int64_t cost_of_a_key = 8;
 /// The keys between one look for an interruption and the next.
-constexpr std::int64_t stretch = 1 << 18;
+constexpr std::int64_t chunk = 1 << 18;
 
 /// How often each of a few keys occurs: a hash table that stays nearly empty.
 template <class Word>
@@ -77,7 +77,7 @@ class KeyCounts {
   int distinct_ = 1;
 };
 
-/// Calls `body(part, first, length)` on stretches of `count` keys, each part's in order.
+/// Calls `body(part, first, length)` on chunks of `count` keys, each part's in order.
 template <class Body>
 void for_each_stretch(const Resources& resources, std::int64_t parts, std::int64_t count,
                       const Body& body) {
@@ -85,9 +85,9 @@ void for_each_stretch(const Resources& resources, std::int64_t parts, std::int64
   resources.parallel_for(parts, count * cost_of_a_key, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t part = begin; part < end; ++part) {
       const std::int64_t last = std::min(count, (part + 1) * part_length);
-      for (std::int64_t first = part * part_length; first < last; first += stretch) {
+      for (std::int64_t first = part * part_length; first < last; first += chunk) {
         resources.stop_if_interrupted();
-        body(part, first, std::min(stretch, last - first));
+        body(part, first, std::min(chunk, last - first));
       }
     }
   });

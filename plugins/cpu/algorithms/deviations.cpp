@@ -1,5 +1,5 @@
 // The sum of squared deviations from the mean, in one pass over memory. Each part of the values
-// gives a Spread, and those are joined by the formula of Chan, Golub and LeVeque.
+// gives a Variance, and those are joined by the formula of Chan, Golub and LeVeque.
 #include <algorithm>
 #include <utility>
 
@@ -10,17 +10,17 @@
 namespace crosscast::cpu {
 namespace {
 
-/// A state has room for results of the wider dtype, and then all the spreads.
-constexpr std::int64_t state_size = sizeof(double) + sizeof(Spread);
+/// A state has room for results of the wider dtype, and then all the variances.
+constexpr std::int64_t state_size = sizeof(double) + sizeof(Variance);
 
-Spread* spreads_in(std::byte* state, std::int64_t count) {
-  return reinterpret_cast<Spread*>(state + count * sizeof(double));
+Variance* variances_in(std::byte* state, std::int64_t count) {
+  return reinterpret_cast<Variance*>(state + count * sizeof(double));
 }
 
-void join(Spread* totals, const Spread* others, std::int64_t count) {
+void join(Variance* totals, const Variance* others, std::int64_t count) {
   for (std::int64_t i = 0; i < count; ++i) {
-    Spread& total = totals[i];
-    const Spread& other = others[i];
+    Variance& total = totals[i];
+    const Variance& other = others[i];
     const double between_means = (other.origin - total.origin) + (other.offset - total.offset);
     const double shift = between_means * (other.count / (total.count + other.count));
     total.squares += other.squares + between_means * shift * total.count;
@@ -31,16 +31,17 @@ void join(Spread* totals, const Spread* others, std::int64_t count) {
 
 template <class T>
 const std::byte* with_results(std::byte* state, std::int64_t count) {
-  const Spread* spreads = spreads_in(state, count);
+  const Variance* variances = variances_in(state, count);
   for (std::int64_t i = 0; i < count; ++i)
-    reinterpret_cast<T*>(state)[i] = static_cast<T>(spreads[i].squares);
+    reinterpret_cast<T*>(state)[i] = static_cast<T>(variances[i].squares);
   return state;
 }
 
 template <class T>
 const std::byte* merge_parts(std::byte* states, std::int64_t parts, std::int64_t count) {
   for (std::int64_t part = 1; part < parts; ++part)
-    join(spreads_in(states, count), spreads_in(states + part * count * state_size, count), count);
+    join(variances_in(states, count), variances_in(states + part * count * state_size, count),
+         count);
   return with_results<T>(states, count);
 }
 
@@ -48,17 +49,17 @@ const std::byte* merge_parts(std::byte* states, std::int64_t parts, std::int64_t
 template <class T>
 class AlongRows {
  public:
-  AlongRows(const ResultTiles& tiles, SpreadKernel kernel)
+  AlongRows(const ResultTiles& tiles, VarianceKernel kernel)
       : tiles_(tiles),
         kernel_(kernel),
         state_(tiles.most_results(), state_size),
-        of_block_(tiles.most_results(), sizeof(Spread)) {}
+        of_block_(tiles.most_results(), sizeof(Variance)) {}
 
   void take(const Block& block, const std::byte* values) {
     const std::int64_t count = tiles_.results_of(block);
-    Spread* totals = spreads_in(state_.data(), count);
+    Variance* totals = variances_in(state_.data(), count);
     const bool is_first = !std::exchange(has_started_, true);
-    Spread* found = is_first ? totals : reinterpret_cast<Spread*>(of_block_.data());
+    Variance* found = is_first ? totals : reinterpret_cast<Variance*>(of_block_.data());
     kernel_(values, count, block.size() / count, found);
     if (!is_first) join(totals, found, count);
   }
@@ -74,7 +75,7 @@ class AlongRows {
 
  private:
   const ResultTiles& tiles_;
-  SpreadKernel kernel_;
+  VarianceKernel kernel_;
   Buffer state_;
   Buffer of_block_;
   bool has_started_ = false;
@@ -115,10 +116,10 @@ class DownColumns {
       squares[at - count] += squares[at];
     }
     const auto rows = static_cast<double>(std::exchange(rows_, 0));
-    Spread* spreads = spreads_in(state_.data(), count);
+    Variance* variances = variances_in(state_.data(), count);
     for (std::int64_t i = 0; i < count; ++i) {
       const double offset = distances[i] / rows;
-      spreads[i] = {rows, origins[i], offset, squares[i] - distances[i] * offset};
+      variances[i] = {rows, origins[i], offset, squares[i] - distances[i] * offset};
     }
     return with_results<float>(state_.data(), count);
   }
@@ -157,7 +158,7 @@ xc_status sum_squared_deviations(const BlockedProgram& blocked, const xc_operand
   if (is_single && !tiles.joins_columns())
     return tiles.reduce(state_size, [&] { return DownColumns(tiles, moment_kernel(target)); });
 
-  const SpreadKernel kernel = spread_kernel(target, destination.dtype);
+  const VarianceKernel kernel = variance_kernel(target, destination.dtype);
   if (kernel == nullptr || !tiles.joins_columns()) {
     throw sdk::Failure(XC_DECLINED, "the CPU plugin measures only floats, and float64 along rows");
   }

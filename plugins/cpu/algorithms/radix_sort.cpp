@@ -46,9 +46,7 @@ constexpr auto by_key = [](const auto& a, const auto& b) { return key_of(a) < ke
 template <class Item>
 using Key = decltype(key_of(Item()));
 
-int width_of(std::uint64_t number) {
-  return std::numeric_limits<std::uint64_t>::digits - std::countl_zero(number);
-}
+int width_of(std::uint64_t number) { return static_cast<int>(std::bit_width(number)); }
 
 template <class Item>
 std::pair<Key<Item>, Key<Item>> range_of(std::span<Item> items) {

@@ -18,8 +18,6 @@ class ResultTiles {
   /// Requires blocks that are grouped by the destination's strides.
   ResultTiles(const BlockedProgram& blocked, const xc_operand& destination);
 
-  /// Whether a block's rows all go to the same results, and whether its columns do.
-  bool joins_rows() const { return joins_rows_; }
   bool joins_columns() const { return joins_columns_; }
   std::int64_t results_of(const Block& block) const {
     return (joins_rows_ ? 1 : block.rows) * (joins_columns_ ? 1 : block.columns);

@@ -19,19 +19,19 @@ class RunningSum;
 template <class T, std::size_t... Lane>
 class RunningSum<T, std::index_sequence<Lane...>> {
  public:
-  /// No float is added to more than some tens of others at any of four levels: a vector, a stretch
-  /// of vectors, the stretches so far, and the carry.
+  /// No float is added to more than some tens of others at any of four levels: a vector, a chunk
+  /// of vectors, the chunks so far, and the carry.
   static void run(const std::byte* carry, const std::byte* values, std::int64_t count,
                   std::byte* sums) {
-    constexpr std::int64_t stretch = 32 * vector_size;
+    constexpr std::int64_t chunk = 32 * vector_size;
     const std::int64_t size = count * sizeof(T);
     const std::int64_t whole = size & -vector_size;
     const Vector carried = carry != nullptr ? repeat<0>(load(carry, sizeof(T))) : nothing;
     Vector earlier = nothing;
-    for (std::int64_t start = 0; start < whole; start += stretch) {
+    for (std::int64_t start = 0; start < whole; start += chunk) {
       const Vector base = carried + earlier;
       Vector running = nothing;
-      for (std::int64_t at = start; at < std::min(whole, start + stretch); at += vector_size) {
+      for (std::int64_t at = start; at < std::min(whole, start + chunk); at += vector_size) {
         const Vector local = scan_lanes(load(values + at, vector_size));
         store(base + (running + local), sums + at, vector_size);
         running += repeat<lanes - 1>(local);

@@ -18,31 +18,31 @@ using Deposit = std::function<void(const std::byte* places, const std::byte* val
                                    std::int64_t count, std::byte* destination)>;
 
 /// For an `update(element, value)` that takes the two by their addresses.
-template <class Place, class Size, class Update>
+template <class Index, class Size, class Update>
 Deposit deposit_by(Size size, Update update) {
   return [=](const std::byte* places, const std::byte* values, std::int64_t count,
              std::byte* destination) {
     for (std::int64_t i = 0; i < count; ++i) {
-      const std::int64_t place = reinterpret_cast<const Place*>(places)[i];
+      const std::int64_t place = reinterpret_cast<const Index*>(places)[i];
       if (place >= 0) update(destination + place * size, values + i * size);
     }
   };
 }
 
-template <class Place>
+template <class Index>
 Deposit deposit_for(const xc_scatter& request, const Combiner* combiner) {
   const xc_dtype dtype = request.destination->dtype;
   Deposit deposit;
   if (combiner == nullptr) {
     with_size(element_size(dtype), [&](auto size) {
-      deposit = deposit_by<Place>(size, [size](std::byte* element, const std::byte* value) {
+      deposit = deposit_by<Index>(size, [size](std::byte* element, const std::byte* value) {
         std::memcpy(element, value, size);
       });
     });
     return deposit;
   }
   if (!combiner->is_builtin()) {
-    return deposit_by<Place>(combiner->size(),
+    return deposit_by<Index>(combiner->size(),
                              [combiner](std::byte* element, const std::byte* value) {
                                alignas(cache_line) std::byte scratch[16 * sizeof(double)];
                                combiner->accumulate(element, value, 1, scratch);
@@ -50,7 +50,7 @@ Deposit deposit_for(const xc_scatter& request, const Combiner* combiner) {
   }
   return for_combiner<Deposit>(
       request.combiner, dtype, []<xc_combiner Kind, class T>(CombinerTag<Kind>, T) {
-        return deposit_by<Place>(std::integral_constant<std::int64_t, sizeof(T)>(),
+        return deposit_by<Index>(std::integral_constant<std::int64_t, sizeof(T)>(),
                                  [](std::byte* element, const std::byte* value) {
                                    T& total = *reinterpret_cast<T*>(element);
                                    total = combine<Kind>(total, *reinterpret_cast<const T*>(value));

@@ -32,18 +32,18 @@ std::int64_t pack(const std::byte* mask, const std::byte* input, std::int64_t co
     *next = values[i];
     next += std::to_integer<std::uint8_t>(mask[i]);
   };
-  constexpr std::int64_t stretch = 16;
+  constexpr std::int64_t chunk = 16;
   std::int64_t done = 0;
-  for (; done + stretch <= count; done += stretch) {
+  for (; done + chunk <= count; done += chunk) {
     std::uint64_t halves[2];
-    std::memcpy(halves, mask + done, stretch);
+    std::memcpy(halves, mask + done, chunk);
     if ((halves[0] | halves[1]) == 0) continue;
     if ((halves[0] & halves[1]) == 0x0101'0101'0101'0101) {
-      next = std::copy_n(values + done, stretch, next);
+      next = std::copy_n(values + done, chunk, next);
       continue;
     }
 #pragma GCC unroll 16
-    for (std::int64_t i = 0; i < stretch; ++i) take(done + i);
+    for (std::int64_t i = 0; i < chunk; ++i) take(done + i);
   }
   for (; done < count; ++done) take(done);
   return next - reinterpret_cast<Word*>(output);
@@ -89,7 +89,8 @@ xc_status select(const xc_selection& request, const Resources& resources,
 
   FirstFailedCast failure;
   std::vector<std::int64_t> bounds(divide_up(both.blocks.size(), blocks_per_group) + 1);
-  for_each_block(mask, failure, [&] {
+  // Both passes need the same blocks. A mask that goes by single rows has smaller ones by itself.
+  for_each_block(mask.block_size.area == both.block_size.area ? mask : both, failure, [&] {
     return [&](std::int64_t group, const Frame& frame, const Block& block) {
       bounds[group + 1] += count_true(frame.result(), block.size());
     };

@@ -94,12 +94,9 @@ void sort_keys(const Resources& resources, const xc_row_sort& job,
                            [code = shared_code](Word word) { return code.decode(word); });
   };
   if (job.rows > 1) return radix_sort_rows<Word>(resources, read, job.rows, job.row_length, write);
-  // The bytes of a bool or a narrow integer come out in their usual form, which counting would not
-  // give.
-  const bool is_whole_word =
-      sdk::format_of(job.keys->dtype).bits >= 8 && job.keys->dtype != XC_BOOL;
+  // The bytes of a bool come out in their usual form, which counting would not give.
   const auto rank = [&shared_code](Word bits) { return shared_code.encode(bits); };
-  if (is_whole_word &&
+  if (job.keys->dtype != XC_BOOL &&
       sort_few_values<Word>(resources, std::span(keys, job.row_length), sorted, rank))
     return;
   radix_sort<Word>(resources, read, {sorted, static_cast<std::size_t>(job.row_length)}, write);
@@ -138,7 +135,7 @@ void find_order(const Resources& resources, const xc_row_sort& job, const KeyCod
 /// Calls `body` with the KeyCode of the job's keys.
 template <class Body>
 void with_code(const xc_row_sort& job, const Body& body) {
-  if (!sdk::is_builtin(job.keys->dtype)) {
+  if (!sdk::detail::is_basic(job.keys->dtype)) {
     throw sdk::Failure(XC_DECLINED, "the CPU plugin knows no order for this dtype");
   }
   const sdk::Format& format = sdk::format_of(job.keys->dtype);

@@ -268,7 +268,7 @@ BlockedProgram::BlockedProgram(const xc_graph& source, const Resources& shared,
       repeated.push_back(placements.size() - 1);
   }
   prefetched = choose_prefetched(*this, reading);
-  stages = make_stages(*this);
+  step_groups = group_steps(*this);
 }
 
 }  // namespace crosscast::cpu

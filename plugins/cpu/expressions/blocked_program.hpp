@@ -61,7 +61,7 @@ struct BlockedProgram {
   /// Those whose next block lies right after this one, and is worth asking for early.
   std::vector<const xc_operand*> prefetched;
   std::vector<std::size_t> repeated;  ///< The steps that take work in each block.
-  std::vector<Stage> stages;
+  std::vector<StepGroup> step_groups;
   ChainKernel chain;
 };
 

@@ -215,22 +215,23 @@ void find_instructions(const xc_graph& graph, Program& program) {
   }
 }
 
-std::vector<Stage> make_stages(BlockedProgram& blocked) {
+std::vector<StepGroup> group_steps(BlockedProgram& blocked) {
   const std::vector<Step>& steps = blocked.program.steps;
   const std::span<const std::size_t> repeated = blocked.repeated;
   std::vector<std::int64_t> uses_left(steps.size());
   std::ranges::transform(steps, uses_left.begin(), &Step::uses);
 
-  std::vector<Stage> stages;
-  for (std::size_t first = 0; first < repeated.size(); first += stages.back().step_count) {
+  std::vector<StepGroup> step_groups;
+  for (std::size_t first = 0; first < repeated.size(); first += step_groups.back().step_count) {
     const auto rest = repeated.subspan(first);
     const auto end =
         std::ranges::find_if(rest, [&](std::size_t k) { return !steps[k].instruction; });
     const std::span chain(rest.begin(), end);
-    stages.push_back({first, std::max<std::size_t>(chain.size(), 1), {}});
-    if (!chain.empty()) stages.back().instructions = ChainWriter(blocked, chain, uses_left).write();
+    step_groups.push_back({first, std::max<std::size_t>(chain.size(), 1), {}});
+    if (!chain.empty())
+      step_groups.back().instructions = ChainWriter(blocked, chain, uses_left).write();
   }
-  return stages;
+  return step_groups;
 }
 
 }  // namespace crosscast::cpu

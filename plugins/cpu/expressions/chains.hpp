@@ -16,7 +16,7 @@ struct Program;
 void find_instructions(const xc_graph& graph, Program& program);
 
 /// What a block runs in one go: some steps as a chain, or one step that is no instruction.
-struct Stage {
+struct StepGroup {
   std::size_t first_step;  ///< The two are places in BlockedProgram::repeated.
   std::size_t step_count;
   /// Place k is that of step k's values. That of its current turn comes as many places later as
@@ -25,6 +25,6 @@ struct Stage {
 };
 
 /// A chain asks for its operands' memory itself, so those are taken out of `blocked.prefetched`.
-std::vector<Stage> make_stages(BlockedProgram& blocked);
+std::vector<StepGroup> group_steps(BlockedProgram& blocked);
 
 }  // namespace crosscast::cpu

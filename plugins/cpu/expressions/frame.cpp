@@ -89,8 +89,8 @@ Frame::Frame(const BlockedProgram& blocked, FirstFailedCast& failure)
     const std::int64_t bytes = block.size() * element_size(operand->dtype);
     cursors_.push_back(
         {.distance = bytes,
-         .lines =
-             divide_up(bytes, cache_line * std::max<std::int64_t>(std::ssize(blocked.stages), 1))});
+         .lines = divide_up(
+             bytes, cache_line * std::max<std::int64_t>(std::ssize(blocked.step_groups), 1))});
   }
 }
 
@@ -120,24 +120,24 @@ bool Frame::run(const Block& block) {
   }
   for (const auto& [values, operand] : found_in_place_)
     *values = block.grid<std::byte>(*operand).first;
-  const auto fits = [&](const Stage& stage) { return run_stage(stage, block); };
-  if (constants_fit_ && std::ranges::all_of(blocked_.stages, fits)) return true;
+  const auto fits = [&](const StepGroup& group) { return run_group(group, block); };
+  if (constants_fit_ && std::ranges::all_of(blocked_.step_groups, fits)) return true;
   find_failure(block);
   return false;
 }
 
-bool Frame::run_stage(const Stage& stage, const Block& block) {
+bool Frame::run_group(const StepGroup& group, const Block& block) {
   look_ahead();
-  const auto numbers = std::span(blocked_.repeated).subspan(stage.first_step, stage.step_count);
+  const auto numbers = std::span(blocked_.repeated).subspan(group.first_step, group.step_count);
   if (!blocked_.program.steps[numbers[0]].instruction) return execute(numbers[0], block);
   const std::int64_t chained = block.size() & -blocked_.chain.turn;
-  return blocked_.chain.run(stage.instructions, values_.data(), chained) &&
+  return blocked_.chain.run(group.instructions, values_.data(), chained) &&
          (chained == block.size() || std::ranges::all_of(numbers, [&](std::size_t number) {
             return compute(number, chained, block.size() - chained);
           }));
 }
 
-/// Asks for one stage's share of the next block.
+/// Asks for one group's share of the next block.
 void Frame::look_ahead() {
   for (PrefetchCursor& cursor : cursors_) {
     const std::byte* next = cursor.next;

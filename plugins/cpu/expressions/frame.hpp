@@ -46,12 +46,12 @@ class Frame {
   /// Where one of BlockedProgram::prefetched is being read ahead.
   struct PrefetchCursor {
     std::int64_t distance;
-    std::int64_t lines;  ///< For each step.
+    std::int64_t lines;  ///< For each group of steps.
     const std::byte* next = nullptr;
   };
 
   void look_ahead();
-  bool run_stage(const Stage& stage, const Block& block);
+  bool run_group(const StepGroup& group, const Block& block);
   bool execute(std::size_t number, Block block);
   bool compute(std::size_t number, std::int64_t first, std::int64_t count);
   void store(const Step& step, Placement place, const Block& block) const;

@@ -24,11 +24,6 @@ constexpr int most_resident_registers = 8;
   throw sdk::Failure(XC_DECLINED, "the CPU plugin cannot evaluate " + what);
 }
 
-bool writes_through_a_pointer(const xc_function& function) {
-  const std::span passing(function.passing, function.parameter_count);
-  return std::ranges::find(passing, XC_BY_POINTER) != passing.end();
-}
-
 bool suits_single_rows(const xc_graph& graph) {
   constexpr std::int64_t shortest_row = 512;
   const xc_layout& layout = *graph.layout;
@@ -101,8 +96,7 @@ class Translator {
       return std::ranges::count(strides, 0) < std::ssize(strides) ? Variation::by_row
                                                                   : Variation::none;
     }
-    if (node.kind == XC_NODE_STORE ||
-        (node.kind == XC_NODE_CALL && writes_through_a_pointer(*node.function))) {
+    if (node.kind == XC_NODE_STORE || sdk::detail::writes_through_pointer(&node)) {
       return Variation::by_position;
     }
     Variation variation = Variation::none;
@@ -179,9 +173,9 @@ class Translator {
   Step step_for(std::int64_t number) {
     const xc_node& node = *graph_.nodes[number];
     const Variation variation = values_[number].variation;
-    const bool repeats = variation != Variation::none;
+    const bool varies = variation != Variation::none;
     Step step{.kind = Kind::loop,
-              .schedule = repeats ? Schedule::each_block : Schedule::single,
+              .schedule = varies ? Schedule::each_block : Schedule::single,
               .node = number,
               .size = element_size(node.dtype),
               .is_per_row = variation == Variation::by_row};

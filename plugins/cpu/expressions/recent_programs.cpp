@@ -28,7 +28,7 @@ bool is_small(const xc_graph& graph) {
          std::ranges::all_of(nodes_of(graph), is_simple);
 }
 
-/// It need only spread the graphs over the places.
+/// It need only spread the graphs over the slots.
 std::uint64_t hash_of(const xc_graph& graph) {
   auto hash = static_cast<std::uint64_t>(graph.layout->extents[0]);
   for (const xc_node* node : nodes_of(graph)) {
@@ -175,13 +175,13 @@ RecentPrograms::~RecentPrograms() = default;
 
 std::optional<xc_status> RecentPrograms::evaluate(const xc_graph& graph) {
   if (!is_small(graph)) return std::nullopt;
-  Place& place = places_[hash_of(graph) % places_.size()];
-  if (place.is_taken.test_and_set(std::memory_order_acquire)) return std::nullopt;
-  const auto give_back = [](Place* taken) { taken->is_taken.clear(std::memory_order_release); };
-  const std::unique_ptr<Place, decltype(give_back)> taken(&place);
-  if (!place.entry || !place.entry->has_form_of(graph))
-    place.entry = std::make_unique<Entry>(graph, resources_);
-  return place.entry->evaluate(graph);
+  Slot& slot = slots_[hash_of(graph) % slots_.size()];
+  if (slot.is_taken.test_and_set(std::memory_order_acquire)) return std::nullopt;
+  const auto give_back = [](Slot* taken) { taken->is_taken.clear(std::memory_order_release); };
+  const std::unique_ptr<Slot, decltype(give_back)> taken(&slot);
+  if (!slot.entry || !slot.entry->has_form_of(graph))
+    slot.entry = std::make_unique<Entry>(graph, resources_);
+  return slot.entry->evaluate(graph);
 }
 
 }  // namespace crosscast::cpu

@@ -24,13 +24,13 @@ class RecentPrograms {
 
  private:
   class Entry;
-  struct Place {
+  struct Slot {
     std::atomic_flag is_taken;
     std::unique_ptr<Entry> entry;
   };
 
   const Resources& resources_;
-  std::array<Place, 31> places_;
+  std::array<Slot, 31> slots_;
 };
 
 }  // namespace crosscast::cpu

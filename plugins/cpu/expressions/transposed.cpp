@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -36,43 +37,14 @@ std::int64_t axis_of_inputs(const xc_graph& graph) {
   return axis;
 }
 
-/// A graph without its store, and with one axis in the place of the last.
-class SwappedGraph {
- public:
-  SwappedGraph(const xc_graph& source, std::int64_t axis)
-      : graph_(source), layout_(*source.layout), axis_(axis) {
-    layout_.extents = swapped(layout_.extents);
-    layout_.index_strides = swapped(layout_.index_strides);
-    operands_.reserve(source.operand_count);
-    for (const xc_operand* given : std::span(source.operands, source.operand_count)) {
-      xc_operand& operand = operands_.emplace_back(*given);
-      if (operand.strides != nullptr) operand.strides = swapped(operand.strides);
-      operand_list_.push_back(&operand);
-    }
-    graph_.layout = &layout_;
-    graph_.operands = operand_list_.data();
-    --graph_.node_count;
-  }
-  SwappedGraph(const SwappedGraph&) = delete;
-  SwappedGraph& operator=(const SwappedGraph&) = delete;
-  ~SwappedGraph() = default;
-
-  const xc_graph& graph() const { return graph_; }
-
- private:
-  const std::int64_t* swapped(const std::int64_t* values) {
-    std::vector<std::int64_t>& list = lists_.emplace_back(values, values + layout_.rank);
-    std::swap(list[axis_], list.back());
-    return list.data();
-  }
-
-  xc_graph graph_;
-  xc_layout layout_;
-  std::int64_t axis_;
-  std::vector<std::vector<std::int64_t>> lists_;
-  std::vector<xc_operand> operands_;
-  std::vector<const xc_operand*> operand_list_;
-};
+/// The graph without its store, and with one axis in the place of the last.
+sdk::detail::GraphVariant with_last_axis(xc_graph graph, std::int64_t axis) {
+  std::vector<int> order(graph.layout->rank);
+  std::iota(order.begin(), order.end(), 0);
+  std::swap(order[axis], order.back());
+  --graph.node_count;
+  return {graph, nullptr, order};
+}
 
 /// Computes a tile row by row. Returns false if a value does not fit.
 bool fill_slab(const BlockedProgram& blocked, Frame& frame, const Block& tile,
@@ -109,7 +81,7 @@ std::optional<xc_status> evaluate_transposed(const xc_graph& graph, const Resour
     return std::nullopt;
   }
 
-  const SwappedGraph swapped(graph, axis);
+  const sdk::detail::GraphVariant swapped = with_last_axis(graph, axis);
   const xc_layout& layout = *swapped.graph().layout;
   const Copier copier(resources, dtype, dtype, XC_MODE_UNCHECKED);
   const std::int64_t size = element_size(dtype);

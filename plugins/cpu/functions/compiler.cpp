@@ -11,6 +11,7 @@
 #include <sstream>
 #include <system_error>
 
+#include "crosscast/sdk/detail/text.hpp"
 #include "functions/loop_source.hpp"
 #include "functions/subprocess.hpp"
 
@@ -18,12 +19,8 @@ namespace crosscast::cpu {
 namespace {
 
 using sdk::detail::BriefLock;
+using sdk::detail::words_of;
 using Words = std::vector<std::string>;
-
-Words words_of(const std::string& text) {
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
-}
 
 Words operator+(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());
@@ -33,8 +30,7 @@ Words operator+(Words first, const Words& second) {
 /// The option is one path, which may hold spaces. $CXX may be several words, as it may for make.
 Words compiler_from(const sdk::Host& host) {
   if (const auto option = host.option("compiler")) return {*option};
-  const char* variable = std::getenv("CXX");
-  const Words words = words_of(variable != nullptr ? variable : "");
+  const Words words = words_of(sdk::detail::text_or_empty(std::getenv("CXX")));
   return words.empty() ? Words{"c++"} : words;
 }
 

@@ -1,7 +1,6 @@
 #include "functions/subprocess.hpp"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -16,6 +15,8 @@
 #include <sstream>
 #include <system_error>
 #include <thread>
+
+#include "crosscast/sdk/detail/directory.hpp"
 
 namespace crosscast::cpu {
 namespace {
@@ -81,14 +82,7 @@ PrivateFolder::PrivateFolder() {
   }
 }
 
-// std::filesystem::remove_all would throw from here when no memory is left.
-PrivateFolder::~PrivateFolder() {
-  constexpr int most_open_folders = 4;
-  const auto remove = [](const char* path, const struct stat*, int, FTW*) {
-    return std::remove(path);
-  };
-  ::nftw(path_.c_str(), remove, most_open_folders, FTW_DEPTH | FTW_PHYS);
-}
+PrivateFolder::~PrivateFolder() { sdk::detail::remove_tree(path_.c_str()); }
 
 std::string PrivateFolder::write(std::string_view name, std::string_view bytes) const {
   std::string path = path_of(name);

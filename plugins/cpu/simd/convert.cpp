@@ -54,7 +54,7 @@ namespace crosscast::cpu {
 void finish_streaming() { hwy::FlushStream(); }
 
 ConvertKernel convert_kernel(std::int64_t target, xc_dtype from, xc_dtype to, xc_mode mode) {
-  if (std::max(from, to) > sdk::formats.size() || mode >= sdk::modes.size())
+  if (!sdk::detail::is_basic(std::max(from, to)) || mode >= sdk::modes.size())
     return low_bit_kernel(target, from, to, mode);
   return CROSSCAST_FOR_TARGET(target, find_kernel)(from, to, mode);
 }

@@ -18,7 +18,7 @@ namespace crosscast::cpu::HWY_NAMESPACE {
 
 template <xc_dtype From, xc_dtype To>
 inline constexpr bool stays_in_16_bits =
-    HWY_TARGET != HWY_SCALAR && From != To && std::max(From, To) <= sdk::formats.size() &&
+    HWY_TARGET != HWY_SCALAR && From != To && sdk::detail::is_basic(std::max(From, To)) &&
     format<From>.is_float() && format<To>.is_float() &&
     format<From>.bits + format<To>.bits <= 8 + 16;
 

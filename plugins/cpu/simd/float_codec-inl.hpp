@@ -88,6 +88,13 @@ HWY_INLINE auto move_into_float16(V bits) {
 template <xc_dtype Id>
 inline constexpr float float16_shortfall = 1 << (format<XC_FLOAT16>.bias() - format<Id>.bias());
 
+/// Whether it is float16, the upper half of one, or a float that `move_into_float16` takes.
+template <xc_dtype Id>
+inline constexpr bool goes_by_float16 =
+    Id == XC_FLOAT16 || Id == XC_FLOAT8_E5M2 ||
+    (format<Id>.bits <= 8 && format<Id>.bits - 1 - format<Id>.mantissa_bits < 5 &&
+     !format<Id>.has_infinity && format<Id>.bias() > 0 && format<Id>.bias() < 15);
+
 /// The exact values: double lanes for float64, and float lanes for the rest.
 template <xc_dtype Id, class V>
 HWY_INLINE auto decode(V bits) {
@@ -99,7 +106,7 @@ HWY_INLINE auto decode(V bits) {
     return as<float>(hn::ShiftLeft<16>(resize<std::uint32_t>(bits)));
   } else if constexpr (!format<Id>.has_zero) {
     return decode_power(bits);
-  } else if constexpr (!has_float16_instructions || Id == XC_FLOAT8_E5M2FNUZ) {
+  } else if constexpr (!has_float16_instructions || !goes_by_float16<Id>) {
     return decode_portably<Id>(bits);
   } else if constexpr (Id == XC_FLOAT16) {
     return hn::PromoteTo(Like<float, V>(), hn::BitCast(Float16Like<V>(), bits));

@@ -17,16 +17,13 @@
 #include "combining.hpp"
 #include "simd/fold.hpp"
 #include "simd/kernels.hpp"
+#include "simd/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace crosscast::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
 template <class T>
 inline constexpr std::int64_t line = cache_line / sizeof(T);
-template <class T>
-inline constexpr auto width = static_cast<std::int64_t>(hn::MaxLanes(hn::ScalableTag<T>()));
 
 /// Not every target multiplies integers of every size.
 template <xc_combiner Combiner, class T>
@@ -141,11 +138,11 @@ HWY_INLINE T fold_lines(const T* values, std::int64_t count, const Map& map) {
     };
   };
   // Subtotals keep a long sum nearly pairwise.
-  constexpr std::int64_t stretch = 16 * line<T>;
-  for (std::int64_t start = 0; start < run; start += stretch) {
+  constexpr std::int64_t chunk = 16 * line<T>;
+  for (std::int64_t start = 0; start < run; start += chunk) {
     LineTotals<Combiner, T> subtotals;
     subtotals.start(step_at(start));
-    for (std::int64_t done = start + line<T>; done < std::min(start + stretch, run);
+    for (std::int64_t done = start + line<T>; done < std::min(start + chunk, run);
          done += line<T>) {
       subtotals.add(step_at(done));
     }

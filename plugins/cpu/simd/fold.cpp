@@ -43,7 +43,7 @@ struct Folds {
                          count, static_cast<T*>(results));
   }
 
-  static void chain(const void* carry, const void* input, std::int64_t count, void* output) {
+  static void scan(const void* carry, const void* input, std::int64_t count, void* output) {
     const auto* values = static_cast<const T*>(input);
     auto* results = static_cast<T*>(output);
     T total =
@@ -65,7 +65,7 @@ HWY_INLINE V like(V /*model*/, T number) {
 }
 
 template <class T>
-void measure_rows(const void* input, std::int64_t rows, std::int64_t columns, Spread* spreads) {
+void measure_rows(const void* input, std::int64_t rows, std::int64_t columns, Variance* variances) {
   const auto* values = static_cast<const T*>(input);
   const auto count = static_cast<T>(columns);
   for (std::int64_t row = 0; row < rows; ++row, values += columns) {
@@ -76,7 +76,7 @@ void measure_rows(const void* input, std::int64_t rows, std::int64_t columns, Sp
       const auto deviation = distance(value) - like(value, offset);
       return deviation * deviation;
     });
-    spreads[row] = {static_cast<double>(columns), origin, offset, squares};
+    variances[row] = {static_cast<double>(columns), origin, offset, squares};
   }
 }
 
@@ -109,11 +109,11 @@ FoldKernels find_folds(std::uint64_t combiner, xc_dtype dtype) {
                                    []<xc_combiner Combiner, class T>(CombinerTag<Combiner>, T) {
                                      using Kernels = Folds<Combiner, T>;
                                      return FoldKernels{&Kernels::pairs, &Kernels::runs,
-                                                        &fold_rows<Combiner, T>, &Kernels::chain};
+                                                        &fold_rows<Combiner, T>, &Kernels::scan};
                                    });
 }
 
-SpreadKernel find_spreads(xc_dtype dtype) {
+VarianceKernel find_variances(xc_dtype dtype) {
   if (dtype == XC_FLOAT32) return &measure_rows<float>;
   return dtype == XC_FLOAT64 ? &measure_rows<double> : nullptr;
 }
@@ -129,8 +129,8 @@ FoldKernels fold_kernels(std::int64_t target, std::uint64_t combiner, xc_dtype d
   return CROSSCAST_FOR_TARGET(target, find_folds)(combiner, dtype);
 }
 
-SpreadKernel spread_kernel(std::int64_t target, xc_dtype dtype) {
-  return CROSSCAST_FOR_TARGET(target, find_spreads)(dtype);
+VarianceKernel variance_kernel(std::int64_t target, xc_dtype dtype) {
+  return CROSSCAST_FOR_TARGET(target, find_variances)(dtype);
 }
 
 MomentKernel moment_kernel(std::int64_t target) {

@@ -19,7 +19,7 @@ struct FoldKernels {
   /// Gives one value for each row of a matrix that fits the cache.
   void (*rows)(const void* values, std::int64_t rows, std::int64_t columns, void* results);
   /// An inclusive scan, one value after another. `carry` may be null.
-  void (*chain)(const void* carry, const void* values, std::int64_t count, void* results);
+  void (*scan)(const void* carry, const void* values, std::int64_t count, void* results);
 };
 
 /// All null unless the combiner is ADD, MULTIPLY, MIN or MAX, and takes the dtype.
@@ -27,7 +27,7 @@ FoldKernels fold_kernels(std::int64_t target, std::uint64_t combiner, xc_dtype d
 
 /// How some values lie about their mean, which is `origin + offset`. The origin is one of them, so
 /// a large mean costs no digits.
-struct Spread {
+struct Variance {
   double count;
   double origin;
   double offset;
@@ -35,11 +35,11 @@ struct Spread {
 };
 
 /// Gives one for each row of a matrix that fits the cache.
-using SpreadKernel = void (*)(const void* values, std::int64_t rows, std::int64_t columns,
-                              Spread* spreads);
+using VarianceKernel = void (*)(const void* values, std::int64_t rows, std::int64_t columns,
+                                Variance* variances);
 
 /// Null unless the dtype is float32 or float64.
-SpreadKernel spread_kernel(std::int64_t target, xc_dtype dtype);
+VarianceKernel variance_kernel(std::int64_t target, xc_dtype dtype);
 
 /// For each column: an origin, the sum of the distances from it, and that of their squares.
 struct Moments {

@@ -23,9 +23,7 @@ namespace {
 namespace operators = dialect::operators;
 
 template <class T>
-constexpr int width_of = 8 * sizeof(T);
-template <class T>
-constexpr auto lanes_of = static_cast<std::int64_t>(hn::MaxLanes(hn::ScalableTag<T>()));
+constexpr int bits_of = 8 * sizeof(T);
 
 template <class T>
 HWY_INLINE std::make_unsigned_t<T> magnitude_of(T value) {
@@ -52,7 +50,7 @@ HWY_INLINE V multiply_high(V a, Lane<V> b) {
   } else {
     const hn::DFromV<V> lanes;
     const hn::RepartitionToWide<hn::DFromV<V>> pairs;
-    constexpr int half = width_of<Lane<V>>;
+    constexpr int half = bits_of<Lane<V>>;
     const auto even_products = [&](auto values) HWY_ATTR {
       if constexpr (sizeof(b) == 4) {
         return hn::MulEven(hn::BitCast(lanes, values), splat(a, b));
@@ -77,15 +75,15 @@ class Divisor {
   /// Requires one that is not zero.
   HWY_INLINE explicit Divisor(T divisor) : sign_(static_cast<T>(divisor < 0 ? -1 : 0)) {
     const Word size = magnitude_of(divisor);
-    const int bits = width_of<T> - std::countl_zero(static_cast<Word>(size - 1));
-    multiplier_ = static_cast<Word>((((Wide{1} << bits) - size) << width_of<T>) / size + 1);
+    const int bits = bits_of<T> - std::countl_zero(static_cast<Word>(size - 1));
+    multiplier_ = static_cast<Word>((((Wide{1} << bits) - size) << bits_of<T>) / size + 1);
     first_shift_ = std::min(bits, 1);
     second_shift_ = bits - first_shift_;
   }
 
   HWY_INLINE T divide(T value) const {
     const Word size = magnitude_of(value);
-    const auto high = static_cast<Word>(Wide{size} * multiplier_ >> width_of<T>);
+    const auto high = static_cast<Word>(Wide{size} * multiplier_ >> bits_of<T>);
     const auto quotient = static_cast<T>((high + ((size - high) >> first_shift_)) >> second_shift_);
     const auto sign = static_cast<T>(sign_ ^ (value < 0 ? -1 : 0));
     return operators::subtract(static_cast<T>(quotient ^ sign), sign);
@@ -126,9 +124,9 @@ void divide_by_one_value(std::int64_t count, void* const* arguments, void* HWY_R
   if (number == 0) return static_cast<void>(std::fill_n(results, count, 0));
   const Divisor<T> divisor(number);
   std::int64_t done = 0;
-  if constexpr (lanes_of<T> >= 4) {
+  if constexpr (width<T> >= 4) {
     const hn::ScalableTag<T> lanes;
-    for (; done + lanes_of<T> <= count; done += lanes_of<T>)
+    for (; done + width<T> <= count; done += width<T>)
       hn::StoreU(divisor.divide_lanes(hn::LoadU(lanes, values + done)), lanes, results + done);
   }
   for (; done < count; ++done) results[done] = divisor.divide(values[done]);
@@ -149,11 +147,11 @@ template <class T, bool IsLeft>
 void shift_by_one_count(std::int64_t count, void* const* arguments, void* HWY_RESTRICT output) {
   const auto* values = static_cast<const T*>(arguments[0]);
   const T number = *static_cast<const T*>(arguments[1]);
-  const auto bits = static_cast<int>(number & (width_of<T> - 1));
+  const auto bits = static_cast<int>(number & (bits_of<T> - 1));
   auto* results = static_cast<T*>(output);
   const hn::ScalableTag<T> lanes;
   std::int64_t done = 0;
-  for (; done + lanes_of<T> <= count; done += lanes_of<T>) {
+  for (; done + width<T> <= count; done += width<T>) {
     const auto loaded = hn::LoadU(lanes, values + done);
     hn::StoreU(IsLeft ? hn::ShiftLeftSame(loaded, bits) : hn::ShiftRightSame(loaded, bits), lanes,
                results + done);

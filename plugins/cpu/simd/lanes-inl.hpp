@@ -22,6 +22,10 @@ namespace crosscast::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// The lanes of a whole vector.
+template <class T>
+inline constexpr auto width = static_cast<std::int64_t>(hn::MaxLanes(hn::ScalableTag<T>()));
+
 template <xc_dtype Id>
 inline constexpr sdk::Format format = sdk::format_of(Id);
 

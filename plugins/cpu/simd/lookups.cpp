@@ -46,19 +46,19 @@ namespace crosscast::cpu {
 namespace {
 
 /// Plain loads are as fast as the instructions that gather, and on many processors faster.
-template <class Word, class Place>
+template <class Word, class Index>
 void gather(std::int64_t count, void* const* arguments, void* HWY_RESTRICT results) {
   const auto* elements = static_cast<const Word*>(arguments[0]);
-  const auto* places = static_cast<const Place*>(arguments[1]);
+  const auto* places = static_cast<const Index*>(arguments[1]);
 #pragma GCC unroll 4
   for (std::int64_t i = 0; i < count; ++i) static_cast<Word*>(results)[i] = elements[places[i]];
 }
 
-template <class Place>
+template <class Index>
 xc_host_loop gather_by(std::int64_t size) {
-  if (size == 1) return &gather<std::uint8_t, Place>;
-  if (size == 2) return &gather<std::uint16_t, Place>;
-  return size == 4 ? &gather<std::uint32_t, Place> : &gather<std::uint64_t, Place>;
+  if (size == 1) return &gather<std::uint8_t, Index>;
+  if (size == 2) return &gather<std::uint16_t, Index>;
+  return size == 4 ? &gather<std::uint32_t, Index> : &gather<std::uint64_t, Index>;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The kernels of the real dtypes past sdk::formats. Each goes to and from float32 and bfloat16, in
 // which models are kept, and an integer to and from int8 too. The Converter reaches every other
-// dtype by way of those, and from a wide one by rounding to odd.
+// dtype by way of those. A wide one reaches float32 by rounding to odd, so those kernels are here
+// too.
 #include "simd/targets.hpp"
 
 #include <array>

@@ -49,7 +49,7 @@
 #define HWY_TARGET_INCLUDE "simd/math_loops.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
+#include "simd/lanes-inl.hpp"
 
 // sleef.h declares only what the whole file is compiled for, so the names are spelled out here.
 #undef CROSSCAST_SLEEF_NAME
@@ -70,8 +70,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace crosscast::cpu::HWY_NAMESPACE {
 #ifdef CROSSCAST_SLEEF_NAME
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 // Only their addresses are taken here.
 #define CROSSCAST_FIRST(first, second) first
@@ -99,12 +97,9 @@ enum class Trust {
   moderate
 };
 
-template <class T>
-constexpr auto lanes_of = static_cast<std::int64_t>(hn::MaxLanes(hn::ScalableTag<T>()));
-
 /// Computes again what is not to be trusted in one vector of results.
 template <class Row, Trust How, class T, class... Pointers>
-HWY_INLINE void mend(T* results, const T* x, Pointers... others) {
+HWY_INLINE void fix_up(T* results, const T* x, Pointers... others) {
   const hn::ScalableTag<T> lanes;
   const auto y = hn::LoadU(lanes, results);
   if constexpr (How == Trust::finite && sizeof(T) == 8) {
@@ -129,16 +124,16 @@ HWY_INLINE void mend(T* results, const T* x, Pointers... others) {
 
 template <class Row, Trust How, class T, class... Pointers>
 void compute_vectors(VectorFunction function, std::int64_t count, T* results, Pointers... columns) {
-  call_on_vectors<lanes_of<T> * sizeof(T)>(function, count, results, columns...);
-  for (std::int64_t at = 0; How != Trust::full && at < count * lanes_of<T>; at += lanes_of<T>) {
-    mend<Row, How>(results + at, columns + at...);
+  call_on_vectors<width<T> * sizeof(T)>(function, count, results, columns...);
+  for (std::int64_t at = 0; How != Trust::full && at < count * width<T>; at += width<T>) {
+    fix_up<Row, How>(results + at, columns + at...);
   }
 }
 
 template <class Row, Trust How, class T, VectorFunction Function, std::size_t... Numbers>
 HWY_INLINE void compute(std::int64_t count, void* const* arguments, T* results,
                         std::index_sequence<Numbers...> /*numbers*/) {
-  constexpr std::int64_t lanes = lanes_of<T>;
+  constexpr std::int64_t lanes = width<T>;
   const std::array columns{static_cast<const T*>(arguments[Numbers])...};
   compute_vectors<Row, How>(Function, count / lanes, results, columns[Numbers]...);
   const std::int64_t done = count - count % lanes;
@@ -157,13 +152,22 @@ void loop(std::int64_t count, void* const* arguments, void* results) {
                                  std::make_index_sequence<Row::arity>());
 }
 
+/// In float32, a function that gives the same bits on every device is not SLEEF's.
+template <class Row, Trust How, bool IsReproducible, VectorFunction Single, VectorFunction Double>
+xc_host_loop loop_for(xc_dtype element) {
+  if (element != XC_FLOAT32) return &loop<Row, How, double, Double>;
+  if constexpr (IsReproducible) {
+    return nullptr;
+  } else {
+    return &loop<Row, How, float, Single>;
+  }
+}
+
 xc_host_loop find_math(std::string_view operation, xc_dtype element) {
-  if (element == XC_FLOAT32 && sdk::detail::is_reproducible(operation)) return nullptr;
-#define CROSSCAST_ENTRY(name, accuracy, trust)                                      \
-  if (operation == #name) {                                                         \
-    using Row = dialect::rows::name;                                                \
-    return element == XC_FLOAT32 ? &loop<Row, Trust::trust, float, singles::name>   \
-                                 : &loop<Row, Trust::trust, double, doubles::name>; \
+#define CROSSCAST_ENTRY(name, accuracy, trust)                                              \
+  if (operation == #name) {                                                                 \
+    return loop_for<dialect::rows::name, Trust::trust, sdk::detail::is_reproducible(#name), \
+                    singles::name, doubles::name>(element);                                 \
   }
   CROSSCAST_SLEEF_FUNCTIONS(CROSSCAST_ENTRY)
 #undef CROSSCAST_ENTRY

@@ -181,18 +181,12 @@ HWY_INLINE auto load_codes(const std::byte* codes) {
   }
 }
 
-/// Rounds to a bfloat16 in the high half of each word. It is for values that fit. A NaN comes from
-/// a code, so it has no low bits that rounding could carry from.
-template <class V>
-HWY_INLINE auto round_high_halves(V values) {
-  const auto bits = as_unsigned(values);
-  return bits + splat(bits, 0x7FFF) + (hn::ShiftRight<16>(bits) & splat(bits, 1));
-}
-
+/// For values that fit. A NaN comes from a code, so it has no low bits that rounding could carry
+/// from.
 template <xc_dtype To, class V>
 HWY_INLINE auto round_safely(V values) {
   if constexpr (To == XC_BFLOAT16) {
-    return resize<Bits<To>>(hn::ShiftRight<16>(round_high_halves(values)));
+    return resize<Bits<To>>(hn::ShiftRight<16>(round_to_upper_half(values)));
   } else {
     return encode<To>(values);
   }
@@ -205,8 +199,8 @@ HWY_INLINE auto decode_two_safely(const std::byte* codes, float first_scale, flo
   const hn::ScalableTag<std::uint16_t> halves;
   const auto join = [&](auto first, auto second) HWY_ATTR {
     return hn::ConcatOdd(
-        halves, hn::BitCast(halves, round_high_halves(second * splat(second, second_scale))),
-        hn::BitCast(halves, round_high_halves(first * splat(first, first_scale))));
+        halves, hn::BitCast(halves, round_to_upper_half(second * splat(second, second_scale))),
+        hn::BitCast(halves, round_to_upper_half(first * splat(first, first_scale))));
   };
   if constexpr (Code == XC_FLOAT8_E4M3FN && has_float16_instructions) {
     const auto moved =

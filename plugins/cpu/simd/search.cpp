@@ -99,18 +99,18 @@ struct Searches {
                              std::int64_t count) {
     auto* best = static_cast<T*>(found.values);
     const auto* values = static_cast<const T*>(input);
-    constexpr std::int64_t stretch = 2 * line<T>;
+    constexpr std::int64_t chunk = 2 * line<T>;
     std::int64_t done = 0;
-    for (; done + stretch <= count; done += stretch) {
+    for (; done + chunk <= count; done += chunk) {
       prefetch(reinterpret_cast<const std::byte*>(values + done) + prefetch_distance,
                2 * cache_line);
       auto is_better = hn::FirstN(lanes, 0);
-      for (std::int64_t i = done; i < done + stretch; i += width<T>) {
+      for (std::int64_t i = done; i < done + chunk; i += width<T>) {
         is_better = hn::Or(is_better, lanes_beat<Combiner>(hn::LoadU(lanes, values + i),
                                                            hn::LoadU(lanes, best + i)));
       }
       if (!hn::AllFalse(lanes, is_better))
-        take_better(best + done, found.positions + done, values + done, position, stretch);
+        take_better(best + done, found.positions + done, values + done, position, chunk);
     }
     take_better(best + done, found.positions + done, values + done, position, count - done);
   }

@@ -124,9 +124,6 @@ class Array(plain.Array):
     def __bool__(self) -> bool:
         return bool(self.item())
 
-    def __complex__(self) -> complex:
-        return complex(self.item())
-
     def __index__(self) -> int:
         if self.ndim != 0 or not is_integral(self._dtype):
             raise TypeError(

@@ -3,18 +3,9 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
-from typing import TypeAlias
 
+from .._arguments import Integers, integers_of
 from .._errors import InvalidInputError, OutOfBoundsError
-
-#: A shape, or some axes. Any sequence does for a tuple.
-Integers: TypeAlias = int | Sequence[int]
-
-
-def integers_of(given: Integers) -> list[int]:
-    """From one integer or several."""
-    return list(map(operator.index, given if isinstance(given, Sequence) else [given]))
 
 
 def axis_of(axis: int, ndim: int) -> int:

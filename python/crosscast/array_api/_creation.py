@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, Literal
 
 from .. import _copying, _core, _sequences
+from .._arguments import Integers
 from .._computing import element_index, evaluate
 from .._dtypes import DTypeLike, name_of, optional_name_of
 from .._errors import InvalidInputError
@@ -16,7 +17,6 @@ from .._operators import Expression, cast, where
 from .._runtime import default_device
 from .._values import values_of
 from ._array import Array, array_of
-from ._axes import Integers
 from ._data_types import DEFAULT_FLOAT, dtype_of
 from ._operands import ArrayLike, expression_of, is_integral, mode_for
 

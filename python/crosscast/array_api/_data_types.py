@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .. import _core
 from .._copying import asarray
-from .._dtypes import BUILT_IN, DTypeLike, comparable_name, is_dtype, name_of, to_numpy
+from .._dtypes import BUILT_IN, DTypeLike, comparable_name, is_dtype, name_of, numpy_dtype
 from .._errors import InvalidInputError
 from .._operators import cast, where
 from ._array import Array, array_of
@@ -80,7 +80,7 @@ def finfo(type: ArrayLike | DTypeLike, /) -> FloatInfo:
 
     if not isdtype(name := dtype_of(type), "real floating"):
         raise InvalidInputError(f"finfo takes a float dtype, not {name}; iinfo takes integers")
-    facts = ml_dtypes.finfo(to_numpy(name))  # type: ignore[no-untyped-call]
+    facts = ml_dtypes.finfo(numpy_dtype(name))  # type: ignore[no-untyped-call]
     eps, high, low, normal = map(float, (facts.eps, facts.max, facts.min, facts.smallest_normal))
     return FloatInfo(facts.bits, eps, high, low, normal, name)
 
@@ -91,7 +91,7 @@ def iinfo(type: ArrayLike | DTypeLike, /) -> IntegerInfo:
 
     if not is_integral(name := dtype_of(type)):
         raise InvalidInputError(f"iinfo takes an integer dtype, not {name}; finfo takes floats")
-    facts = np.iinfo(to_numpy(name))
+    facts = np.iinfo(numpy_dtype(name))
     return IntegerInfo(facts.bits, facts.max, facts.min, name)
 
 

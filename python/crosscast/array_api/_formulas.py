@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 
 from .._copying import asarray
-from .._dtypes import is_narrow_float, is_whole, to_numpy
+from .._dtypes import is_narrow_float, is_whole, width_of
 from .._operators import Expression, Operand, apply, cast, lazy, where
 
 
@@ -58,7 +58,7 @@ def floor_divide(a: Operand, b: Operand) -> Expression:
 
 
 def _is_within_width(count: Expression) -> Expression:
-    width: int = 8 * to_numpy(count._dtype).itemsize
+    width = 8 if count._dtype == "bool" else width_of(count._dtype)
     return (count >= 0) & (count < width)
 
 

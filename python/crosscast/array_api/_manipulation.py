@@ -8,13 +8,14 @@ import operator
 from collections.abc import Sequence
 
 from .. import _core, _indexing, _reductions
+from .._arguments import Integers, integers_of
 from .._errors import InvalidInputError
 from .._operators import cast, where
 from .._ordering import inclusive_scan
 from .._sequences import arange
 from .._values import values_of
 from ._array import Array, array_of
-from ._axes import Integers, along, axes_of, axis_of, integers_of
+from ._axes import along, axes_of, axis_of
 from ._operands import ArrayLike, is_integral, on_one_device
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Literal
 
 from .. import _core, _operators, _reductions
+from .._arguments import Integers
 from .._errors import InvalidInputError
-from .._keys import _indices_where
+from .._keys import indices_where
 from ._array import Array, array_of
-from ._axes import Integers
 from ._formulas import truth
 from ._indexing import take
 from ._operands import ArrayLike, beside, expression_of, on_one_device, pair
@@ -37,7 +37,7 @@ def nonzero(x: ArrayLike, /) -> tuple[Array, ...]:
     mask = truth(expression_of(x))
     if mask.ndim == 0:
         raise InvalidInputError("nonzero takes an array with at least one axis; use reshape")
-    return tuple(map(array_of, _indices_where(mask)))
+    return tuple(map(array_of, indices_where(mask)))
 
 
 def searchsorted(

@@ -9,12 +9,13 @@ from functools import partial
 from typing import Any, Literal
 
 from .. import _reductions
+from .._arguments import Integers
 from .._dtypes import DTypeLike, is_narrow_float, is_whole
 from .._errors import InvalidInputError
 from .._operators import Expression, apply, cast
 from .._ordering import inclusive_scan
 from ._array import Array, array_of
-from ._axes import Integers, along, axes_of, axis_of, required_axis
+from ._axes import along, axes_of, axis_of, required_axis
 from ._creation import full
 from ._data_types import DEFAULT_FLOAT, DEFAULT_INTEGER, dtype_of
 from ._formulas import truth

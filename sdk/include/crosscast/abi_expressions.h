@@ -187,7 +187,7 @@ typedef struct xc_sort {
   const xc_operand* keys;
   const xc_operand* sorted_keys;
   /** bool less(T, T). One that is no strict weak order still gives some permutation. NULL: the keys
-   * have a built-in dtype and go from low to high, with -0 equal to 0, and every NaN last. */
+   * have one of the first 15 dtypes and go from low to high, with -0 equal to 0, and NaN last. */
   const xc_function* less;
   const xc_operand* values; /**< NULL, or `value_size` bytes for each key. */
   const xc_operand* sorted_values;

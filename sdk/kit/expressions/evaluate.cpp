@@ -4,10 +4,11 @@
 #include <numeric>
 #include <vector>
 
+#include "crosscast/sdk/detail/graphs.hpp"
 #include "crosscast/sdk/detail/iteration_space.hpp"
 #include "crosscast/sdk/detail/memo.hpp"
 #include "kit/expressions/compiled_pass.hpp"
-#include "kit/expressions/derived_graphs.hpp"
+#include "kit/expressions/loading_graph.hpp"
 
 namespace crosscast::kit {
 namespace {
@@ -58,8 +59,8 @@ xc_status reduce(Workspace& workspace, const xc_reduction& reduction) {
 
 xc_status reduce_along(Workspace& workspace, const xc_axis_reduction& reduction) {
   const xc_operand& destination = *reduction.destination;
-  GraphVariant ordered(
-      *reduction.graph, destination,
+  sdk::detail::GraphVariant ordered(
+      *reduction.graph, &destination,
       order_for(workspace.target(), *reduction.graph->layout, destination.strides));
   const xc_graph& graph = ordered.graph();
   const Purpose purpose{Purpose::Kind::reduce_along, static_cast<xc_combiner>(reduction.combiner),
@@ -109,7 +110,7 @@ xc_status scatter(Workspace& workspace, const xc_scatter& scatter) {
   const bool adds_words =
       scatter.combiner == XC_COMBINE_ADD && (dtype == XC_INT32 || dtype == XC_UINT32);
   if (!adds_words && scatter.combiner != XC_COMBINE_DISTINCT) return XC_DECLINED;
-  const GraphVariant variant(*scatter.graph, *scatter.destination);
+  const sdk::detail::GraphVariant variant(*scatter.graph, scatter.destination);
   return CompiledPass(workspace, variant.graph(),
                       {.kind = Purpose::Kind::scatter,
                        .combiner = static_cast<xc_combiner>(scatter.combiner),

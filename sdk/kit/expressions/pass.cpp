@@ -8,6 +8,7 @@
 #include <numeric>
 #include <utility>
 
+#include "crosscast/sdk/detail/graphs.hpp"
 #include "crosscast/sdk/operation_table.hpp"
 #include "embedded/evaluate.hpp"
 #include "embedded/index.hpp"
@@ -19,28 +20,21 @@
 #include "kit/division.hpp"
 #include "kit/expressions/compute_source.hpp"
 #include "kit/kernel_source.hpp"
+#include "kit/launch_rules.hpp"
 
 namespace crosscast::kit {
 namespace {
 
 using Kind = Purpose::Kind;
 
-constexpr std::int64_t serial_share = 1 << 14;  ///< The positions of one serial work item.
 /// A reduction adds at most so many values in a row before it pairs them, as pairwise sums commonly
 /// do.
 constexpr std::int64_t longest_chain = 16;
-constexpr std::int64_t most_groups = 1 << 22;
 /// A compiler's time grows faster than a kernel does.
 constexpr std::int64_t most_nodes = 4096;
 
 bool moves_elements(const xc_node* node) {
   return node->kind == XC_NODE_LOAD || node->kind == XC_NODE_STORE;
-}
-
-bool writes_through_pointer(const xc_node* node) {
-  return node->kind == XC_NODE_CALL &&
-         std::ranges::count(std::span(node->function->passing, node->function->parameter_count),
-                            xc_passing{XC_BY_POINTER}) != 0;
 }
 
 /// Roughly how much code a node makes.
@@ -92,8 +86,7 @@ std::int64_t Pass::step_of(const xc_operand& operand) const {
 }
 
 bool Pass::is_aligned(const xc_operand& operand, std::int64_t size) const {
-  std::int64_t bits = operand.offset;
-  if (addressed_) bits += reinterpret_cast<std::intptr_t>(operand.handle);
+  std::int64_t bits = alignment_origin(operand, addressed_);
   for (std::int64_t axis = 0; operand.strides != nullptr && axis + 1 < graph_.layout->rank;
        ++axis) {
     bits |= operand.strides[axis];
@@ -283,7 +276,7 @@ std::string Pass::source_around(std::string_view file, const Purpose& purpose) c
   text.define("rank", extents_.size());
   text.define("operand_count", operands().size());
   text.define("scalar_count", std::ranges::count(nodes(), XC_NODE_SCALAR, &xc_node::kind));
-  text.define("independent", std::ranges::none_of(nodes(), writes_through_pointer));
+  text.define("independent", std::ranges::none_of(nodes(), sdk::detail::writes_through_pointer));
   text.define("gives_value", purpose.value_node >= 0);
   text.define("gives_place", purpose.place_node >= 0);
   declare_operands(source);

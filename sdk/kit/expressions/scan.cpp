@@ -21,8 +21,8 @@ struct Parameters {
   std::int64_t is_exclusive;
 };
 
-struct Shape {
-  Shape(const Target& target, xc_dtype dtype, bool is_segmented)
+struct ScanGrid {
+  ScanGrid(const Target& target, xc_dtype dtype, bool is_segmented)
       : size(size_of(dtype) + (is_segmented ? 8 : 0)),
         group_size(group_size_for(target, 4 * size)),
         // On a GPU it is odd, so that work items keep to separate banks of local memory.
@@ -39,7 +39,7 @@ struct Shape {
 void run_scan(Workspace& workspace, const xc_scan& scan, const xc_operand* heads) {
   const bool is_segmented = heads != nullptr;
   const xc_dtype dtype = scan.source->dtype;
-  const Shape shape(workspace.target(), dtype, is_segmented);
+  const ScanGrid shape(workspace.target(), dtype, is_segmented);
   const Program& program = workspace.context().programs.get(
       "scan",
       Signature(dtype, static_cast<xc_combiner>(scan.combiner), scan.function, is_segmented),
@@ -87,7 +87,7 @@ void run_scan(Workspace& workspace, const xc_scan& scan, const xc_operand* heads
 }  // namespace
 
 std::string scan_source(const Target& target, const xc_scan& scan, bool is_segmented) {
-  const Shape shape(target, scan.source->dtype, is_segmented);
+  const ScanGrid shape(target, scan.source->dtype, is_segmented);
   Source source(target);
   source.declarations.define("group", shape.group_size);
   source.declarations.define("run", shape.run);

@@ -15,6 +15,7 @@
 #include "kit/expressions/scan.hpp"
 #include "kit/expressions/source.hpp"
 #include "kit/kernel_source.hpp"
+#include "kit/launch_rules.hpp"
 
 namespace crosscast::kit {
 namespace {
@@ -47,7 +48,7 @@ int word_size_of(const xc_sort& sort, bool addressed) {
   if (sort.values == nullptr) return 1;
   auto bits = static_cast<std::uint64_t>(sort.value_size | 8);
   for (const xc_operand* operand : {sort.values, sort.sorted_values}) {
-    bits |= operand->offset + (addressed ? reinterpret_cast<std::intptr_t>(operand->handle) : 0);
+    bits |= alignment_origin(*operand, addressed);
   }
   return 1 << std::countr_zero(bits);
 }
@@ -122,9 +123,10 @@ class Sorter {
                                                   [this] { return source_of(target_, kind_); })) {}
 
   void run() {
-    const int passes = kind_.is_radix
-                           ? size_of(kind_.dtype)
-                           : 64 - std::countl_zero(static_cast<std::uint64_t>(sort_.count - 1) | 1);
+    const int passes =
+        kind_.is_radix
+            ? size_of(kind_.dtype)
+            : static_cast<int>(std::bit_width(static_cast<std::uint64_t>(sort_.count - 1) | 1));
     // The passes go back and forth between two sides, and end on the first.
     const std::array sides{last_side(), passes > 1 ? spare_side() : Side{}};
     Side from{location_of(*sort_.keys), kind_.has_values ? location_of(*sort_.values) : Location{}};

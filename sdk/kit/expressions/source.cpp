@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "crosscast/sdk/detail/graphs.hpp"
 #include "crosscast/sdk/operation_table.hpp"
 #include "embedded/operators.hpp"
 #include "kit/kernel_source.hpp"
+#include "kit/launch_rules.hpp"
 
 namespace crosscast::kit {
 namespace {
@@ -21,9 +23,7 @@ std::string user_argument(const std::string& name, xc_dtype dtype, xc_passing pa
 
 }  // namespace
 
-int size_of(xc_dtype dtype) {
-  return sdk::format_of(XC_LANE_DTYPE(dtype)).size() * XC_LANE_COUNT(dtype);
-}
+int size_of(xc_dtype dtype) { return sdk::detail::element_size(dtype); }
 
 std::string call_text(std::string_view name, std::span<const std::string> arguments) {
   std::string text = std::string(name) + "(";
@@ -34,9 +34,7 @@ std::string call_text(std::string_view name, std::span<const std::string> argume
 }
 
 Source::Source(const Target& target) : target_(target) {
-  if (target.dialect.compute_prelude.empty()) {
-    throw sdk::Failure(XC_DECLINED, "the device's dialect serves only conversions");
-  }
+  require_compute_dialect(target);
   declarations.define("serial", target.is_serial);
 }
 

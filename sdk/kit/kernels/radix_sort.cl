@@ -116,7 +116,7 @@ XC_FUNCTION uint xc_peers(uint digit) {
 
 // Sorts each tile in local memory, so that the keys of one digit leave side by side.
 //
-// Each warp takes a stretch of the tile, 32 keys at a step, and numbers the keys of each digit as
+// Each warp takes a chunk of the tile, 32 keys at a step, and numbers the keys of each digit as
 // it meets them. A key's place in the tile is its number, plus the keys with a lower digit, plus
 // those that earlier warps have with the same one.
 XC_KERNEL(XC_GROUP)

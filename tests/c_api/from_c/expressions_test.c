@@ -56,8 +56,8 @@ static void an_assignment_fills_several_arrays(void) {
   crosscast_array* outputs[] = {reshaped(ARRAY(toy, XC_INT8, 0, 0, 0, 0), DIMS(2, 2)),
                                 reshaped(ARRAY(toy, XC_UINT8, 0, 0, 0, 0), DIMS(2, 2))};
   crosscast_expression* values[2];
-  OK(crosscast_expression_position(&values[0], &error));
-  OK(crosscast_expression_index(-1, &values[1], &error));
+  OK(crosscast_expression_element_index(&values[0], &error));
+  OK(crosscast_expression_element_index_along(-1, &values[1], &error));
   keep(values[0]);
   values[1] = APPLY("multiply", keep(values[1]), whole(1000));
   const crosscast_error_info misfit =
@@ -173,7 +173,7 @@ static void sorts_take_values_and_a_comparator(void) {
   HOLDS(keep(sorted), -1, 0, 5, 5);
   OK(crosscast_sort(keys, OPTIONS(sort, .less = above), &sorted, &error));
   HOLDS(keep(sorted), 5, 5, 0, -1);
-  OK(crosscast_expression_position(&positions, &error));
+  OK(crosscast_expression_element_index(&positions, &error));
   OK(crosscast_sort_by_key(keys, keep(positions), OPTIONS(sort, .less = above), &sorted, &order,
                            &error));
   HOLDS(keep(sorted), 5, 5, 0, -1);

@@ -40,6 +40,9 @@ enum class Outcome {
 
 std::string_view to_string(Outcome outcome);
 
+/// The one that the options name, or else the device's own.
+std::string backend_under_test(const Device& device, const Options& options);
+
 struct CaseResult {
   std::string name;  ///< "values/float32/float16/checked"
   Outcome outcome;

@@ -1,6 +1,7 @@
-// Messages that name a function or a flag, which Python has another name for.
+// Messages that name a function or an option, which each interface has its own name for.
 #pragma once
 
+#include <exception>
 #include <memory>
 #include <string>
 #include <utility>
@@ -14,41 +15,55 @@ namespace crosscast::detail {
 ///
 ///     name + " is read-only; " + Wording("clone it", "copy it with .to()")
 struct Wording {
-  Wording(std::string native_text, std::string python_text)
-      : native(std::move(native_text)), python(std::move(python_text)) {}
+  Wording(std::string native_text, std::string python_text, std::string command_text)
+      : native(std::move(native_text)),
+        python(std::move(python_text)),
+        command(std::move(command_text)) {}
+  Wording(const std::string& native_text, std::string python_text)
+      : Wording(native_text, std::move(python_text), native_text) {}
   Wording(const std::string& text) : Wording(text, text) {}
   Wording(const char* text) : Wording(text, text) {}
 
   friend Wording operator+(const Wording& a, const Wording& b) {
-    return {a.native + b.native, a.python + b.python};
+    return {a.native + b.native, a.python + b.python, a.command + b.command};
   }
 
-  std::string native;  ///< For C++ and the command line.
+  std::string native;  ///< For C++ and C.
   std::string python;
+  std::string command;  ///< For the command line.
 };
 
-/// The part of an exception in which the Python module finds its message.
-class CROSSCAST_API PythonMessage {
+/// One of the three texts of a Wording.
+using Interface = std::string Wording::*;
+
+/// The part of an exception in which the other interfaces find their messages.
+class CROSSCAST_API HasWording {
  public:
-  explicit PythonMessage(const std::string& text) : text_(std::make_shared<std::string>(text)) {}
-  const std::string& text() const noexcept { return *text_; }
+  explicit HasWording(const Wording& wording) : wording_(std::make_shared<Wording>(wording)) {}
+  const Wording& wording() const noexcept { return *wording_; }
 
  private:
-  std::shared_ptr<const std::string> text_;  // Shared, so that copying the exception cannot throw.
+  std::shared_ptr<const Wording> wording_;  // Shared, so that copying the exception cannot throw.
 };
 
 /// An Error or a ConversionError whose `what` is the native text.
 template <class Base = Error>
-class Worded : public Base, public PythonMessage {
+class Worded : public Base, public HasWording {
  public:
   /// `facts` is what `Base` takes before its message.
   template <class Facts>
   Worded(const Facts& facts, const Wording& message)
-      : Base(facts, message.native), PythonMessage(message.python) {}
+      : Base(facts, message.native), HasWording(message) {}
   template <class Facts, class More>
   Worded(const Facts& facts, const More& more, const Wording& message)
-      : Base(facts, more, message.native), PythonMessage(message.python) {}
+      : Base(facts, more, message.native), HasWording(message) {}
 };
+
+/// It lasts as long as the exception.
+inline const char* message_for(Interface interface, const std::exception& error) noexcept {
+  const auto* worded = dynamic_cast<const HasWording*>(&error);
+  return worded != nullptr ? (worded->wording().*interface).c_str() : error.what();
+}
 
 /// The remedy for an array that must be dense, aligned or writable.
 inline Wording clone_advice(const std::string& object) {

@@ -26,8 +26,8 @@ using Metadata = std::map<std::string, std::string>;
 struct LoadOptions {
   /// Where the arrays go. Absent: the runtime's default device.
   std::optional<Device> device = std::nullopt;
-  /// For the floating-point tensors, and for quantised ones, which it dequantises. Absent: every
-  /// tensor comes as it is stored, so codes and scales come apart.
+  /// For the floating-point tensors, for quantised ones, which it dequantises, and for a .npy file
+  /// of any type. Absent: every tensor comes as it is stored, so codes and scales come apart.
   std::optional<DType> dtype = std::nullopt;
   Mode mode = Mode::checked;  ///< What becomes of a value that does not fit `dtype`.
   /// What NumPy's raw bytes really hold.
@@ -54,6 +54,8 @@ class CROSSCAST_API Checkpoint {
   Array read(std::string_view name) const;
 
   Metadata metadata() const;  ///< What the files keep beside their tensors.
+  /// What was passed over in opening them, such as an array of strings. Safe to print.
+  const std::vector<std::string>& warnings() const;
 
  private:
   struct State;
@@ -72,7 +74,8 @@ CROSSCAST_API Checkpoint load(const Runtime& runtime, const std::filesystem::pat
 struct SaveOptions {
   /// Only a .safetensors file can hold any.
   Metadata metadata = {};
-  /// For the floating-point arrays. Absent: every array keeps its dtype.
+  /// For the floating-point arrays, or for that of a .npy file whatever it holds. Absent: every
+  /// array keeps its dtype.
   std::optional<DType> dtype = std::nullopt;
   Mode mode = Mode::checked;          ///< What becomes of a value that does not fit `dtype`.
   ProgressCallback on_progress = {};  ///< As in ConvertOptions.

@@ -176,6 +176,11 @@ inline constexpr std::array<Format, 15> formats = [] {
 /// one that is not in `formats`.
 inline constexpr const auto& all_formats = detail::dtype_table;
 
+namespace detail {
+/// Whether it is one of `formats`.
+constexpr bool is_basic(xc_dtype dtype) { return dtype >= 1 && dtype <= formats.size(); }
+}  // namespace detail
+
 static_assert([] {
   for (std::size_t k = 0; k < all_formats.size(); ++k) {
     if (all_formats[k].id != k + 1) return false;

@@ -15,6 +15,7 @@
 #include "crosscast/dtype.hpp"
 #include "crosscast/error.hpp"
 #include "crosscast/mode.hpp"
+#include "crosscast/sdk/detail/text.hpp"
 
 namespace crosscast::c_api {
 
@@ -56,7 +57,7 @@ T& place_of(T* pointer, const ArgumentName& name) {
 }
 
 CROSSCAST_API std::string_view text_of(const char* text, const ArgumentName& name);
-inline std::string_view text_or_empty(const char* text) { return text == nullptr ? "" : text; }
+using sdk::detail::text_or_empty;
 
 Dims dims_of(std::int32_t rank, const std::int64_t* values, std::string_view name,
              std::string_view length_name = "rank");

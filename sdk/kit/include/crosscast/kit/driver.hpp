@@ -117,7 +117,7 @@ class Driver : public detail::Resource {
   virtual const Target& target() const = 0;
 
   /// Gives memory that is aligned for every type of the dialect, and to 16 bytes at least. Fails
-  /// with XC_OUT_OF_MEMORY now, rather than when the memory is first used.
+  /// with XC_OUT_OF_MEMORY now, rather than when the memory is first used. Null counts as that.
   virtual void* allocate(MemoryKind kind, std::int64_t size) = 0;
   /// Frees what `allocate` gave. No work uses it any more.
   virtual void release(MemoryKind kind, void* handle) noexcept = 0;

@@ -1,11 +1,12 @@
-// What Python needs of a conversion: warnings that name its keywords, and a folder's shards shared
-// among processes that see the same files.
+// What Python and the command line need of a conversion: warnings in their own words, and a
+// folder's shards shared among processes that see the same files.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 
+#include "crosscast/detail/wording.hpp"
 #include "crosscast/formats/convert_file.hpp"
 
 namespace crosscast::detail {
@@ -14,13 +15,14 @@ namespace crosscast::detail {
 using ShardWriter = std::function<void(const std::filesystem::path& draft, std::int64_t count)>;
 
 /// As `convert_file`. With `write_shards`, the output is a folder, whose shards are left to that.
-CROSSCAST_API formats::ConvertSummary convert_for_python(const Runtime& runtime,
-                                                         const std::filesystem::path& input,
-                                                         const std::filesystem::path& output,
-                                                         const formats::ConvertOptions& options,
-                                                         const ShardWriter& write_shards);
+CROSSCAST_API formats::ConvertSummary convert_for(Interface interface, const Runtime& runtime,
+                                                  const std::filesystem::path& input,
+                                                  const std::filesystem::path& output,
+                                                  const formats::ConvertOptions& options,
+                                                  const ShardWriter& write_shards = {});
 
-/// Takes the same first arguments. The shard appears whole or not at all, so it may be tried again.
+/// Takes the same paths and options. The shard appears whole or not at all, so it may be tried
+/// again.
 CROSSCAST_API void convert_shard(const Runtime& runtime, const std::filesystem::path& input,
                                  const std::filesystem::path& output,
                                  const formats::ConvertOptions& options,

@@ -1,4 +1,4 @@
-#include "runtime/json_document.hpp"
+#include "runtime/config_json.hpp"
 
 #include <set>
 #include <utility>
@@ -10,13 +10,14 @@
 namespace crosscast::detail {
 namespace {
 
-using Json = nlohmann::json;
+using Json = json::Sorted;
 
 constexpr int max_depth = 32;
 
 [[noreturn]] void fail(const std::string& problem) { throw Error(ErrorCode::config, problem); }
 
-/// Takes the parser's events, and puts each value straight into its place under `root`.
+/// Takes the parser's events, and puts each value into its place under `root`. The library's own
+/// builder could check them in a callback, but it would then take quadratic time on a long list.
 class TreeBuilder {
  public:
   explicit TreeBuilder(Json& root) : next_(&root) {}
@@ -80,22 +81,14 @@ class TreeBuilder {
   std::vector<OpenContainer> open_;
 };
 
-void empty_from_the_leaves(Json& value) {
-  if (!value.is_structured()) return;
-  for (Json& item : value) empty_from_the_leaves(item);
-  value.clear();
-}
-
 }  // namespace
 
-// NOLINTNEXTLINE(bugprone-exception-escape): the iterators throw only if they are misused.
-JsonDocument::~JsonDocument() { empty_from_the_leaves(root_); }
-
-const Json& JsonDocument::parse(const std::string& text) {
-  TreeBuilder builder(root_);
+Json parse_config_json(const std::string& text) {
+  Json root;
+  TreeBuilder builder(root);
   Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
                   /*ignore_comments=*/true);
-  return root_;
+  return root;
 }
 
 }  // namespace crosscast::detail

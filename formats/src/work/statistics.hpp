@@ -20,15 +20,15 @@ struct Range {
 
 Range range_of(const Device& cpu, DType dtype, const Rounding& rounding);
 
-class Tally {
+class Statistics {
  public:
-  Tally() = default;
+  Statistics() = default;
   /// For one tile. The arrays are on the host, with one axis of the same length, and of any dtypes.
-  Tally(std::int64_t position, const Array& values, const Array& others, const Range& range,
-        bool with_histogram);
+  Statistics(std::int64_t position, const Array& values, const Array& others, const Range& range,
+             bool with_histogram);
 
   /// The result is the same in whatever order the tiles come.
-  void add(Tally tile);
+  void add(Statistics tile);
   detail::Measures measures() const;
 
  private:

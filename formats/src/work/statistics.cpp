@@ -1,4 +1,4 @@
-#include "work/tally.hpp"
+#include "work/statistics.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -98,16 +98,16 @@ Range range_of(const Device& cpu, DType dtype, const Rounding& rounding) {
   return range;
 }
 
-Tally::Tally(std::int64_t position, const Array& values, const Array& others, const Range& range,
-             bool with_histogram) {
+Statistics::Statistics(std::int64_t position, const Array& values, const Array& others,
+                       const Range& range, bool with_histogram) {
   is_wide(values) || is_wide(others)
       ? count<long double>(values, others, range, with_histogram, squares_[position])
       : count<double>(values, others, range, with_histogram, squares_[position]);
 }
 
 template <class Real>
-void Tally::count(const Array& values, const Array& others, const Range& range, bool with_histogram,
-                  Squares& squares) {
+void Statistics::count(const Array& values, const Array& others, const Range& range,
+                       bool with_histogram, Squares& squares) {
   constexpr std::int64_t piece = 4096;
   const bool as_complex = is_complex(values) || is_complex(others);
   std::vector<std::int64_t> binades(with_histogram ? 2 * double_bias + 2 : 0);
@@ -150,7 +150,7 @@ void Tally::count(const Array& values, const Array& others, const Range& range, 
   }
 }
 
-void Tally::add(Tally tile) {
+void Statistics::add(Statistics tile) {
   using detail::Measures;
   for (const auto field : {&Measures::count, &Measures::zeros, &Measures::not_finite,
                            &Measures::changed, &Measures::overflows, &Measures::became_zero})
@@ -161,7 +161,7 @@ void Tally::add(Tally tile) {
   squares_.merge(tile.squares_);
 }
 
-detail::Measures Tally::measures() const {
+detail::Measures Statistics::measures() const {
   Squares total;
   for (const auto& [position, squares] : squares_) {
     total.values += squares.values;

@@ -1,0 +1,20 @@
+"""Arguments that many functions take in the same several forms."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from typing import SupportsIndex, TypeAlias
+
+#: A shape, or some axes. Any sequence does for a tuple.
+Integers: TypeAlias = int | Sequence[int]
+
+
+def integers_of(given: SupportsIndex | Sequence[SupportsIndex]) -> list[int]:
+    """From one integer or several."""
+    return list(map(operator.index, given if isinstance(given, Sequence) else [given]))
+
+
+def is_named_by(device: str, name: str) -> bool:
+    """Whether it is the device that the caller means, who may leave out ":0"."""
+    return device in (name, f"{name}:0")
