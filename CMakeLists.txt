@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(
   crosscast
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "N-dimensional arrays between any datatype, layout and device"
   LANGUAGES C CXX)
 
