@@ -90,10 +90,6 @@ std::string check_seed(const std::string& text) {
   return is_valid ? "" : "a seed is a whole number from 0 to 2^64 - 1";
 }
 
-void add_seed(CLI::App& command, std::uint64_t& seed, const char* description) {
-  command.add_option("--seed", seed, description)->type_name("N")->check(check_seed);
-}
-
 void add_mode(CLI::App& command, std::string& mode) {
   command.add_option("--mode", mode, "What to do with a value that does not fit")->type_name("M");
 }
@@ -123,7 +119,9 @@ void add_conversion(CLI::App& command, ConversionArguments& arguments) {
                "nearest, toward_zero, up, down or stochastic (default: nearest, but toward_zero to "
                "an integer)")
       ->type_name("R");
-  add_seed(command, arguments.seed, "What stochastic rounding draws by (default: 0)");
+  command.add_option("--seed", arguments.seed, "What stochastic rounding draws by (default: 0)")
+      ->type_name("N")
+      ->check(check_seed);
   auto* quantize = add_optional(command, "--quantize", arguments.quantize,
                                 "A scheme for the weights of linear layers")
                        ->type_name("SCHEME");
@@ -209,7 +207,8 @@ void describe(CLI::App& command, ConformArguments& arguments) {
   add_list("--skip", arguments.skip, "GLOB", "Leave these out; repeat it for more");
   command.add_option("--depth", arguments.depth, "How much time to spend (default: standard)")
       ->check(CLI::IsMember({"quick", "standard", "thorough"}));
-  add_seed(command, arguments.seed, "For the random inputs (default: 0)");
+  command.add_option("--seed", arguments.seed, "For the random inputs (default: 0)")
+      ->type_name("N");
   command.add_option("--jobs", arguments.jobs, "Processes that share the cases (default: 1)")
       ->check(CLI::Range(1, 256));
   command

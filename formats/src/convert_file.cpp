@@ -1,5 +1,6 @@
 #include "crosscast/formats/convert_file.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <system_error>
 #include <utility>
@@ -126,15 +127,8 @@ class Job {
  private:
   /// The output would lack the others, and it may be about to replace the input.
   void require_only_numbers() const {
-    for (const Component& component : model_.components) {
-      for (const Shard& shard : component.shards) {
-        if (shard.contents.not_numbers.empty()) continue;
-        fail(ErrorCode::file_format, shard.file->path(),
-             "has arrays that hold no numbers, and would be lost: " +
-                 some_names(shard.contents.not_numbers) + "; pick one of the others with " +
-                 option("only") + ", and write it to a .npy file");
-      }
-    }
+    model_.require_only_numbers("the output would lack them; pick one of the others with " +
+                                option("only") + ", and write it to a .npy file");
   }
 
   /// A loader goes by the config beside a file of weights, which writing one file does not change.
@@ -144,10 +138,13 @@ class Job {
       return;
     if (options_.quantize) {
       fail(ErrorCode::invalid_argument, output_,
-           "would lie beside a config.json that says nothing of its scales, so a loader would take "
-           "its codes for weights; convert the whole folder into a new one");
+           "would lie beside a config.json that does not describe these scales, so a loader would "
+           "misread it; convert the whole folder into a new one, or choose a name that no loader "
+           "looks for");
     }
-    const bool is_in_place = fs::equivalent(model_.path, output_, ignored);
+    const bool is_in_place = std::ranges::any_of(
+        model_.components.front().shards,
+        [&](const Shard& shard) { return fs::equivalent(shard.file->path(), output_, ignored); });
     if (is_in_place && !selection.components.front().dequantized_modules.empty()) {
       selection.warnings.emplace_back(about(output_,
                                             "is no longer quantised, so remove the "

@@ -220,6 +220,7 @@ Report inspect(const Device& cpu, const Model& model, const ConvertOptions& opti
 
 Report diff(const Device& cpu, const Model& first, const Model& second,
             const ConvertOptions& options, bool with_histograms) {
+  for (const Model* model : {&first, &second}) model->require_only_numbers("it cannot be compared");
   const std::vector<const InputTensor*> ours = tensors_of(first);
   const std::vector<const InputTensor*> theirs = tensors_of(second);
   // A .npy file's tensor has no name of its own.

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
-from typing import SupportsIndex, TypeAlias
+from typing import Any, TypeAlias
 
 #: A shape, or some axes. Any sequence does for a tuple.
 Integers: TypeAlias = int | Sequence[int]
 
 
-def integers_of(given: SupportsIndex | Sequence[SupportsIndex]) -> list[int]:
-    """From one integer or several."""
-    return list(map(operator.index, given if isinstance(given, Sequence) else [given]))
+def integers_of(given: Any) -> list[int]:
+    """From one integer, or from a sequence or an array of them."""
+    # The quick tests come first.
+    is_several = (
+        isinstance(given, (tuple, list)) or getattr(given, "ndim", 0) or isinstance(given, Sequence)
+    )
+    return list(map(operator.index, given if is_several else [given]))
 
 
 def is_named_by(device: str, name: str) -> bool:

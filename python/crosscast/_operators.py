@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 
@@ -68,26 +69,38 @@ def rounded_for(
     return _core.rounded_for(runtime(), source, shape, dtype or source._dtype, rounding, mode)
 
 
-def _with_lists_moved(operands: tuple[Operand, ...]) -> tuple[Operand, ...]:
-    """A list is on no device, so it goes to that of the arrays beside it."""
-    if not any(isinstance(each, _LISTS) for each in operands):
-        return operands
-    devices = (x.device for x in operands if isinstance(x, _core.Array | _core.Expression))
-    device = next((each for each in devices if each != "cpu"), None)
-    if device is None:
-        return operands
-    return tuple(lazy_on(device, values_of(x)) if isinstance(x, _LISTS) else x for x in operands)
+def _again_with_lists_moved(operation: Callable[..., _Result], *operands: Operand) -> _Result:
+    """For a handler of InvalidInputError, whose cause may be a list beside another device's array.
+
+    Looking for lists only then costs the usual call nothing.
+    """
+    devices = set()
+    for each in operands:
+        if isinstance(each, _core.Array | _core.Expression):
+            with suppress(InvalidInputError):  # An expression of no array has no device.
+                devices.add(each.device)
+    devices.discard("cpu")
+    if len(devices) != 1 or not any(isinstance(each, _LISTS) for each in operands):
+        raise
+    device = devices.pop()
+    return operation(
+        *(lazy_on(device, values_of(x)) if isinstance(x, _LISTS) else x for x in operands)
+    )
 
 
 def apply(name: str, *arguments: Operand, result: int = 0) -> Expression:
     if (quick := _core.try_apply(Expression, name, arguments, result)) is not None:
         return quick
-    arguments = _with_lists_moved(arguments)
     try:
         operands = [lazy(each) for each in arguments]
     except TooWideError:
         operands = narrowed(arguments, lambda probes: _core.apply(name, probes, 0))
-    return Expression(_core.apply(name, operands, result))
+    try:
+        return Expression(_core.apply(name, operands, result))
+    except InvalidInputError:
+        return _again_with_lists_moved(
+            lambda *moved: apply(name, *moved, result=result), *arguments
+        )
 
 
 def narrowed(
@@ -140,11 +153,12 @@ def cast(
 
 def where(condition: Operand, a: Operand, b: Operand) -> Expression:
     """`a` where the condition holds, and else `b`. Both are computed."""
-    condition, a, b = _with_lists_moved((condition, a, b))
     try:
         return Expression(_core.where(lazy(condition), lazy(a), lazy(b)))
     except TooWideError:
         return apply("where", lazy_for(condition, "bool"), a, b)
+    except InvalidInputError:
+        return _again_with_lists_moved(where, condition, a, b)
 
 
 def literal_in(dtype: str, number: float) -> Expression:
@@ -166,7 +180,10 @@ def both_ways(operation: str | _Binary[Any]) -> tuple[_Binary[Any], _Binary[Any]
 
     def forward(a: Operand, b: Operand) -> Any:
         if not isinstance(operation, str):
-            return operation(*_with_lists_moved((a, b)))
+            try:
+                return operation(a, b)
+            except InvalidInputError:
+                return _again_with_lists_moved(operation, a, b)
         quick = _core.try_apply(Expression, operation, (a, b), 0)
         return apply(operation, a, b) if quick is None else quick
 
@@ -244,12 +261,12 @@ class Operators(ForeignOperand):
 
 def _compare(name: str, a: Operand, b: Operand) -> Expression:
     try:
-        other = lazy_or_int(_with_lists_moved((a, b))[1] if isinstance(b, _LISTS) else b)
+        other = lazy_or_int(b)
     except TooWideError:
         raise
     except TypeError:  # None, a string and the like are simply unequal.
         return NotImplemented  # type: ignore[no-any-return]
-    return apply(name, a, other)
+    return apply(name, a, b if isinstance(b, _LISTS) else other)
 
 
 @cache

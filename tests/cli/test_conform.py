@@ -160,5 +160,6 @@ def test_a_plugin_may_have_a_version_after_its_name_but_may_not_be_a_folder():
     assert "it is a folder" in crosscast("conform", "--plugin", ".", status=2).stderr
 
 
-def test_a_negative_seed_is_refused():
-    assert "a seed is a whole number" in conform("none", "--seed=-1", status=2).stderr
+def test_a_seed_may_be_negative_or_hexadecimal():
+    for seed in "-1", "0x10":
+        assert report("none", f"--seed={seed}", "--only", VALUES, status=0)["conforms"]

@@ -371,3 +371,12 @@ def test_what_is_not_decoded_is_neither_cast_nor_dropped():
         assert_same(load("part")[f"b.{name}"], values)
     convert("in", "all", "--dtype", "f32")
     assert "a.k_scale" in load("all")
+
+
+@pytest.mark.parametrize(
+    "names", [("W_q", "scale"), ("q_weight", "q_scale"), ("codes", "codebooks")]
+)
+def test_plain_floats_are_not_taken_for_codes_by_their_names(names):
+    save("in.safetensors", dict.fromkeys(names, np.ones((2, 2), "f4")))
+    convert("in.safetensors", "out.safetensors", "--dtype", "f16")
+    assert [each.dtype for each in load("out.safetensors").values()] == ["f2", "f2"]

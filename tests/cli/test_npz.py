@@ -110,6 +110,7 @@ def test_an_array_that_holds_no_numbers_spoils_no_other_and_is_never_lost(other)
     assert listing.stdout.splitlines()[1].startswith("w ")
     assert 'left out the arrays that hold no numbers: "labels"' in listing.stderr
     for output in "in.npz", "out.npy", "folder":
-        assert 'would be lost: "labels"' in refused("in.npz", output)
+        assert '("labels"), so the output would lack them' in refused("in.npz", output)
+    assert "cannot be compared" in crosscast("diff", "in.npz", "in.npz", status=2).stderr
     convert("in.npz", "w.npy", "--only", "w")
     assert_same(np.load("w.npy"), ARRAYS["w"])

@@ -192,6 +192,9 @@ def test_a_pattern_may_name_a_layer_in_place_of_its_weight():
 def test_a_head_that_is_tied_to_the_embeddings_is_not_quantised():
     save_model("tied", *transformer(), config={"tie_word_embeddings": True})
     assert "is tied to the embeddings" in refused("tied", "o", "--quantize=fp8", "--only=lm_head")
+    config = {"tie_word_embeddings": True, "vocab_size": 8}
+    save_model("bert", {"cls.predictions.decoder.weight": normal(8, 4)}, config=config)
+    assert "is tied to the embeddings" in refused("bert", "o", "--quantize=fp8", "--only=cls.*")
 
 
 def test_a_file_of_weights_is_not_quantised_beside_a_config_that_would_not_say_so():
@@ -201,11 +204,12 @@ def test_a_file_of_weights_is_not_quantised_beside_a_config_that_would_not_say_s
     convert(weights, "one/small.safetensors", "--quantize", "fp8")
 
 
-def test_dequantising_a_file_in_place_warns_of_the_config_beside_it():
+@pytest.mark.parametrize("source", ["small", "small/model.safetensors"])
+def test_dequantising_a_file_in_place_warns_of_the_config_beside_it(source):
     save_model("one", {Q: normal(8, 8)})
     convert("one", "small", "--quantize", "fp8")
     weights = "small/model.safetensors"
-    assert "remove the quantization_config" in convert(weights, weights, "--dtype", "f32")
+    assert "remove the quantization_config" in convert(source, weights, "--dtype", "f32")
 
 
 def test_an_output_inside_the_input_gets_a_warning():

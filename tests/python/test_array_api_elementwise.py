@@ -206,3 +206,5 @@ def test_special_values_on_other_devices(device):
 def test_a_narrow_integer_is_shifted_within_its_own_width():
     one = xp.asarray([1, 1], dtype="uint4")
     assert (one << xp.asarray([3, 5], dtype="uint4")).tolist() == [8, 0]
+    with pytest.raises(ValueError, match="shift_left does not take float"):
+        xp.bitwise_left_shift(xp.asarray([1.0]), 1)

@@ -162,6 +162,8 @@ def test_a_list_goes_to_the_device_of_the_arrays_beside_it(device):
     assert (x - [1, 2]).tolist() == ([2, 8] / x).tolist() == [1, 2]
     assert (x == [2, 3]).tolist() == [True, False]
     assert xc.where([True, False], x, (7, 8)).tolist() == [2, 8]
+    assert xc.where(xc.element_index() > 0, x, [7, 8]).tolist() == [7, 4]
+    assert (xc.element_index() + [1, 2]).tolist() == [1, 3]  # noqa: RUF005
 
 
 def test_a_short_name_of_a_dtype_does_what_its_proper_name_does():

@@ -148,3 +148,8 @@ def test_a_decoded_value_that_does_not_fit_is_named():
     with pytest.raises(xc.ConversionError, match=r"element \[1, 300\] = .* float16"):
         xc.dequantize(q, "float16")
     assert xc.dequantize(q, "float16", "saturate")[5, 2] == 65504
+
+
+@pytest.mark.parametrize("shape", [4, np.int64(4), [4], np.array([4])])
+def test_the_shape_to_unpack_may_be_numpys(shape):
+    assert xc.unpack(np.uint8([0x21, 0x43]), "int4", shape).tolist() == [1, 2, 3, 4]

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "crosscast/error.hpp"
+#include "io/file_error.hpp"
 #include "model/folder.hpp"
 #include "model/model_config.hpp"
 #include "model/recognition.hpp"
@@ -81,6 +82,17 @@ std::int64_t Model::file_bytes() const {
 void Model::require_unchanged() const {
   for (const Component& component : components) {
     for (const Shard& shard : component.shards) shard.file->require_unchanged();
+  }
+}
+
+void Model::require_only_numbers(const Wording& consequence) const {
+  for (const Component& component : components) {
+    for (const Shard& shard : component.shards) {
+      if (shard.contents.not_numbers.empty()) continue;
+      fail(ErrorCode::file_format, shard.file->path(),
+           "has arrays that hold no numbers (" + some_names(shard.contents.not_numbers) + "), so " +
+               consequence);
+    }
   }
 }
 

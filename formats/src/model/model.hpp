@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "crosscast/detail/wording.hpp"
 #include "crosscast/device.hpp"
 #include "files/file_format.hpp"
 #include "files/tensor.hpp"
@@ -62,6 +63,8 @@ struct Model {
   std::int64_t file_bytes() const;
   /// Throws Error if a file has been written to since it was opened.
   void require_unchanged() const;
+  /// Throws Error, which ends with `consequence`, if any array was left out for holding no numbers.
+  void require_only_numbers(const detail::Wording& consequence) const;
 };
 
 struct OpenOptions {

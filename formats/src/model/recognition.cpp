@@ -34,6 +34,8 @@ struct OtherLayout {
   std::string_view codes;
   std::string_view companion;
   std::string_view scheme;
+  /// Whether the names tell it from ordinary weights, even if the codes are stored as wide floats.
+  bool may_be_wide = false;
 };
 
 constexpr auto other_layouts = std::to_array<OtherLayout>({
@@ -42,10 +44,11 @@ constexpr auto other_layouts = std::to_array<OtherLayout>({
     {"weight._data", "weight._scale", "quanto"},
     {"_weight_qdata", "_weight_scale", "torchao"},
     {"W_q", "scale", "HQQ"},
+    {"W_q", "zero", "HQQ", true},
     {"q_weight", "q_scale", "EXL2"},
     {"trellis", "suh", "EXL3"},
     {"codes", "codebooks", "AQLM"},
-    {"compressed", "bitmask", "sparse"},
+    {"compressed", "bitmask", "sparse", true},
 });
 
 bool is_wide_float(const InputTensor& tensor) {
@@ -56,8 +59,8 @@ bool is_wide_float(const InputTensor& tensor) {
 bool recognise_other(Candidate& candidate) {
   const std::string& name = candidate.codes.name;
   const bool is_wide = is_wide_float(candidate.codes);
-  for (const auto& [codes, companion, scheme] : other_layouts) {
-    if (!name.ends_with(codes) || (is_wide && codes == "weight")) continue;
+  for (const auto& [codes, companion, scheme, may_be_wide] : other_layouts) {
+    if (!name.ends_with(codes) || (is_wide && !may_be_wide)) continue;
     if (candidate.claim(name.substr(0, name.size() - codes.size()).append(companion)) == nullptr)
       continue;
     candidate.quantization.scheme = scheme;

@@ -106,7 +106,10 @@ class Chooser {
       refuse(label(source) +
              " is an embedding, and loaders take only linear layers quantised; leave it out with " +
              option("skip"));
-    if (name == "lm_head.weight" && member_of(config, "tie_word_embeddings") == true)
+    const bool predicts_tokens =
+        name.ends_with("lm_head.weight") ||
+        (usual == "output heads" && member_of(config, "vocab_size") == source.shape[0]);
+    if (predicts_tokens && member_of(config, "tie_word_embeddings") == true)
       refuse(
           label(source) +
           " is tied to the embeddings, which a loader would put in its place; leave it out with " +

@@ -58,7 +58,7 @@ def floor_divide(a: Operand, b: Operand) -> Expression:
 
 
 def _is_within_width(count: Expression) -> Expression:
-    width = 8 if count._dtype == "bool" else width_of(count._dtype)
+    width = width_of(count._dtype) if "int" in count._dtype else 8  # The shift judges other dtypes.
     return (count >= 0) & (count < width)
 
 
