@@ -14,7 +14,9 @@ def integers_of(given: Any) -> list[int]:
     """From one integer, or from a sequence or an array of them."""
     # The quick tests come first.
     is_several = (
-        isinstance(given, (tuple, list)) or getattr(given, "ndim", 0) or isinstance(given, Sequence)
+        isinstance(given, (tuple, list))
+        or getattr(given, "ndim", 0) > 0
+        or isinstance(given, Sequence)
     )
     return list(map(operator.index, given if is_several else [given]))
 
