@@ -16,7 +16,6 @@
 #include "support/errors.hpp"
 
 namespace xc = crosscast;
-namespace kit = crosscast::kit;
 using namespace xc::testing;
 using Lines = std::vector<std::string>;
 

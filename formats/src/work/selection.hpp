@@ -43,7 +43,7 @@ inline bool looks_through_scales(const ConvertOptions& options) {
 
 /// Throws Error if the options ask for something that these tensors rule out. With `picks_one`, the
 /// patterns choose the only tensor of the output.
-Selection select_tensors(const Device& cpu, const Model& model, const ConvertOptions& options,
+Selection select_tensors(const Device& cpu, const Model& model, const ConvertOptions& given,
                          bool picks_one = false);
 
 }  // namespace crosscast::formats
