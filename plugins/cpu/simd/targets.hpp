@@ -17,10 +17,20 @@
                                    {HWY_SSE4, HWY_CHOOSE_SSE4(function)}, \
                                    {HWY_NEON, HWY_CHOOSE_NEON(function)}})
 
+#include <hwy/base.h>
+
 #include <cstdint>
 #include <initializer_list>
 #include <type_traits>
 #include <utility>
+
+// With a sanitizer's checks in every inlined copy, one file takes many minutes to compile.
+#if HWY_IS_ASAN || HWY_IS_TSAN
+#undef HWY_INLINE
+#undef HWY_FLATTEN
+#define HWY_INLINE inline
+#define HWY_FLATTEN
+#endif
 
 namespace crosscast::cpu {
 
