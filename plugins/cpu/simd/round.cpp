@@ -94,8 +94,9 @@ template <xc_rounding Rounding, class V, class DrawVector>
 HWY_INLINE V round_in_steps(V values, const Spacing& spacing, DrawVector draws) {
   constexpr sdk::Format real = format < sizeof(Lane<V>) == 4 ? XC_FLOAT32 : XC_FLOAT64 > ;
   const auto bits = as_signed(values);
-  constexpr std::int64_t unit = std::int64_t{1} << real.mantissa_bits;
-  const auto field = [bits](std::int64_t number) HWY_ATTR { return splat(bits, number * unit); };
+  // The reciprocal's field wraps, until the binade is taken from it.
+  constexpr std::uint64_t unit = std::uint64_t{1} << real.mantissa_bits;
+  const auto field = [bits](std::uint64_t number) HWY_ATTR { return splat(bits, number * unit); };
   // Far above the destination's range the steps stop growing, so that no result overflows.
   const auto binade = hn::Min(
       hn::Max(bits & splat(bits, real.overflow_bits()), field(real.bias() + spacing.least_binade)),
