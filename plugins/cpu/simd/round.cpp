@@ -76,7 +76,9 @@ HWY_INLINE V round_to_whole(V values, DrawVector draws) {
   if constexpr (Rounding == XC_ROUNDING_STOCHASTIC) {
     const V magnitude = hn::Abs(values);
     const V whole = hn::Floor(magnitude);
-    const auto fraction = truncate<XC_UINT32>((magnitude - whole) * splat(values, 0x1p32));
+    // An infinity would leave NaN, which no integer holds.
+    const V rest = hn::IfThenElseZero(magnitude > whole, magnitude - whole);
+    const auto fraction = truncate<XC_UINT32>(rest * splat(values, 0x1p32));
     const auto goes_away = resize<hwy::MakeUnsigned<Lane<V>>>(fraction) >
                            resize<hwy::MakeUnsigned<Lane<V>>>(hn::Not(draws));
     return hn::CopySignToAbs(select(goes_away, whole + splat(values, 1), whole), values);
