@@ -149,3 +149,16 @@ def test_saving_with_a_dtype_never_casts_codes():
     assert not Path("a.safetensors").exists()
     xc.save("a.safetensors", parts)
     assert xc.load("a.safetensors", dtype="f32")["up.weight"].tolist() == xc.dequantize(q).tolist()
+
+
+def count_reads():
+    counters = dict(line.split(": ") for line in Path("/proc/self/io").read_text().splitlines())
+    return int(counters["syscr"])
+
+
+def test_an_archive_is_not_searched_for_its_directory_again_for_each_array():
+    count = 1000
+    np.savez("a.npz", *(np.int32([k]) for k in range(count)))
+    before = count_reads()
+    assert [array.tolist() for array in xc.load("a.npz").values()] == [[k] for k in range(count)]
+    assert count_reads() - before < 15 * count

@@ -95,10 +95,14 @@ class Archive {
         fail(ErrorCode::io, file_.path(), "needs a temporary folder to inflate into; set TMPDIR");
       scratch.emplace(OutputPath{name, name}, member.size());
     }
+    // A reader that fails, or that a fork cuts off, is not put back.
+    std::unique_ptr<ZipReader> reader =
+        idle_reader_ ? std::move(idle_reader_) : std::make_unique<ZipReader>(file_);
     std::int64_t done = 0;
-    ZipReader(file_).read(member.entry(), member.size(), [&](std::span<const std::byte> piece) {
+    reader->read(member.entry(), member.size(), [&](std::span<const std::byte> piece) {
       if (scratch) scratch->write(std::exchange(done, done + std::ssize(piece)), piece);
     });
+    idle_reader_ = std::move(reader);
     if (recent_.size() == most_open) recent_.pop_front();
     return recent_.emplace_back(&member, scratch ? scratch->reader() : nullptr).second;
   }
@@ -106,6 +110,8 @@ class Archive {
   const Source& file_;
   std::deque<Member> members_;
   mutable sdk::detail::ForkSafeMutex<> mutex_;
+  /// A new one would search the last 64 KiB of the archive for its directory.
+  mutable std::unique_ptr<ZipReader> idle_reader_;
   mutable std::deque<std::pair<const Member*, std::shared_ptr<const Source>>> recent_;
 };
 
