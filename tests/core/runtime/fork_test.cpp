@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <cstring>
 #include <functional>
 #include <memory>
@@ -11,6 +12,7 @@
 #include <thread>
 
 #include "crosscast/crosscast.hpp"
+#include "crosscast/sdk/detail/fork_safety.hpp"
 #include "support/child_process.hpp"
 #include "support/linked_backend.hpp"
 
@@ -130,4 +132,25 @@ TEST_CASE("a child finds the pools free, whenever it is forked") {
               return sum_of(x);
             }) == "2");
   }
+}
+
+TEST_CASE("a fork does not wait for ever for a library that is waiting for it") {
+  std::binary_semaphore is_loading{0};
+  std::binary_semaphore has_forked{0};
+  bool was_let_go = false;
+  std::jthread loader([&] {
+    const xc::sdk::detail::LoadLock lock;
+    is_loading.release();
+    was_let_go = has_forked.try_acquire_for(std::chrono::minutes(1));
+  });
+  is_loading.acquire();
+  const std::string result = in_child_process([] {
+    ::alarm(20);
+    const xc::sdk::detail::LoadLock lock;
+    return "loaded";
+  });
+  has_forked.release();
+  loader.join();
+  CHECK(was_let_go);
+  CHECK(result == "loaded");
 }

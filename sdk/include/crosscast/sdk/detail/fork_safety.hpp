@@ -7,6 +7,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <mutex>
 
@@ -16,21 +17,29 @@ namespace fork_state {
 inline std::mutex brief_mutex;
 inline std::atomic<unsigned> generation = 0;
 
-inline std::mutex load_mutex;
+inline std::timed_mutex load_mutex;
 inline thread_local bool is_loading = false;
+inline thread_local bool fork_holds_load_mutex = false;
+
+/// A fork may already hold the locks of other shared objects, and the library that is being loaded
+/// may want one of them, if only to fork in its turn. So the wait must have an end.
+constexpr std::chrono::seconds longest_wait_for_load{5};
 
 inline void lock_all() {
-  if (!is_loading) load_mutex.lock();
+  // On the steady clock, ThreadSanitizer would take this for a wait without end.
+  const auto deadline = std::chrono::system_clock::now() + longest_wait_for_load;
+  fork_holds_load_mutex = !is_loading && load_mutex.try_lock_until(deadline);
   brief_mutex.lock();
 }
 
 inline void unlock_all() {
   brief_mutex.unlock();
-  if (!is_loading) load_mutex.unlock();
+  if (fork_holds_load_mutex) load_mutex.unlock();
 }
 
 inline const int registration = ::pthread_atfork(lock_all, unlock_all, [] {
   ++generation;
+  if (!is_loading && !fork_holds_load_mutex) std::construct_at(&load_mutex);
   unlock_all();
 });
 
@@ -53,7 +62,7 @@ class LoadLock {
   ~LoadLock() { fork_state::is_loading = false; }
 
  private:
-  std::scoped_lock<std::mutex> lock_{fork_state::load_mutex};
+  std::scoped_lock<std::timed_mutex> lock_{fork_state::load_mutex};
 };
 
 /// Guards slow work, such as a compilation, which `fork` does not wait for. A child finds it free,
