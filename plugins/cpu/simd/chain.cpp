@@ -19,7 +19,13 @@ HWY_BEFORE_NAMESPACE();
 namespace crosscast::cpu::HWY_NAMESPACE {
 namespace {
 
-static_assert(longest_turn % turn_length == 0);
+/// To reach an instruction takes longer than arithmetic on four vectors does, so the running value
+/// has eight. Where a `Turn` has fewer, an instruction works on them in parts.
+constexpr int parts = 8 / turn_vectors;
+constexpr std::int64_t running_length = parts * turn_length;
+static_assert(longest_turn % running_length == 0);
+
+#define CROSSCAST_FOR_EACH_PART _Pragma("GCC unroll 2") for (int part = 0; part < parts; ++part)
 
 template <xc_dtype From>
 HWY_INLINE XcFloat load_turn(const std::byte* address) {
@@ -115,88 +121,128 @@ HWY_INLINE XcFloat fmax(XcFloat x, XcFloat y) { return xc_select(x == x, xc_at_l
 HWY_INLINE XcFloat fmin(XcFloat x, XcFloat y) { return xc_select(x == x, xc_at_most(x, y), y); }
 // NOLINTEND(misc-redundant-expression)
 
-/// Where the operands of the current turn are.
+template <XcFloat (*Function)(XcFloat)>
+HWY_NOINLINE HWY_FLATTEN void apply_in_memory(XcFloat& x) {
+  x = Function(x);
+}
+
+/// A function of one part needs all the registers, so the others must wait in memory. If it were
+/// inline, the compiler would keep them there during every other instruction too.
+template <XcFloat (*Function)(XcFloat)>
+HWY_INLINE void apply(XcFloat (&running)[parts]) {
+  if constexpr (parts == 1) {
+    running[0] = Function(running[0]);
+  } else {
+    XcFloat values[parts];
+    CROSSCAST_FOR_EACH_PART values[part] = running[part];
+    for (XcFloat& x : values) apply_in_memory<Function>(x);
+    CROSSCAST_FOR_EACH_PART running[part] = values[part];
+  }
+}
+
+/// Where the operands of one part of the current turn are.
 struct Operands {
   std::byte* const* places;
   std::int64_t position;
+  int part;
 
+  template <xc_dtype Type>
   HWY_INLINE std::byte* address(Instruction::Operand operand) const {
-    return places[operand.place] + position * operand.stride;
+    return places[operand.place] + position * operand.stride +
+           part * turn_length * sizeof(Bits<Type>);
+  }
+  template <xc_dtype From>
+  HWY_INLINE XcFloat load(Instruction::Operand operand) const {
+    return load_turn<From>(address<From>(operand));
   }
   HWY_INLINE XcFloat floats(Instruction::Operand operand) const {
     if (operand.is_single) return *reinterpret_cast<const float*>(places[operand.place]);
-    return load_turn<XC_FLOAT32>(address(operand));
+    return load<XC_FLOAT32>(operand);
   }
   HWY_INLINE XcBits bools(Instruction::Operand operand) const {
-    return xc_float_bits(load_turn<XC_BOOL>(address(operand)));
+    return xc_float_bits(load<XC_BOOL>(operand));
+  }
+  /// Returns whether the values fit, or need not.
+  template <xc_dtype To>
+  HWY_INLINE bool store(XcFloat values, const Instruction& instruction) const {
+    std::byte* const place = address<To>(instruction.first);
+    if constexpr (To == XC_BFLOAT16) {
+      return store_bfloat16(values, place, instruction.streams) || !instruction.checks;
+    } else {
+      return store_turn<To>(values, place, instruction.streams) || !instruction.checks;
+    }
   }
 };
+
+/// Runs the statement on each part `x` of the running value, whose operands are `at`.
+#define CROSSCAST_CASE(name, statement)                           \
+  case Instruction::Code::name:                                   \
+    CROSSCAST_FOR_EACH_PART {                                     \
+      XcFloat& x = running[part];                                 \
+      [[maybe_unused]] const Operands at{places, position, part}; \
+      statement;                                                  \
+    }                                                             \
+    break;
+#define CROSSCAST_FUNCTION_CASE(name) \
+  case Instruction::Code::name:       \
+    apply<xc_##name>(running);        \
+    break;
 
 HWY_FLATTEN bool run_chain(std::span<const Instruction> instructions, std::byte* const* places,
                            std::int64_t count) {
   bool fit = true;
-  XcFloat x = 0.F;
-  for (Operands at{places, 0}; at.position < count; at.position += turn_length) {
+  XcFloat running[parts];
+  // NOLINTNEXTLINE(modernize-loop-convert): with its address taken, it would be kept in memory.
+  CROSSCAST_FOR_EACH_PART running[part] = 0.F;
+  for (std::int64_t position = 0; position < count; position += running_length) {
     for (const Instruction& instruction : instructions) {
       const Instruction::Operand first = instruction.first;
-      using Code = Instruction::Code;
+      const Instruction::Operand& second = instruction.second;
       // clang-format off
       switch (instruction.code) {
-#define CROSSCAST_CASE(name) case Code::name: x = xc_##name(x); break;
-        CROSSCAST_DETAIL_REPRODUCIBLE(CROSSCAST_CASE)
-#undef CROSSCAST_CASE
-        case Code::add:           x = x + at.floats(first); break;
-        case Code::subtract:      x = x - at.floats(first); break;
-        case Code::subtract_from: x = at.floats(first) - x; break;
-        case Code::multiply:      x = x * at.floats(first); break;
-        case Code::square:        x = x * x; break;
-        case Code::divide:        x = x / at.floats(first); break;
-        case Code::divide_into:   x = at.floats(first) / x; break;
-        case Code::negate:        x = -x; break;
-        case Code::fabs:          x = xc_magnitude(x); break;
-        case Code::sqrt:          x = square_root(x); break;
-        case Code::rsqrt:         x = 1.F / square_root(x); break;
-        case Code::fma:   x = xc_fma(x, at.floats(first), at.floats(instruction.second)); break;
-        case Code::fmax:  x = fmax(x, at.floats(first)); break;
-        case Code::fmin:  x = fmin(x, at.floats(first)); break;
-        case Code::clamp: x = fmin(fmax(x, at.floats(first)), at.floats(instruction.second)); break;
+        CROSSCAST_DETAIL_REPRODUCIBLE(CROSSCAST_FUNCTION_CASE)
+        CROSSCAST_CASE(add,            x = x + at.floats(first))
+        CROSSCAST_CASE(subtract,       x = x - at.floats(first))
+        CROSSCAST_CASE(subtract_from,  x = at.floats(first) - x)
+        CROSSCAST_CASE(multiply,       x = x * at.floats(first))
+        CROSSCAST_CASE(square,         x = x * x)
+        CROSSCAST_CASE(divide,         x = x / at.floats(first))
+        CROSSCAST_CASE(divide_into,    x = at.floats(first) / x)
+        CROSSCAST_CASE(negate,         x = -x)
+        CROSSCAST_CASE(fabs,           x = xc_magnitude(x))
+        CROSSCAST_CASE(sqrt,           x = square_root(x))
+        CROSSCAST_CASE(rsqrt,          x = 1.F / square_root(x))
+        CROSSCAST_CASE(fma,            x = xc_fma(x, at.floats(first), at.floats(second)))
+        CROSSCAST_CASE(fmax,           x = fmax(x, at.floats(first)))
+        CROSSCAST_CASE(fmin,           x = fmin(x, at.floats(first)))
+        CROSSCAST_CASE(clamp,          x = fmin(fmax(x, at.floats(first)), at.floats(second)))
 
-        case Code::isfinite:      x = as_bools(xc_magnitude(x) <= FLT_MAX); break;
-        case Code::equal:         x = as_bools(x == at.floats(first)); break;
-        case Code::not_equal:     x = xc_as_float(xc_select(x == at.floats(first), 0U, 1U)); break;
-        case Code::less:          x = as_bools(x < at.floats(first)); break;
-        case Code::less_equal:    x = as_bools(x <= at.floats(first)); break;
-        case Code::greater:       x = as_bools(at.floats(first) < x); break;
-        case Code::greater_equal: x = as_bools(at.floats(first) <= x); break;
-        case Code::bit_and:       x = xc_as_float(xc_float_bits(x) & at.bools(first)); break;
-        case Code::bit_or:        x = xc_as_float(xc_float_bits(x) | at.bools(first)); break;
-        case Code::bit_xor:       x = xc_as_float(xc_float_bits(x) ^ at.bools(first)); break;
-        case Code::bool_to_float: x = xc_signed_value(xc_float_bits(x)); break;
-        case Code::where:
-          x = xc_select(xc_float_bits(x) == 0U, at.floats(instruction.second), at.floats(first));
-          break;
+        CROSSCAST_CASE(isfinite,       x = as_bools(xc_magnitude(x) <= FLT_MAX))
+        CROSSCAST_CASE(equal,          x = as_bools(x == at.floats(first)))
+        CROSSCAST_CASE(not_equal,      x = xc_as_float(xc_select(x == at.floats(first), 0U, 1U)))
+        CROSSCAST_CASE(less,           x = as_bools(x < at.floats(first)))
+        CROSSCAST_CASE(less_equal,     x = as_bools(x <= at.floats(first)))
+        CROSSCAST_CASE(greater,        x = as_bools(at.floats(first) < x))
+        CROSSCAST_CASE(greater_equal,  x = as_bools(at.floats(first) <= x))
+        CROSSCAST_CASE(bit_and,        x = xc_as_float(xc_float_bits(x) & at.bools(first)))
+        CROSSCAST_CASE(bit_or,         x = xc_as_float(xc_float_bits(x) | at.bools(first)))
+        CROSSCAST_CASE(bit_xor,        x = xc_as_float(xc_float_bits(x) ^ at.bools(first)))
+        CROSSCAST_CASE(bool_to_float,  x = xc_signed_value(xc_float_bits(x)))
+        CROSSCAST_CASE(where,
+                       x = xc_select(xc_float_bits(x) == 0U, at.floats(second), at.floats(first)))
 
-        case Code::load:          x = at.floats(first); break;
-        case Code::load_bool:     x = load_turn<XC_BOOL>(at.address(first)); break;
-        case Code::load_bfloat16: x = load_turn<XC_BFLOAT16>(at.address(first)); break;
-        case Code::load_float16:  x = load_turn<XC_FLOAT16>(at.address(first)); break;
+        CROSSCAST_CASE(load,           x = at.floats(first))
+        CROSSCAST_CASE(load_bool,      x = at.load<XC_BOOL>(first))
+        CROSSCAST_CASE(load_bfloat16,  x = at.load<XC_BFLOAT16>(first))
+        CROSSCAST_CASE(load_float16,   x = at.load<XC_FLOAT16>(first))
+        CROSSCAST_CASE(store,          at.store<XC_FLOAT32>(x, instruction))
+        CROSSCAST_CASE(store_bool,     at.store<XC_BOOL>(x, instruction))
+        CROSSCAST_CASE(store_bfloat16, fit &= at.store<XC_BFLOAT16>(x, instruction))
+        CROSSCAST_CASE(store_float16,  fit &= at.store<XC_FLOAT16>(x, instruction))
         // clang-format on
-        case Code::store:
-          store_turn<XC_FLOAT32>(x, at.address(first), instruction.streams);
-          break;
-        case Code::store_bool:
-          store_turn<XC_BOOL>(x, at.address(first), instruction.streams);
-          break;
-        case Code::store_bfloat16:
-          fit &= store_bfloat16(x, at.address(first), instruction.streams) || !instruction.checks;
-          break;
-        case Code::store_float16:
-          fit &= store_turn<XC_FLOAT16>(x, at.address(first), instruction.streams) ||
-                 !instruction.checks;
-          break;
-        case Code::prefetch:
-          for (std::int64_t line = 0; line < turn_length * first.stride; line += cache_line)
-            hwy::Prefetch(at.address(first) + prefetch_distance + line);
+        case Instruction::Code::prefetch:
+          for (std::int64_t line = 0; line < running_length * first.stride; line += cache_line)
+            hwy::Prefetch(places[first.place] + position * first.stride + prefetch_distance + line);
           break;
       }
     }
@@ -204,7 +250,11 @@ HWY_FLATTEN bool run_chain(std::span<const Instruction> instructions, std::byte*
   return fit;
 }
 
-ChainKernel find_chain() { return {&run_chain, turn_length}; }
+#undef CROSSCAST_FUNCTION_CASE
+#undef CROSSCAST_CASE
+#undef CROSSCAST_FOR_EACH_PART
+
+ChainKernel find_chain() { return {&run_chain, running_length}; }
 
 }  // namespace
 }  // namespace crosscast::cpu::HWY_NAMESPACE
