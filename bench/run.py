@@ -63,8 +63,8 @@ def worst_of(results: list[Result]) -> str:
     lowest = [dataclasses.replace(result, seconds_at_peak=0) for result in results[:10]]
     mean = geometric_mean(result.speedup for result in results)
     return (
-        f"Of {len(results)} cases, {behind} are behind, and the geometric mean of the speedups "
-        f"is {mean:.2f}×. These are the lowest.\n\n{table(lowest)}"
+        f"Crosscast is behind in {behind} of {len(results)} cases, and the geometric mean of the "
+        f"speedups is {mean:.2f}×. These are the lowest.\n\n{table(lowest)}"
     )
 
 
@@ -94,9 +94,11 @@ def main() -> None:
     file = arguments.prefix / "benchmarks.json"
     record = json.loads(file.read_text()) if file.exists() else {}
     if arguments.only:
-        native, peers, record["machine"] = start(arguments.prefix.resolve())
+        native, peers, machine = start(arguments.prefix.resolve())
+        if not arguments.variant or "machine" not in record:
+            record["machine"] = machine
         bench = Bench(native, arguments.log2_size, scratch=native.prefix)
-        print(record["machine"], flush=True)
+        print(machine, flush=True)
     for section in arguments.only:
         results = [result for case in cases(section, bench) for result in case.measure(peers)]
         print(f"## {section}\n\n{markdown(section, results)}", flush=True)
