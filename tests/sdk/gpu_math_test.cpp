@@ -5,9 +5,13 @@
 #include <climits>
 #include <cmath>
 #include <cstdint>
+#include <future>
 #include <limits>
 #include <numbers>
 #include <string_view>
+#include <thread>
+#include <utility>
+#include <vector>
 
 #include "support/catch.hpp"
 
@@ -34,17 +38,24 @@ double ulps_between(float actual, double exact) {
 template <class Actual, class Exact>
 void check_bound(std::string_view name, double bound, std::uint64_t step, const Actual& actual,
                  const Exact& exact) {
-  double worst = 0;
-  float worst_at = 0;
-  for (std::uint64_t bits = 0; bits < std::uint64_t{1} << 32; bits += step) {
-    const auto x = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-    const double error = ulps_between(actual(x), exact(double{x}));
-    if (error <= worst) continue;
-    worst = error;
-    worst_at = x;
+  const std::uint64_t threads = std::max(std::thread::hardware_concurrency(), 1U);
+  const auto find_worst = [&](std::uint64_t share) {
+    std::pair<double, float> found;
+    for (std::uint64_t bits = share * step; bits < std::uint64_t{1} << 32; bits += threads * step) {
+      const auto x = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+      const double error = ulps_between(actual(x), exact(double{x}));
+      if (error > found.first) found = {error, x};
+    }
+    return found;
+  };
+  std::vector<std::future<std::pair<double, float>>> shares(threads);
+  for (std::uint64_t k = 0; k < threads; ++k)
+    shares[k] = std::async(std::launch::async, find_worst, k);
+  for (auto& share : shares) {
+    const auto [worst, worst_at] = share.get();
+    CAPTURE(name, worst_at);
+    CHECK(worst <= bound);
   }
-  CAPTURE(name, worst_at);
-  CHECK(worst <= bound);
 }
 
 #define CHECK_BOUND(name, bound, step, exact) \
