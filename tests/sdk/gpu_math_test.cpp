@@ -5,15 +5,14 @@
 #include <climits>
 #include <cmath>
 #include <cstdint>
-#include <future>
 #include <limits>
+#include <mutex>
 #include <numbers>
 #include <string_view>
-#include <thread>
 #include <utility>
-#include <vector>
 
 #include "support/catch.hpp"
+#include "threads/workers.hpp"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
 #define __CUDA_ARCH__ 900
@@ -22,6 +21,7 @@
 namespace {
 
 namespace math = crosscast::dialect::float_math;
+namespace threads = crosscast::threads;
 using std::numbers::pi;
 
 /// Infinite if the two differ in sign, or in being finite.
@@ -38,24 +38,23 @@ double ulps_between(float actual, double exact) {
 template <class Actual, class Exact>
 void check_bound(std::string_view name, double bound, std::uint64_t step, const Actual& actual,
                  const Exact& exact) {
-  const std::uint64_t threads = std::max(std::thread::hardware_concurrency(), 1U);
-  const auto find_worst = [&](std::uint64_t share) {
+  std::mutex mutex;
+  std::pair<double, float> worst;
+  const auto check_range = [&](std::int64_t begin, std::int64_t end) {
     std::pair<double, float> found;
-    for (std::uint64_t bits = share * step; bits < std::uint64_t{1} << 32; bits += threads * step) {
-      const auto x = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+    for (std::int64_t k = begin; k < end; ++k) {
+      const auto x = std::bit_cast<float>(static_cast<std::uint32_t>(k * step));
       const double error = ulps_between(actual(x), exact(double{x}));
       if (error > found.first) found = {error, x};
     }
-    return found;
+    const std::scoped_lock lock(mutex);
+    if (found.first > worst.first) worst = found;
   };
-  std::vector<std::future<std::pair<double, float>>> shares(threads);
-  for (std::uint64_t k = 0; k < threads; ++k)
-    shares[k] = std::async(std::launch::async, find_worst, k);
-  for (auto& share : shares) {
-    const auto [worst, worst_at] = share.get();
-    CAPTURE(name, worst_at);
-    CHECK(worst <= bound);
-  }
+  const auto count = static_cast<std::int64_t>(UINT32_MAX / step + 1);
+  threads::Workers().parallel_for(count, 1 << 16, threads::Partition::balanced, check_range);
+  const auto [ulps, worst_at] = worst;
+  CAPTURE(name, worst_at);
+  CHECK(ulps <= bound);
 }
 
 #define CHECK_BOUND(name, bound, step, exact) \
