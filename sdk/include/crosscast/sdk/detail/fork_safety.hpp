@@ -23,7 +23,7 @@ inline thread_local bool fork_holds_load_mutex = false;
 
 /// A fork may already hold the locks of other shared objects, and the library that is being loaded
 /// may want one of them, if only to fork in its turn. So the wait must have an end.
-constexpr std::chrono::seconds longest_wait_for_load{5};
+inline constexpr std::chrono::seconds longest_wait_for_load{5};
 
 inline void lock_all() {
   // On the steady clock, ThreadSanitizer would take this for a wait without end.
